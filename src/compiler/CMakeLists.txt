@@ -1,0 +1,1 @@
+warpsim_folder(compiler USES warpsim_support)

@@ -1,0 +1,1 @@
+warpsim_folder(config USES warpsim_support)

@@ -1,0 +1,1 @@
+warpsim_folder(device USES warpsim_config warpsim_stats warpsim_image)

@@ -1,0 +1,60 @@
+// One run of a kernel: what goes in, and what comes out.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "device/program.hpp"
+#include "image/image.hpp"
+#include "stats/launch_stats.hpp"
+
+namespace warpsim::device {
+
+using ValueArgument = std::vector<std::byte>;
+
+/// A __global or __constant pointer to `offset`. With no allocation, `offset` is the pointer's whole value.
+struct BufferArgument {
+  std::shared_ptr<Allocation> allocation;
+  std::uint64_t offset = 0;
+};
+
+struct LocalArgument {
+  std::uint64_t size = 0;
+};
+
+struct ImageArgument {
+  BufferArgument memory;
+  image::Layout layout;
+};
+
+using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument, ImageArgument, image::Sampler>;
+
+struct Launch {
+  std::shared_ptr<const Kernel> kernel;
+  std::vector<Argument> arguments;
+  /// Memory that the kernel may reach other than through its arguments: shared virtual memory.
+  std::vector<std::shared_ptr<Allocation>> reachable;
+  unsigned dimensions = 1;
+  Dim3 global_offset{0, 0, 0};
+  Dim3 global_size{1, 1, 1};       ///< No dimension is 0.
+  std::optional<Dim3> local_size;  ///< Divides `global_size`. Without one, the device chooses.
+};
+
+/// The local memory that each of a launch's work-groups takes, with the padding between its parts.
+std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argument>& arguments);
+
+using LaunchId = std::uint64_t;
+
+struct Completion {
+  LaunchId id = 0;
+  Nanoseconds start{}, end{};         ///< For event profiling: launch overhead is included.
+  std::string output;                 ///< What the kernel printed.
+  std::vector<std::string> warnings;  ///< For standard error, such as an access out of bounds.
+  std::optional<std::string> fault;   ///< Why the launch failed, if it did.
+  stats::LaunchStats stats;           ///< Its `launch` and `device` are left for the caller to number.
+};
+
+}  // namespace warpsim::device

@@ -1,0 +1,46 @@
+// A program loaded from PTX, and its kernels.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/config.hpp"
+#include "device/memory.hpp"
+
+namespace warpsim::device {
+
+/// A kernel's parameter, as far as its PTX tells.
+struct Parameter {
+  /// A pointer that the PTX doesn't mark with `.ptr` is a `value` of 8 bytes.
+  enum class Kind : std::uint8_t { value, global, constant, local, read_image, write_image, sampler };
+  Kind kind = Kind::value;
+  std::string name;
+  std::size_t size = 0;
+};
+
+struct KernelCode;
+
+/// Immutable. It keeps alive all that it needs, so it may outlive its program.
+struct Kernel {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::optional<Dim3> required_group_size;
+  std::uint64_t max_group_size = 0;  ///< Work-items, within the limit that its registers set.
+  std::uint64_t local_bytes = 0;     ///< Of its own __local variables.
+  std::uint64_t private_bytes = 0;   ///< For each work-item, beyond its registers.
+  unsigned registers = 0;
+  std::shared_ptr<const KernelCode> code;
+};
+
+using Program = std::vector<std::shared_ptr<const Kernel>>;
+
+/// Whether the text is well-formed PTX.
+bool is_ptx(std::string_view text);
+
+/// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log.
+Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory);
+
+}  // namespace warpsim::device

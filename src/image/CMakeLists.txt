@@ -1,0 +1,1 @@
+warpsim_folder(image USES warpsim_support)

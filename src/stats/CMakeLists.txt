@@ -1,0 +1,1 @@
+warpsim_folder(stats USES warpsim_support)
