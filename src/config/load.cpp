@@ -1,0 +1,138 @@
+// Resolves a configuration: what a file extends, then the file, then the overrides, then the rules.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "config/document.hpp"
+#include "config/presets.hpp"
+#include "config/print.hpp"
+#include "config/rules.hpp"
+#include "config/text.hpp"
+#include "config/values.hpp"
+
+namespace warpsim::config {
+namespace {
+
+constexpr unsigned max_extends_depth = 32;
+
+const Key& key_named(const Assignment& assignment, std::vector<std::string> other_names) {
+  if (const Key* key = find_key(lowercase(assignment.key))) return *key;
+  for (const Section& section : sections()) {
+    for (const Key& key : section.keys) other_names.push_back(key.name);
+  }
+  throw Error(fmt::format("{}: unknown key {}; did you mean {}?", assignment.origin, assignment.key,
+                          nearest(assignment.key, other_names)));
+}
+
+/// Removes the assignment to one of a file's own keys, and returns it.
+std::optional<Assignment> take(std::vector<Assignment>& assignments, const std::string& key) {
+  for (const Assignment& other : assignments) {
+    if (other.key.ends_with("." + key) && find_key(other.key) == nullptr) {
+      throw Error(
+          fmt::format("{}: {} belongs at the top of the file, before any [section]", other.origin, key));
+    }
+  }
+  const auto found =
+      std::ranges::find_if(assignments, [&](const auto& one) { return lowercase(one.key) == key; });
+  if (found == assignments.end()) return std::nullopt;
+  Assignment taken = *found;
+  assignments.erase(found);
+  taken.value = trim(taken.value);
+  if (taken.value.empty()) throw Error(fmt::format("{}: {} has no value", taken.origin, key));
+  return taken;
+}
+
+class Loader {
+ public:
+  /// `folder` is where a relative path starts, and `origin` is who asked for this one, if a file did.
+  void read(const std::string& gpu, const std::filesystem::path& folder, const std::string& origin) {
+    if (++depth_ > max_extends_depth) throw Error(origin + "the files extend each other in a circle");
+    const std::string name = lowercase(gpu);
+    if (const auto text = preset_text(name)) {
+      apply_document(parse_document(*text, name + ".toml"), name, {}, name == default_preset);
+      config_.preset = name;
+      return;
+    }
+    const std::filesystem::path path = folder / gpu;
+    std::error_code ignored;
+    if (!std::filesystem::exists(path, ignored)) {
+      const bool looks_like_path = gpu.find_first_of("/.") != std::string::npos;
+      throw Error(fmt::format("{}no preset or file named '{}'; the presets are {}{}", origin,
+                              looks_like_path ? path.string() : gpu, join(preset_names()),
+                              looks_like_path ? "" : "; did you mean " + nearest(gpu, preset_names()) + "?"));
+    }
+    apply_document(parse_document(read_text_file(path), path.string()), path.stem(), path.parent_path(),
+                   false);
+  }
+
+  void override_with(const std::string& text) {
+    const auto equals = text.find('=');
+    if (equals == std::string::npos) throw Error(fmt::format("override '{}': expected KEY=VALUE", text));
+    const std::string_view whole = text;
+    std::string_view value = trim(whole.substr(equals + 1));
+    if (value.size() >= 2 && value.front() == '"' && value.back() == '"')
+      value = value.substr(1, value.size() - 2);
+    apply({std::string(trim(whole.substr(0, equals))), std::string(value), "override " + text}, {});
+  }
+
+  Config finish() const {
+    for (const Section& section : sections()) {
+      for (const Key& key : section.keys) {
+        if (!origins_.contains(&key))
+          throw Error(fmt::format("{}.toml doesn't set {}", default_preset, key.name));
+      }
+    }
+    check_rules(config_, [this](bool holds, auto names, std::string_view message) {
+      std::string text(message);
+      for (const std::string_view name : names) {
+        const Key* key = find_key(name);
+        if (key == nullptr) throw Error(fmt::format("a rule names the unknown key {}", name));
+        if (holds) continue;
+        text +=
+            fmt::format("\n  {}: {} is {}", origins_.at(key), name, format_value(*key, key->get(config_)));
+      }
+      if (!holds) throw Error(text);
+    });
+    return config_;
+  }
+
+ private:
+  void apply_document(std::vector<Assignment> assignments, const std::string& default_name,
+                      const std::filesystem::path& folder, bool is_root) {
+    const auto schema = take(assignments, "schema");
+    if (schema && schema->value != std::to_string(file_schema)) {
+      throw Error(fmt::format("{}: the file has schema {}, and this version of warpsim reads schema {}",
+                              schema->origin, schema->value, file_schema));
+    }
+    const auto name = take(assignments, "name");
+    if (const auto base = take(assignments, "extends")) {
+      read(base->value, folder, base->origin + ": ");
+    } else if (!is_root) {
+      read(default_preset, {}, "");
+    }
+    for (const Assignment& assignment : assignments) apply(assignment, {"schema", "name", "extends"});
+    config_.name = name ? name->value : default_name;
+  }
+
+  void apply(const Assignment& assignment, std::vector<std::string> other_names) {
+    const Key& key = key_named(assignment, std::move(other_names));
+    key.set(config_, parse_value(key, assignment.value, assignment.origin));
+    origins_[&key] = assignment.origin;
+  }
+
+  Config config_;
+  std::map<const Key*, std::string> origins_;
+  unsigned depth_ = 0;
+};
+
+}  // namespace
+
+Config load(const std::string& gpu, const std::vector<std::string>& overrides) {
+  Loader loader;
+  loader.read(gpu, {}, "");
+  for (const std::string& text : overrides) loader.override_with(text);
+  return loader.finish();
+}
+
+}  // namespace warpsim::config

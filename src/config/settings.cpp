@@ -1,0 +1,78 @@
+// Reads a run's settings from the environment.
+#include "config/settings.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+
+#include "config/text.hpp"
+#include "config/values.hpp"
+
+namespace warpsim::config {
+namespace {
+
+constexpr unsigned max_threads = 1024;
+constexpr unsigned max_devices = 64;
+
+std::string variable(const char* name, const std::string& fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+/// The cores that this process may run on: fewer than the machine's under taskset or a batch system.
+unsigned available_cores() {
+  cpu_set_t cores;
+  const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
+  return std::clamp<unsigned>(known ? CPU_COUNT(&cores) : std::thread::hardware_concurrency(), 1,
+                              max_threads);
+}
+
+unsigned parse_count(const char* name, double maximum, const std::string& text, const std::string& origin) {
+  return std::get<std::uint64_t>(parse_value({name, Kind::count, 1, maximum}, text, origin));
+}
+
+std::string parse_choice(const char* name, const char* choices, const std::string& text,
+                         const std::string& origin) {
+  return std::get<std::string>(parse_value({name, Kind::choice, 0, 0, split(choices, ' ')}, text, origin));
+}
+
+}  // namespace
+
+const char* name_of(Mode mode) { return mode == Mode::performance ? "performance" : "functional"; }
+
+Mode parse_mode(const std::string& text, const std::string& origin) {
+  const std::string name = parse_choice("the mode", "performance functional", text, origin);
+  return name == name_of(Mode::performance) ? Mode::performance : Mode::functional;
+}
+
+unsigned parse_threads(const std::string& text, const std::string& origin) {
+  return parse_count("the number of threads", max_threads, text, origin);
+}
+
+unsigned parse_devices(const std::string& text, const std::string& origin) {
+  return parse_count("the number of devices", max_devices, text, origin);
+}
+
+std::vector<std::string> split_overrides(const std::string& list) { return split(list, ','); }
+
+Settings settings_from_environment() {
+  Settings settings;
+  settings.gpu = load(variable("WARPSIM_GPU", default_preset), split_overrides(variable("WARPSIM_SET", "")));
+  settings.mode = parse_mode(variable("WARPSIM_MODE", name_of(settings.mode)), "WARPSIM_MODE");
+  settings.threads =
+      parse_threads(variable("WARPSIM_THREADS", std::to_string(available_cores())), "WARPSIM_THREADS");
+  settings.devices = parse_devices(variable("WARPSIM_DEVICES", "1"), "WARPSIM_DEVICES");
+  settings.simd = parse_choice("the instruction set", "auto avx512 avx2 portable",
+                               variable("WARPSIM_SIMD", settings.simd), "WARPSIM_SIMD");
+  if (const std::string path = variable("WARPSIM_STATS", ""); !path.empty()) {
+    std::error_code error;
+    settings.stats_path = std::filesystem::absolute(path, error);
+    if (error) throw Error("WARPSIM_STATS: " + path + ": " + error.message());
+  }
+  return settings;
+}
+
+}  // namespace warpsim::config

@@ -1,0 +1,35 @@
+// All that a user chooses for a run: the GPU, and how to simulate it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "config/config.hpp"
+
+namespace warpsim::config {
+
+enum class Mode : std::uint8_t { performance, functional };
+
+const char* name_of(Mode mode);
+
+struct Settings {
+  Config gpu;
+  Mode mode = Mode::performance;
+  unsigned threads = 1;  ///< Host threads, at least 1.
+  unsigned devices = 1;
+  std::string stats_path;     ///< Absolute, or empty for no file.
+  std::string simd = "auto";  ///< "auto", "avx512", "avx2" or "portable".
+};
+
+/// Reads WARPSIM_GPU, _SET, _MODE, _THREADS, _STATS, _DEVICES and _SIMD. Empty is as unset. Throws Error.
+Settings settings_from_environment();
+
+/// For whoever takes the same settings from elsewhere. `origin` begins the message of the Error they throw.
+Mode parse_mode(const std::string& text, const std::string& origin);
+unsigned parse_threads(const std::string& text, const std::string& origin);
+unsigned parse_devices(const std::string& text, const std::string& origin);
+
+/// The overrides in a list such as "l1.size=64KiB,core.count=8".
+std::vector<std::string> split_overrides(const std::string& list);
+
+}  // namespace warpsim::config

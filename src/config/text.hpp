@@ -1,0 +1,20 @@
+// Small helpers for reading what people type.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsim::config {
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+std::string join(const std::vector<std::string>& words);
+
+/// The trimmed pieces that aren't empty.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// The candidate that `typed` was most likely meant to be. There must be one.
+std::string nearest(std::string_view typed, const std::vector<std::string>& candidates);
+
+}  // namespace warpsim::config

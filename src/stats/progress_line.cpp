@@ -1,0 +1,46 @@
+// One line on a terminal that shows how far a long launch has come.
+#include "stats/progress_line.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace warpsim::stats {
+
+ProgressLine::ProgressLine(int file) : file_(file), is_terminal_(isatty(file) == 1) {}
+
+void ProgressLine::update(const std::string& kernel, double fraction_done, Clock::time_point now) {
+  using namespace std::chrono_literals;
+  if (!is_terminal_) return;
+  if (!started_) {
+    started_ = now;
+    next_draw_ = now + 1s;
+  }
+  if (now < next_draw_) return;
+  next_draw_ = now + 200ms;
+
+  const double fraction = std::clamp(fraction_done, 0.0, 1.0);
+  const double elapsed = std::chrono::duration<double>(now - *started_).count();
+  std::string text = fmt::format("warpsim: {:3.0f}% of {}, {:.0f} s", fraction * 100, kernel, elapsed);
+  if (fraction >= 0.02) text += fmt::format(", about {:.0f} s left", elapsed * (1 - fraction) / fraction);
+  // A line that wraps can't be erased.
+  winsize size{};
+  const unsigned columns = ioctl(file_, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  draw(text.substr(0, columns - 1));
+  visible_ = true;
+}
+
+void ProgressLine::clear() {
+  if (visible_) draw("");
+  visible_ = false;
+  started_.reset();
+}
+
+void ProgressLine::draw(const std::string& text) const {
+  const std::string line = "\r" + text + "\033[K";
+  [[maybe_unused]] const auto written = write(file_, line.data(), line.size());
+}
+
+}  // namespace warpsim::stats
