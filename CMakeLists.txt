@@ -38,6 +38,7 @@ add_subdirectory(src/config)
 add_subdirectory(src/stats)
 add_subdirectory(src/image)
 add_subdirectory(src/compiler)
+add_subdirectory(src/format)
 
 add_subdirectory(src/device)
 

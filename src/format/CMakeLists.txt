@@ -1,0 +1,1 @@
+warpsim_folder(format USES warpsim_support)
