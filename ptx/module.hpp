@@ -48,6 +48,7 @@ struct Relocation {
   std::int64_t addend = 0;
   /// For `0xff00(name)`: only this byte of the address is stored.
   std::optional<unsigned> byte;
+  bool generic = false;  ///< For `generic(name)`: the generic address, not the one within the target's space.
 };
 
 /// A register, parameter or variable.
@@ -56,7 +57,7 @@ struct Symbol {
   Location location;
   Space space = Space::reg;
   Type type = Type::b32;
-  std::uint64_t size = 0;       ///< In bytes, arrays and vectors included. 0 for an `.extern` array of no size.
+  std::uint64_t size = 0;  ///< In bytes, arrays and vectors included. 0 for an `.extern` array of no size.
   std::uint32_t alignment = 1;  ///< As declared, or else the type's own.
   bool is_extern = false;
   std::optional<Space> pointee;  ///< From a kernel parameter's `.ptr .global` and the like.
@@ -140,6 +141,13 @@ struct Module {
 
   const FunctionInfo* find_function(std::string_view name) const;
 };
+
+/// Beyond these limits, which are far above what compilers write, `parse` refuses a program.
+inline constexpr std::size_t max_text_bytes = std::size_t{64} << 20;
+inline constexpr unsigned max_nesting = 128;  ///< Of brackets of any kind, and of an array's dimensions.
+inline constexpr std::uint64_t max_variable_bytes = std::uint64_t{1} << 40;
+inline constexpr std::uint64_t max_initialized_bytes = std::uint64_t{256}
+                                                       << 20;  ///< Of all variables together.
 
 /// Parses a whole PTX program, which may end in NUL bytes. Throws Error. Safe to call from several threads.
 Module parse(std::string_view text);

@@ -1,0 +1,1 @@
+warpsim_tests(ptx USES warpsim_ptx)
