@@ -1,0 +1,9 @@
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+
+warpsim_folder(cli USES warpsim_config PRIVATE Boost::program_options)
+target_compile_options(warpsim_cli PRIVATE -O0)  # It only starts other programs.
+
+# main() is in the folder's library, from which the linker takes it.
+add_executable(warpsim commands.hpp)
+set_target_properties(warpsim PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(warpsim PRIVATE warpsim_cli)

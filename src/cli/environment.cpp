@@ -1,0 +1,64 @@
+// The environment that this process hands to the application.
+#include "cli/environment.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "config/text.hpp"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* library_name = "libOpenCL.so.1";
+
+/// What the user preloads stays in front, so that a tracer sees the application's calls.
+std::string preloads_besides_opencl() {
+  std::string list = get_variable("LD_PRELOAD"), kept;
+  std::ranges::replace(list, ' ', ':');
+  for (const std::string& entry : config::split(list, ':')) {
+    if (!std::filesystem::path(entry).filename().string().starts_with("libOpenCL.so"))
+      kept = joined(kept, ':', entry);
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::string get_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void set_variable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+std::string joined(const std::string& first, char separator, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : first + separator + second;
+}
+
+void redirect_opencl() {
+  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::string folder = prefix / "lib";
+  const std::string library = prefix / "lib" / library_name;
+  if (!std::filesystem::exists(library))
+    throw Failure("the simulator's library " + library + " is missing", 1);
+  if (folder.find_first_of(":;") != std::string::npos) {
+    throw Failure("the dynamic linker can't search a path with ':' or ';' in it, so move " + prefix.string(),
+                  1);
+  }
+
+  // Linked with -lOpenCL. LD_PRELOAD can't hold a space, but it searches LD_LIBRARY_PATH for a bare name.
+  const bool has_space = library.find(' ') != std::string::npos;
+  set_variable("LD_PRELOAD", joined(preloads_besides_opencl(), ':', has_space ? library_name : library));
+  // dlopen("libOpenCL.so"), and Ruby's bindings.
+  set_variable("LD_LIBRARY_PATH", joined(folder, ':', get_variable("LD_LIBRARY_PATH")));
+  set_variable("LIBOPENCL_SO", library);
+  // The system's loader, opened by its full path or linked statically.
+  set_variable("OCL_ICD_VENDORS", prefix / "share/warpsim/vendors/");
+  set_variable("OCL_ICD_FILENAMES", library);
+  // An application built with AddressSanitizer otherwise refuses to start behind a preloaded library.
+  set_variable("ASAN_OPTIONS", joined("verify_asan_link_order=0", ':', get_variable("ASAN_OPTIONS")));
+}
+
+}  // namespace warpsim::cli

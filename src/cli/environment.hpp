@@ -1,0 +1,18 @@
+// The environment that this process hands to the application.
+#pragma once
+
+#include <string>
+
+namespace warpsim::cli {
+
+/// Empty if unset.
+std::string get_variable(const char* name);
+void set_variable(const char* name, const std::string& value);
+
+/// Two lists as one. Either may be empty.
+std::string joined(const std::string& first, char separator, const std::string& second);
+
+/// Makes every way of finding OpenCL lead to the library that belongs to this executable.
+void redirect_opencl();
+
+}  // namespace warpsim::cli

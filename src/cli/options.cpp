@@ -1,0 +1,115 @@
+// Reading a subcommand's options, and the options that subcommands share.
+#include "cli/options.hpp"
+
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+#include <filesystem>
+#include <iostream>
+
+#include "cli/environment.hpp"
+#include "config/presets.hpp"
+#include "config/text.hpp"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr unsigned help_width = 100;
+
+po::typed_value<std::string>* text_value(const char* name) {
+  return po::value<std::string>()->value_name(name);
+}
+
+/// Counts the arguments that are options or their values. The application's own options come after them.
+std::size_t count_options(const Arguments& arguments, const po::options_description& options) {
+  std::size_t count = 0;
+  while (count < arguments.size() && arguments[count].starts_with('-') && arguments[count] != "--") {
+    const std::string& word = arguments[count++];
+    const auto* option = word.starts_with("--") ? options.find_nothrow(word.substr(2), false) : nullptr;
+    if (option == nullptr || option->semantic()->min_tokens() == 0) continue;
+    if (count == arguments.size() || arguments[count].starts_with("--"))
+      throw Failure(word + " needs a value");
+    ++count;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::optional<std::string> CommandLine::operator[](const char* option) const {
+  if (values.count(option) == 0) return std::nullopt;
+  const auto& value = values[option].as<std::string>();
+  if (value.empty()) throw Failure(std::string("--") + option + " needs a value");
+  return value;
+}
+
+std::optional<CommandLine> read_command_line(const Arguments& arguments, po::options_description options,
+                                             const char* usage) {
+  options.add_options()("help,h", "Print this help");
+  const auto end = arguments.begin() + count_options(arguments, options);
+  CommandLine line;
+  line.rest.assign(end + (end != arguments.end() && *end == "--"), arguments.end());
+  try {
+    // An abbreviation that works today would break when an option is added.
+    const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    po::store(po::command_line_parser({arguments.begin(), end}).options(options).style(style).run(),
+              line.values);
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> names;
+    for (const auto& option : options.options()) names.push_back("--" + option->long_name());
+    const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
+    throw Failure("unknown option " + typed + "; did you mean " + config::nearest(typed, names) + "?");
+  }
+  if (line.values.count("help") == 0) return line;
+  po::options_description layout("Options", help_width);
+  for (const auto& option : options.options()) layout.add(option);
+  std::cout << "Usage: " << usage << "\n\n" << layout;
+  return std::nullopt;
+}
+
+void add_gpu_options(po::options_description& options) {
+  const std::string gpu_help = "A TOML file, or a preset: " + config::join(config::preset_names()) +
+                               " (default: " + config::default_preset + ")";
+  options.add_options()                                     //
+      ("gpu", text_value("PRESET|FILE"), gpu_help.c_str())  //
+      ("set", po::value<Arguments>()->value_name("KEY=VALUE"),
+       "Change a key, such as l1.size=64KiB; may be repeated");
+}
+
+void add_simulation_options(po::options_description& options) {
+  options.add_options()                                                                                    //
+      ("mode", text_value("MODE"), "performance (default) models time; functional only computes results")  //
+      ("threads", text_value("N"), "Host threads that simulate (default: the cores available)")            //
+      ("devices", text_value("N"), "Simulated GPUs (default: 1)")                                          //
+      ("stats", text_value("FILE"), "Write a line of JSON for each launch to FILE, replacing what it held");
+}
+
+config::Settings export_settings(const CommandLine& line) {
+  std::string gpu = line["gpu"].value_or(get_variable("WARPSIM_GPU"));
+  if (!gpu.empty()) {
+    // The application may change its folder before it first calls OpenCL.
+    std::error_code ignored;
+    if (!config::preset_text(config::lowercase(gpu)) && std::filesystem::exists(gpu, ignored)) {
+      gpu = std::filesystem::absolute(gpu);
+    }
+    set_variable("WARPSIM_GPU", gpu);
+  }
+  if (line.values.count("set") != 0) {
+    for (const std::string& text : line.values["set"].as<Arguments>()) {
+      set_variable("WARPSIM_SET", joined(get_variable("WARPSIM_SET"), ',', text));
+    }
+  }
+  if (const auto mode = line["mode"])
+    set_variable("WARPSIM_MODE", config::name_of(config::parse_mode(*mode, "--mode")));
+  if (const auto threads = line["threads"]) {
+    set_variable("WARPSIM_THREADS", std::to_string(config::parse_threads(*threads, "--threads")));
+  }
+  if (const auto devices = line["devices"]) {
+    set_variable("WARPSIM_DEVICES", std::to_string(config::parse_devices(*devices, "--devices")));
+  }
+  if (const auto stats = line["stats"]) set_variable("WARPSIM_STATS", *stats);
+  config::Settings settings = config::settings_from_environment();
+  if (!settings.stats_path.empty()) set_variable("WARPSIM_STATS", settings.stats_path);
+  return settings;
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,35 @@
+// Reading a subcommand's options, and the options that subcommands share.
+#pragma once
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/variables_map.hpp>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "config/settings.hpp"
+
+namespace warpsim::cli {
+
+namespace po = boost::program_options;
+
+struct CommandLine {
+  po::variables_map values;
+  Arguments rest;  ///< From `--`, or from the first word that is not an option.
+
+  std::optional<std::string> operator[](const char* option) const;
+};
+
+/// Prints the help and returns nothing if that was asked for.
+std::optional<CommandLine> read_command_line(const Arguments& arguments, po::options_description options,
+                                             const char* usage);
+
+/// --gpu and --set
+void add_gpu_options(po::options_description& options);
+/// --mode, --threads, --devices and --stats
+void add_simulation_options(po::options_description& options);
+
+/// Puts those options into this process's WARPSIM_ variables, over what is there, with paths made absolute.
+/// Then reads them back as the library will, so whatever the library would refuse is refused here.
+config::Settings export_settings(const CommandLine& line);
+
+}  // namespace warpsim::cli

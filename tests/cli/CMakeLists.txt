@@ -1,0 +1,2 @@
+warpsim_tests(cli USES warpsim_support)
+add_dependencies(cli_tests warpsim)
