@@ -1,0 +1,1 @@
+warpsim_tests(config USES warpsim_config)

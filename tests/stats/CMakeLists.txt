@@ -1,0 +1,1 @@
+warpsim_tests(stats USES warpsim_stats)

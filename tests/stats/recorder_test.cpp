@@ -1,0 +1,115 @@
+// The statistics file and the table at exit.
+#include "stats/recorder.hpp"
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "common/scratch.hpp"
+
+namespace warpsim::stats {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+LaunchStats timed_launch(const std::string& kernel, Count cycles) {
+  LaunchStats stats;
+  stats.kernel = kernel;
+  stats.cycles = cycles;
+  stats.time_ns = 1500;
+  stats.warp_instructions = 300;
+  return stats;
+}
+
+class Recording : public testing::Test {
+ protected:
+  std::vector<std::string> lines() const {
+    std::vector<std::string> result;
+    std::ifstream file(settings_.stats_path);
+    for (std::string line; std::getline(file, line);) result.push_back(line);
+    return result;
+  }
+
+  testing_support::Scratch scratch_;
+  config::Settings settings_{.gpu = config::load("h100", {"core.count=3"}),
+                             .stats_path = scratch_.path("s.jsonl")};
+};
+
+TEST(Json, WritesEachKindOfField) {
+  LaunchStats stats = timed_launch("a\"\n\xff", 12);
+  stats.global_size = {64, 2};
+  stats.stalls = {{"barrier", 5}, {"memory", 7}};
+  EXPECT_THAT(to_json(stats),
+              AllOf(HasSubstr("\"kernel\":\"a\\\"\\n\ufffd\""), HasSubstr(R"("cycles":12,)"),
+                    HasSubstr(R"("global_size":[64,2])"), HasSubstr(R"("stalls":{"barrier":5,"memory":7})")));
+  EXPECT_THAT(to_json({}), AllOf(HasSubstr(R"("cycles":null)"), HasSubstr(R"("stalls":null)"),
+                                 HasSubstr(R"("fault":null)")));
+}
+
+TEST_F(Recording, LineIsNumberedAndTraceable) {
+  Recorder recorder(settings_);
+  recorder.record(timed_launch("a", 1));
+  recorder.record(timed_launch("b", 1));
+  ASSERT_EQ(lines().size(), 2);
+  EXPECT_THAT(lines()[1],
+              AllOf(HasSubstr(R"("schema":1,"version":")" WARPSIM_VERSION), HasSubstr(R"("launch":1,)"),
+                    HasSubstr(R"("gpu":"h100")"), HasSubstr(R"("mode":"performance")"),
+                    HasSubstr(config::fingerprint(settings_.gpu)),
+                    HasSubstr(R"("config_changes":{"core.count":3})")));
+}
+
+TEST_F(Recording, KilledProcessesShareAFileAndLoseNothing) {
+  constexpr int processes = 3, launches = 200;
+  for (int process = 0; process < processes; ++process) {
+    if (fork() != 0) continue;
+    Recorder recorder(settings_);
+    for (int i = 0; i < launches; ++i) recorder.record(timed_launch(std::string(5000, 'k'), i));
+    raise(SIGKILL);
+  }
+  for (int process = 0; process < processes; ++process) wait(nullptr);
+  EXPECT_EQ(lines().size(), processes * launches);
+  for (const std::string& line : lines()) EXPECT_TRUE(line.rfind("{\"schema\"") == 0 && line.ends_with('}'));
+}
+
+TEST_F(Recording, UnwritableFileIsReported) {
+  settings_.stats_path = scratch_.path("missing/s.jsonl");
+  EXPECT_THROW(Recorder{settings_}, config::Error);
+
+  settings_.stats_path = "/dev/full";
+  Recorder recorder(settings_);
+  testing::internal::CaptureStderr();
+  recorder.record({});
+  recorder.record({});
+  EXPECT_EQ(testing::internal::GetCapturedStderr(),
+            "warpsim: can't write statistics to /dev/full: No space left on device\n");
+  EXPECT_THAT(recorder.summary(), HasSubstr("2 of these launches are missing"));
+}
+
+TEST_F(Recording, SummaryAddsUpByKernelCostliestFirst) {
+  Recorder recorder(settings_);
+  EXPECT_EQ(recorder.summary(), "");
+  recorder.record(timed_launch("small", 100));
+  recorder.record(timed_launch("large", 200));
+  LaunchStats failed = timed_launch("large", 200);
+  failed.fault = "trap";
+  recorder.record(failed);
+  EXPECT_THAT(recorder.summary(), ContainsRegex("large +2 +600 +400 +3.000 +1.50  \\(1 failed\\)\n"
+                                                "  small +1 +300 +100 +1.500 +3.00\n"
+                                                "  \\(total\\) +3 +900 +500 "));
+}
+
+TEST(SummaryTable, StaysShortAndLeavesOutTimeThatIsUnknown) {
+  Summary summary;
+  LaunchStats stats;
+  for (int i = 0; i < 100; ++i) {
+    stats.kernel = std::to_string(i);
+    summary.add(stats);
+  }
+  EXPECT_THAT(summary.table(""), AllOf(ContainsRegex("\\(81 others\\) +81"), Not(HasSubstr("cycles"))));
+}
+
+}  // namespace
+}  // namespace warpsim::stats
