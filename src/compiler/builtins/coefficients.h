@@ -1,0 +1,81 @@
+// Made by `./fit.py | clang-format-19 > coefficients.h`. The lowest power comes first.
+#pragma once
+
+// log(1 + x) = x + x^2 P(x), for P's argument in [-0.293, 0.4143].
+static constant float log_f[] = {-0x1.fffff8p-2f, 0x1.555544p-2f,  -0x1.000400p-2f,
+                                 0x1.99a97ap-3f,  -0x1.5431f0p-3f, 0x1.220fc2p-3f,
+                                 -0x1.0e8592p-3f, 0x1.0a6236p-3f,  -0x1.4086b0p-4f};
+
+// 2 atanh(u / 2) = u + u^3 P(u^2), for P's argument in [0, 0.118].
+static constant float atanh_f[] = {0x1.555554p-4f, 0x1.999a7cp-7f, 0x1.243874p-9f, 0x1.e30636p-12f};
+
+// The same, for P's argument in [0, 0.118].
+static constant double atanh_d[] = {0x1.5555555555593p-4,  0x1.999999997f852p-7,  0x1.2492494243592p-9,
+                                    0x1.c71c51c2158c2p-12, 0x1.74664e67d2510p-14, 0x1.39a0154a4c7a1p-16,
+                                    0x1.2f16ca30d49f8p-18};
+
+// exp(x) = 1 + x + x^2 P(x), for P's argument in [-0.41, 0.41].
+static constant float exp_f[] = {0x1.000000p-1f, 0x1.555556p-3f,  0x1.55540ep-5f,
+                                 0x1.111014p-7f, 0x1.6e004ep-10f, 0x1.a23deep-13f};
+
+// The same, for P's argument in [-0.347, 0.347].
+static constant double exp_d[] = {0x1.000000000000cp-1,  0x1.5555555555561p-3,  0x1.555555554ff6bp-5,
+                                  0x1.111111110d5a8p-7,  0x1.6c16c185d3a2cp-10, 0x1.a01a01bb138d6p-13,
+                                  0x1.a01996181df91p-16, 0x1.71dddf5e0e509p-19, 0x1.28b0be6ff26d0p-22,
+                                  0x1.af86354a0ab8bp-26};
+
+// sin(x) = x + x^3 P(x^2), for P's argument in [0, 0.63].
+static constant float sin_f[] = {-0x1.555556p-3f, 0x1.111108p-7f, -0x1.a00f2cp-13f, 0x1.6cbd40p-19f};
+
+// The same, for P's argument in [0, 0.62].
+static constant double sin_d[] = {-0x1.5555555555555p-3, 0x1.111111111110bp-7,   -0x1.a01a01a018a5dp-13,
+                                  0x1.71de3a532e553p-19, -0x1.ae64528986e52p-26, 0x1.612089256735bp-33,
+                                  -0x1.aaa074b82b861p-41};
+
+// cos(x) = 1 + x^2 P(x^2), for P's argument in [0, 0.63].
+static constant float cos_f[] = {-0x1.000000p-1f, 0x1.55553cp-5f, -0x1.6c07e2p-10f, 0x1.990ed8p-16f};
+
+// The same, for P's argument in [0, 0.62].
+static constant double cos_d[] = {-0x1.0000000000000p-1, 0x1.555555555553bp-5,   -0x1.6c16c16c13df0p-10,
+                                  0x1.a01a019b5703ep-16, -0x1.27e4f74334223p-22, 0x1.1ee97a1f7ec30p-29,
+                                  -0x1.8f7b1d4858a56p-37};
+
+// tan(x) = x + x^3 P(x^2), for P's argument in [0, 0.63].
+static constant float tan_f[] = {0x1.5554bep-2f, 0x1.11341cp-3f, 0x1.b4bff8p-5f,
+                                 0x1.95c488p-6f, 0x1.5419cap-9f, 0x1.3d8174p-7f};
+
+// atan(x) = x + x^3 P(x^2), for P's argument in [0, 1].
+static constant float atan_f[] = {-0x1.5554e6p-2f, 0x1.997adcp-3f, -0x1.231b66p-3f, 0x1.b568e2p-4f,
+                                  -0x1.36804ep-4f, 0x1.64cad8p-5f, -0x1.0fab1ep-6f, 0x1.85e3ecp-9f};
+
+// asin(x) = x + x^3 P(x^2), for P's argument in [0, 0.325].
+static constant float asin_f[] = {0x1.55551ap-3f, 0x1.334de8p-4f, 0x1.69c5c8p-5f,
+                                  0x1.1a8c5ep-5f, 0x1.593204p-8f, 0x1.92bc8ep-5f};
+
+// sinh(x) = x + x^3 P(x^2), for P's argument in [0, 1].
+static constant float sinh_f[] = {0x1.555556p-3f, 0x1.111136p-7f, 0x1.9ffe12p-13f, 0x1.7a267cp-19f};
+
+// tanh(x) = x + x^3 P(x^2), for P's argument in [0, 0.36].
+static constant float tanh_f[] = {-0x1.555378p-2f, 0x1.10a932p-3f, -0x1.abe094p-5f, 0x1.0040f4p-6f};
+
+// erf(x) = x + x P(x^2), for P's argument in [0, 1].
+static constant float erf_f[] = {0x1.06eba8p-3f, -0x1.81273ep-2f,  0x1.ce2d20p-4f, -0x1.b7fbb4p-6f,
+                                 0x1.5419f4p-8f, -0x1.a485e2p-11f, 0x1.4ae4b6p-14f};
+
+// 1 - erf(x) = 2^(x P(x)), for P's argument in [1, 4].
+static constant float erfc_f[] = {-0x1.a0dc36p+0f, -0x1.d507aap-1f, -0x1.3abca6p-3f, 0x1.1bae58p-5f,
+                                  -0x1.62efdap-8f, 0x1.08842ap-11f, -0x1.4fbc82p-16f};
+
+// 1 / gamma(1 + x) = 1 + x P(x), for P's argument in [-0.5, 0.5].
+static constant double gamma_d[] = {
+    0x1.2788cfc6fb619p-1,   -0x1.4fcf4026afa2ep-1,  -0x1.5815e8fa270c7p-5,  0x1.5512320b43fc9p-3,
+    -0x1.59af103c324afp-5,  -0x1.3b4af2848588dp-7,  0x1.d919c52696783p-8,   -0x1.317112cd3a535p-10,
+    -0x1.c364fc24006d1p-13, 0x1.0c8a7876bf9aep-13,  -0x1.51cf15efd8915p-16, -0x1.4fac2bf30c459p-20,
+    0x1.304a83d2383bfp-20,  -0x1.b9b8f6e38abd0p-23, 0x1.4e74b867928d3p-28,  0x1.6005fdb9dba83p-28};
+
+// The whole part of 2/pi, then its fraction.
+static constant ulong two_over_pi[] = {
+    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+    0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41,
+    0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7,
+    0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};

@@ -1,0 +1,53 @@
+// Integer builtins, written so that each becomes one PTX instruction where there is one.
+#include "common.h"
+
+// U is the unsigned type of T's size.
+#define ANY_INTEGER(T, U, bits)                                                   \
+  BUILTIN T min(T a, T b) { return a < b ? a : b; }                               \
+  BUILTIN T max(T a, T b) { return a > b ? a : b; }                               \
+  BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); }          \
+  BUILTIN U abs(T x) { return x > 0 ? x : -(U)x; }                                \
+  BUILTIN U abs_diff(T a, T b) { return (U)max(a, b) - (U)min(a, b); }            \
+  BUILTIN T clz(T x) { return __builtin_clzg((U)x, bits); }                       \
+  BUILTIN T ctz(T x) { return __builtin_ctzg((U)x, bits); }                       \
+  BUILTIN T popcount(T x) { return __builtin_popcountg((U)x); }                   \
+  BUILTIN T rotate(T x, T count) { return __builtin_rotateleft##bits(x, count); } \
+  BUILTIN T mad_hi(T a, T b, T c) { return (U)mul_hi(a, b) + (U)c; }
+#define BOTH_SIGNS(T, bits) ANY_INTEGER(T, u##T, bits) ANY_INTEGER(u##T, u##T, bits)
+
+// Clang's own names for these take a `long long`, which has 128 bits in OpenCL C.
+__attribute__((const)) long mulhi_long(long, long) __asm("llvm.nvvm.mulhi.ll");
+__attribute__((const)) ulong mulhi_ulong(ulong, ulong) __asm("llvm.nvvm.mulhi.ull");
+
+BUILTIN char mul_hi(char a, char b) { return a * b >> 8; }
+BUILTIN uchar mul_hi(uchar a, uchar b) { return a * b >> 8; }
+BUILTIN short mul_hi(short a, short b) { return a * b >> 16; }
+BUILTIN ushort mul_hi(ushort a, ushort b) { return (uint)a * b >> 16; }
+BUILTIN int mul_hi(int a, int b) { return __nvvm_mulhi_i(a, b); }
+BUILTIN uint mul_hi(uint a, uint b) { return __nvvm_mulhi_ui(a, b); }
+BUILTIN long mul_hi(long a, long b) { return mulhi_long(a, b); }
+BUILTIN ulong mul_hi(ulong a, ulong b) { return mulhi_ulong(a, b); }
+
+BOTH_SIGNS(char, 8)
+BOTH_SIGNS(short, 16)
+BOTH_SIGNS(int, 32)
+BOTH_SIGNS(long, 64)
+
+BUILTIN int mul24(int a, int b) { return __nvvm_mul24_i(a, b); }
+BUILTIN uint mul24(uint a, uint b) { return __nvvm_mul24_ui(a, b); }
+
+#define MAD24(T, type)                                                               \
+  BUILTIN T mad24(T a, T b, T c) {                                                   \
+    T sum;                                                                           \
+    __asm("mad24.lo." type " %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(b), "r"(c)); \
+    return sum;                                                                      \
+  }
+MAD24(int, "s32")
+MAD24(uint, "u32")
+
+// The sum is formed in 128 bits.
+BUILTIN long mad_sat(long a, long b, long c) {
+  const ulong low = (ulong)a * b + c;
+  const long high = mul_hi(a, b) + (c >> 63) + (low < (ulong)c);
+  return high == (long)low >> 63 ? low : high < 0 ? LONG_MIN : LONG_MAX;
+}

@@ -1,0 +1,70 @@
+// The pieces that the math builtins are made of. Nothing in this library is contracted unless it says FMA.
+#pragma once
+
+#include "coefficients.h"
+#include "common.h"
+
+#define FMA __builtin_elementwise_fma
+#define ABS __builtin_elementwise_abs
+#define COPYSIGN __builtin_elementwise_copysign
+#define RINT __builtin_elementwise_rint
+
+// Adding this rounds a small number to an integer, and leaves that in the sum's lowest bits.
+#define ROUNDER_F 0x1.8p23f
+#define ROUNDER_D 0x1.8p52
+
+// Constants in two parts: the nearest number, and what that lacks.
+#define LOG2E_F_LOW 0x1.4ae0c0p-26f
+#define LN2_F_LOW -0x1.05c610p-29f
+#define LN2_D_LOW 0x1.abc9e3b39803fp-56
+
+#define DEFINE_HORNER(T)                                                                       \
+  HELPER T horner(constant T* coefficients, int count, T x) {                                  \
+    T sum = coefficients[count - 1];                                                           \
+    _Pragma("unroll") for (int i = count - 2; i >= 0; --i) sum = FMA(sum, x, coefficients[i]); \
+    return sum;                                                                                \
+  }
+DEFINE_HORNER(float)
+DEFINE_HORNER(double)
+#define POLYNOMIAL(coefficients, x) horner(coefficients, sizeof(coefficients) / sizeof(coefficients[0]), x)
+// x + x^3 P(x^2), for a variable x.
+#define ODD_POLYNOMIAL(coefficients, x) FMA(POLYNOMIAL(coefficients, x* x), x* x* x, x)
+
+// One instruction of the special function unit each. Denormals count as zero.
+HELPER float sfu_exp2(float x) { return __nvvm_ex2_approx_ftz_f(x); }
+HELPER float sfu_reciprocal(float x) { return __nvvm_rcp_approx_ftz_f(x); }
+HELPER float sfu_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
+
+// Within 2 ulp over the whole range, whatever the build's options make of the operator.
+HELPER float divide(float a, float b) {
+  float quotient;
+  __asm("div.full.f32 %0, %1, %2;" : "=f"(quotient) : "f"(a), "f"(b));
+  return quotient;
+}
+
+// For an exponent of a normal number.
+HELPER float power_of_two_f(int n) { return as_float((n + 127) << 23); }
+HELPER double power_of_two_d(int n) { return as_double((long)(n + 1023) << 52); }
+
+// The nearest power of two to 2^(x scale) that is a normal number.
+typedef struct {
+  float exponent;
+  float value;
+} Power;
+
+HELPER Power nearest_power(float x, float scale) {
+  // Saturation to [0, 1] is free, and stands for the exponents from -126 to 127.
+  const float place = __nvvm_saturate_f(FMA(x, scale / 253, 126.0f / 253));
+  const float biased = FMA(place, 253.0f, ROUNDER_F + 1);
+  return (Power){biased - (ROUNDER_F + 127), as_float(as_uint(biased) << 23)};
+}
+
+// 2^(x (high + low)) times 2^shift, where only a result of 1 or more may be shifted.
+HELPER float exp2_of_product(float x, float high, float low, int shift) {
+  const Power power = nearest_power(x, high);
+  const float rest = sfu_exp2(FMA(x, low, FMA(x, high, -power.exponent)));
+  {
+#pragma clang fp contract(fast)  // An addition in the program may absorb this.
+    return rest * as_float(as_int(power.value) + shift * (1 << 23));
+  }
+}

@@ -1,0 +1,117 @@
+// Sine, cosine, tangent and their inverses.
+#include "math.h"
+
+// An angle as rest + quadrant * pi/2, with the rest within about pi/4 of zero.
+typedef struct {
+  float rest;
+  int quadrant;
+} AngleF;
+
+typedef struct {
+  double rest;
+  int quadrant;
+} AngleD;
+
+// pi/2 in three parts. All are positive, which keeps the sign of a zero.
+static constant float half_pi_f[] = {0x1.921fb4p0f, 0x1.4442d0p-24f, 0x1.84698ap-48f};
+static constant double half_pi_d[] = {M_PI_2, 0x1.1a62633145c06p-54, 0x1.c1cd129024e09p-107};
+
+HELPER ulong bits_of_two_over_pi(uint first) {
+  return two_over_pi[first / 64] << first % 64 | two_over_pi[first / 64 + 1] >> 1 >> (63 - first % 64);
+}
+
+// Payne and Hanek's reduction, for a large x. Its mantissa is multiplied by the 192 bits of 2/pi that follow
+// those which only add whole turns, giving 2 bits of quadrant and then the fraction.
+HELPER AngleD reduce_large(double x) {
+  if (ABS(x) == INFINITY) return (AngleD){NAN, 0};
+  const ulong mantissa = (as_ulong(x) & 0xfffffffffffff) | 1UL << 52;
+  const uint first = (as_ulong(x) >> 52 & 0x7ff) - 1075 + 62;
+  ulong high = 0, middle = 0, carry = 0;
+#pragma nounroll  // This is rarely run, so it should be short and need few registers.
+  for (uint at = first + 128; at + 64 != first; at -= 64) {
+    const ulong bits = bits_of_two_over_pi(at);
+    middle = high;
+    high = mantissa * bits + carry;
+    carry = mul_hi(mantissa, bits) + (high < carry);
+  }
+  const int quadrant = (high + (1UL << 61)) >> 62;
+  const long fraction = high << 2 | middle >> 62;
+  const double upper = fraction;
+  const double lower = FMA((double)(middle << 2), 0x1p-64, (double)(fraction - convert_long_sat(upper)));
+  const double rest = FMA(upper, half_pi_d[0], FMA(upper, half_pi_d[1], lower * half_pi_d[0])) * 0x1p-64;
+  return x < 0 ? (AngleD){-rest, -quadrant} : (AngleD){rest, quadrant};
+}
+
+#define SINCOS(T, Angle, space)            \
+  BUILTIN T sincos(T x, space T* cosine) { \
+    const Angle angle = reduce(x);         \
+    *cosine = sine(angle, 1);              \
+    return sine(angle, 0);                 \
+  }
+
+// sine(angle, 1) is the cosine. The FMA that forms the cube makes +0 of -0, so that the sum keeps -0.
+#define SINE(T, Angle, suffix, Bits, rounder, large)                                      \
+  HELPER Angle reduce(T x) {                                                              \
+    if (__builtin_expect(ABS(x) >= large, false)) {                                       \
+      const AngleD angle = reduce_large(x);                                               \
+      return (Angle){angle.rest, angle.quadrant};                                         \
+    }                                                                                     \
+    const T rounded = FMA(x, (T)M_2_PI, rounder), count = rounded - rounder;              \
+    _Pragma("unroll") for (int i = 0; i < 3; ++i) x = FMA(count, -half_pi##suffix[i], x); \
+    return (Angle){x, (int)as_##Bits(rounded)};                                           \
+  }                                                                                       \
+  HELPER T sine(Angle angle, int more_quadrants) {                                        \
+    const int quadrant = angle.quadrant + more_quadrants;                                 \
+    const T x = angle.rest, square = x * x;                                               \
+    const T odd = FMA(POLYNOMIAL(sin##suffix, square), FMA(x, square, (T)0), x);          \
+    const T even = FMA(POLYNOMIAL(cos##suffix, square), square, (T)1);                    \
+    const T value = quadrant & 1 ? even : odd;                                            \
+    return quadrant & 2 ? -value : value;                                                 \
+  }                                                                                       \
+  SINCOS(T, Angle, private) SINCOS(T, Angle, global) SINCOS(T, Angle, local)
+SINE(float, AngleF, _f, int, ROUNDER_F, 0x1p16f)
+SINE(double, AngleD, _d, long, ROUNDER_D, 0x1p31)
+
+BUILTIN float sin(float x) { return __warpsim_relaxed_math() ? native_sin(x) : sine(reduce(x), 0); }
+BUILTIN float cos(float x) { return __warpsim_relaxed_math() ? native_cos(x) : sine(reduce(x), 1); }
+BUILTIN double sin(double x) { return sine(reduce(x), 0); }
+BUILTIN double cos(double x) { return sine(reduce(x), 1); }
+
+BUILTIN float tan(float x) {
+  const AngleF angle = reduce(x);
+  const float tangent = ODD_POLYNOMIAL(tan_f, angle.rest);
+  return angle.quadrant & 1 ? sfu_reciprocal(-tangent) : tangent;
+}
+
+BUILTIN float atan(float x) {
+  const float a = ABS(x), t = a > 1 ? sfu_reciprocal(a) : a, angle = ODD_POLYNOMIAL(atan_f, t);
+  return COPYSIGN(a > 1 ? M_PI_2_F - angle : angle, x);
+}
+
+BUILTIN float atan2(float y, float x) {
+  const bool steep = ABS(y) > ABS(x);
+  const float ratio = divide(steep ? ABS(x) : ABS(y), steep ? ABS(y) : ABS(x));
+  const float t = ABS(x) != ABS(y) ? ratio : x == 0 ? 0 : 1;  // Two zeros or infinities have no ratio.
+  float angle = ODD_POLYNOMIAL(atan_f, t);
+  if (steep) angle = M_PI_2_F - angle;
+  return COPYSIGN(as_int(x) < 0 ? M_PI_F - angle : angle, y);
+}
+
+// Beyond this the polynomial is applied to the sine of half the arc cosine.
+#define ASIN_LIMIT 0.57f
+
+HELPER float reduced_asin(float a) {
+  const float t = a > ASIN_LIMIT ? sfu_sqrt(FMA(a, -0.5f, 0.5f)) : a;
+  return ODD_POLYNOMIAL(asin_f, t);
+}
+
+BUILTIN float asin(float x) {
+  const float angle = reduced_asin(ABS(x));
+  return COPYSIGN(ABS(x) > ASIN_LIMIT ? FMA(angle, -2.0f, M_PI_2_F) : angle, x);
+}
+
+BUILTIN float acos(float x) {
+  const float angle = reduced_asin(ABS(x));
+  if (ABS(x) > ASIN_LIMIT) return x > 0 ? 2 * angle : FMA(angle, -2.0f, M_PI_F);
+  return M_PI_2_F - COPYSIGN(angle, x);
+}

@@ -1,0 +1,118 @@
+// An entry is one file, written aside and renamed into place, so readers need no lock. It holds its whole
+// key, so two keys with the same hash only displace each other. Entries are spread over shelves (subfolders)
+// with equal shares of the capacity, so that making room looks at few files.
+#include "compiler/cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "compiler/files.hpp"
+
+namespace warpsim::compiler {
+
+struct CacheEntry {
+  std::string key;
+  Response response;
+};
+auto fields(Is<CacheEntry> auto& entry) { return std::tie(entry.key, entry.response); }
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Format kEntryFormat{"warpsim cache entry", 1};
+constexpr std::uint64_t kShelves = 32;
+constexpr std::string_view kEntrySuffix = ".entry";
+
+/// Makes the folder, and any above it, for this user alone. False if it isn't safe from other users.
+bool make_private_folder(const fs::path& folder) {
+  struct stat status{};
+  if (stat(folder.c_str(), &status) != 0) {
+    if (folder.has_relative_path() && folder.has_parent_path()) make_private_folder(folder.parent_path());
+    mkdir(folder.c_str(), S_IRWXU);
+    if (stat(folder.c_str(), &status) != 0) return false;
+  }
+  return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool still_holds(const Lookup& lookup) {
+  if (lookup.text) return read_file(lookup.path) == lookup.text;
+  struct stat status{};
+  if (stat(lookup.path.c_str(), &status) != 0) return lookup.found == Lookup::Found::nothing;
+  return lookup.found == (S_ISDIR(status.st_mode) ? Lookup::Found::folder : Lookup::Found::file);
+}
+
+/// Removes the oldest entries, and what killed writers left, until the rest fit in `capacity`.
+void trim_shelf(const fs::path& shelf, std::uint64_t capacity) {
+  std::vector<std::tuple<fs::file_time_type, std::uint64_t, fs::path>> entries;
+  std::error_code error;
+  for (fs::directory_iterator it(shelf, error); it != fs::directory_iterator(); it.increment(error)) {
+    if (!it->path().extension().string().starts_with(kEntrySuffix)) continue;
+    const std::uint64_t size = it->file_size(error);
+    if (!error) entries.emplace_back(it->last_write_time(error), size, it->path());
+  }
+  std::ranges::sort(entries, std::greater());
+  std::uint64_t total = 0;
+  for (const auto& [used, size, path] : entries) {
+    total += size;
+    if (total > capacity) fs::remove(path, error);
+  }
+}
+
+}  // namespace
+
+// The named folder may be shared, as /tmp is, so the entries go in one of this user's own below it.
+Cache::Cache(fs::path folder, std::uint64_t capacity) : capacity_(capacity) {
+  if (folder.empty()) return;
+  folder /= fmt::format("programs-{}", geteuid());
+  if (make_private_folder(folder)) folder_ = std::move(folder);
+}
+
+fs::path Cache::default_folder() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return fs::path(value != nullptr ? value : "");
+  };
+  if (fs::path chosen = variable("WARPSIM_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const fs::path xdg = variable("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "warpsim";
+  const fs::path home = variable("HOME");
+  return home.empty() ? home : home / ".cache/warpsim";
+}
+
+fs::path Cache::path_of(const std::string& key) const {
+  const std::uint64_t hash = std::hash<std::string>()(key);
+  return folder_ / fmt::format("{:02x}/{:016x}{}", hash % kShelves, hash, kEntrySuffix);
+}
+
+std::optional<Result> Cache::find(const std::string& key) const {
+  if (folder_.empty()) return std::nullopt;
+  const fs::path path = path_of(key);
+  auto entry = unpack<CacheEntry>(kEntryFormat, read_file(path).value_or(""));
+  if (!entry || entry->key != key || !std::ranges::all_of(entry->response.lookups, still_holds)) {
+    return std::nullopt;
+  }
+  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // Marks it as recently used.
+  return std::move(entry->response.result);
+}
+
+bool Cache::store(const std::string& key, const Response& response) const {
+  if (folder_.empty()) return false;
+  if (!response.repeatable) return true;
+  const fs::path path = path_of(key);
+  mkdir(path.parent_path().c_str(), S_IRWXU);
+  std::string draft = path.string() + "-XXXXXX";
+  const File file(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file) return false;
+  const bool stored =
+      file.write(pack(kEntryFormat, CacheEntry{key, response})) && rename(draft.c_str(), path.c_str()) == 0;
+  if (!stored) unlink(draft.c_str());
+  trim_shelf(path.parent_path(), capacity_ / kShelves);
+  return stored;
+}
+
+}  // namespace warpsim::compiler

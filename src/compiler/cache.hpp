@@ -1,0 +1,34 @@
+// The cache of the helper's responses on disk. Any number of threads and processes may share it.
+#pragma once
+
+#include <filesystem>
+
+#include "compiler/protocol.hpp"
+
+namespace warpsim::compiler {
+
+class Cache {
+ public:
+  static constexpr std::uint64_t kDefaultCapacity = std::uint64_t{512} << 20;
+
+  /// Keeps its entries below `folder`, where only this user can reach them.
+  explicit Cache(std::filesystem::path folder, std::uint64_t capacity = kDefaultCapacity);
+
+  /// $WARPSIM_CACHE_DIR, else warpsim in the user's XDG cache folder. Empty if there is no home.
+  static std::filesystem::path default_folder();
+
+  /// What was stored for `key`, if it is whole and the files that it depends on are as they were.
+  std::optional<Result> find(const std::string& key) const;
+
+  /// Stores the response, and drops the entries that were used longest ago if room is short.
+  /// False if the folder can't be used or written.
+  bool store(const std::string& key, const Response& response) const;
+
+ private:
+  std::filesystem::path path_of(const std::string& key) const;
+
+  std::filesystem::path folder_;  ///< Empty if unusable.
+  std::uint64_t capacity_;
+};
+
+}  // namespace warpsim::compiler

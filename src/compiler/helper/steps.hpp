@@ -1,0 +1,54 @@
+// The helper's steps from source to PTX, in their order. Each is in the file that its comment names.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "compiler/options.hpp"
+
+namespace warpsim::compiler::helper {
+
+using ModulePtr = std::unique_ptr<llvm::Module>;
+
+/// As libclc was built.
+inline constexpr const char* kTriple = "nvptx64-unknown-nvidiacl";
+inline constexpr const char* kProcessor = "sm_90";
+inline constexpr const char* kPtxVersion = "+ptx78";
+
+/// Ends a build. The message, which is empty if the log has said everything, goes to the end of the log.
+struct BuildError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// frontend.cpp: Clang, with no optimisation yet. Adds to the response's log and lookups.
+ModulePtr parse_source(const Request& request, const Options& options, llvm::LLVMContext& context,
+                       Response& response);
+
+/// objects.cpp: notes in the module those options that act after linking.
+void record_options(llvm::Module& module, const Options& options);
+/// objects.cpp: the options that suit all that was linked into the module.
+Options recorded_options(const llvm::Module& module);
+/// objects.cpp: the code of an object or library.
+std::string write_object(const llvm::Module& module);
+/// objects.cpp
+ModulePtr link_objects(const std::vector<Binary>& inputs, llvm::LLVMContext& context);
+
+/// entries.cpp: makes each kernel an entry point, and everything else internal.
+std::vector<KernelInfo> make_entries(llvm::Module& module, const Options& options);
+/// kernel_info.cpp: reads what Clang noted about a kernel.
+KernelInfo describe_kernel(const llvm::Function& kernel);
+
+/// printf.cpp: turns calls of printf into calls of vprintf.
+void lower_printf(llvm::Module& module);
+
+/// vector_builtins.cpp: defines each vector builtin whose scalar form is in `library`, element by element.
+void define_vector_builtins(llvm::Module& module, const llvm::Module& library);
+/// builtin_libraries.cpp: brings in the builtins that the module calls: ours, then libclc's.
+void link_builtins(llvm::Module& module, const std::filesystem::path& ours, const Options& options);
+
+/// backend.cpp: optimises and emits PTX. Sets LLVM's global options, so it can run only once in a process.
+std::string generate_ptx(llvm::Module& module, const Options& options);
+
+}  // namespace warpsim::compiler::helper

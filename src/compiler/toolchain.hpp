@@ -1,0 +1,31 @@
+// Where the helper and its builtin library are, and how to run the helper.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "compiler/protocol.hpp"
+
+namespace warpsim::compiler {
+
+class Toolchain {
+ public:
+  explicit Toolchain(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// The one in the nearest libexec/warpsim above the library or program that holds this code.
+  static Toolchain locate();
+
+  std::filesystem::path helper() const { return folder_ / "warpsim-compiler"; }
+  std::filesystem::path builtins() const { return folder_ / "builtins.bc"; }
+
+  /// Text that changes whenever the helper, a builtin library or LLVM is replaced.
+  std::string identity() const;
+
+  /// Has a new helper process answer a packed Request. Throws std::runtime_error if it can't start, or dies.
+  Response run(std::string_view request) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace warpsim::compiler
