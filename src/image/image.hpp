@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "support/units.hpp"
 
@@ -15,6 +16,8 @@ enum class Shape : std::uint8_t { line, line_array, plane, plane_array, volume }
 struct Format {
   std::uint32_t order = 0;
   std::uint32_t type = 0;
+
+  bool operator==(const Format&) const = default;
 };
 
 /// Where an image's texels lie, relative to its first byte. An array's layers are `slice_pitch` apart.
@@ -53,15 +56,24 @@ struct Footprint {
   unsigned count = 0;
 };
 
+/// The formats that images may have. The functions below take no others.
+std::vector<Format> supported_formats();
+
 std::size_t texel_size(Format format);
 
 /// Reads follow the OpenCL specification. No coordinate reaches outside the image.
 Color read(const Layout& layout, const std::byte* data, Sampler sampler, const Coordinate<float>& where,
            Footprint& touched);
-Color read(const Layout& layout, const std::byte* data, Sampler sampler, const Coordinate<std::int32_t>& where,
-           Footprint& touched);
+Color read(const Layout& layout, const std::byte* data, Sampler sampler,
+           const Coordinate<std::int32_t>& where, Footprint& touched);
 
 /// Converts a colour to a format's `texel_size` bytes.
 void pack(Format format, const Color& color, std::byte* texel);
+/// Converts a texel to a colour. Colour channels that the format lacks are 0, and a missing alpha is 1.
+Color unpack(Format format, const std::byte* texel);
+/// What a read outside the image gives under `Addressing::clamp`.
+Color border_color(Format format);
+/// Whether colours of this format hold integers.
+bool is_integer(Format format);
 
 }  // namespace warpsim::image

@@ -1,0 +1,2 @@
+warpsim_tests(image USES warpsim_image)
+target_compile_definitions(image_tests PRIVATE CL_TARGET_OPENCL_VERSION=300)
