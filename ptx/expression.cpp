@@ -12,8 +12,8 @@ using Kind = Operand::Kind;
 template <typename T, typename... Base>
 T read_number(std::string_view digits, Location where, Base... base) {
   T value{};
-  const char* end = digits.data() + digits.size();
-  const auto [rest, error] = std::from_chars(digits.data(), end, value, base...);
+  const char *begin = digits.data(), *end = begin + digits.size();
+  const auto [rest, error] = std::from_chars(begin, end, value, base...);
   if (error != std::errc() || rest != end)
     throw Error(where, "the number is malformed or doesn't fit 64 bits");
   return value;

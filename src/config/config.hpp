@@ -34,7 +34,7 @@ struct Config {
 #define FLAG(name, help) bool name{};
 #define CHOICE(name, choices, help) std::string name;
   // clang-format off
-#define END(name) } name;
+#define END(name) } name;  // NOLINT(bugprone-macro-parentheses)
 // clang-format on
 #include "config/keys.def"
 #undef SECTION
