@@ -41,7 +41,10 @@ add_subdirectory(examples)
 add_subdirectory(src/image)
 add_subdirectory(src/compiler)
 add_subdirectory(src/format)
-
+add_subdirectory(src/exec)
+add_subdirectory(src/lower)
+add_subdirectory(src/functional)
+add_subdirectory(src/timing)
 add_subdirectory(src/device)
 
 if(WARPSIM_TESTS)

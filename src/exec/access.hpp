@@ -1,0 +1,25 @@
+// The addresses of a warp's memory operation.
+#pragma once
+
+#include "exec/details.hpp"
+#include "support/units.hpp"
+
+namespace warpsim::exec {
+
+enum class Pattern : std::uint8_t {
+  uniform,     ///< All lanes have the same address.
+  contiguous,  ///< Each lane's address is one element after the previous lane's.
+  scattered,
+};
+
+struct Access {
+  Row low, high;  ///< Only global and constant addresses have a high word.
+  Mask lanes = 0;
+  Space space = Space::global;
+  std::uint8_t size = 0;
+  Pattern pattern = Pattern::scattered;  ///< Of `lanes`.
+
+  Address address(unsigned lane) const { return join_words(low[lane], high[lane]); }
+};
+
+}  // namespace warpsim::exec

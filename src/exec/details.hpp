@@ -1,0 +1,94 @@
+// What an operation needs beyond its opcode and operands.
+#pragma once
+
+#include <compare>
+
+#include "exec/lanes.hpp"
+
+namespace warpsim::exec {
+
+/// `shared` is OpenCL's local memory, and `stack` its private memory. A `generic` address tells by its high
+/// word.
+enum class Space : std::uint8_t { global, constant, shared, stack, generic };
+inline constexpr u32 kSharedWindow = 0x7ff0'0001;
+inline constexpr u32 kStackWindow = 0x7ff0'0002;
+
+constexpr unsigned address_words(Space space) {
+  return space == Space::shared || space == Space::stack ? 1 : 2;
+}
+
+enum class Rounding : std::uint8_t { nearest, down, up, zero };
+
+/// A comparison's `control` is the set of relations for which it holds.
+enum Relation : std::uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
+/// How a comparison's result is combined with its last operand, a predicate.
+enum class Combine : std::uint8_t { both, either, differ };
+
+enum class AtomicKind : std::uint8_t {
+  add,
+  add_float,
+  min_s,
+  min_u,
+  max_s,
+  max_u,
+  increment,
+  decrement,
+  bit_and,
+  bit_or,
+  bit_xor,
+  exchange,
+  compare_swap
+};
+
+enum class Special : std::uint8_t {
+  local_x,
+  local_y,
+  local_z,
+  group_x,
+  group_y,
+  group_z,
+  lane,
+  warp,
+  core,
+  lanes_equal,
+  lanes_below,
+  lanes_above
+};
+
+enum class ShuffleKind : std::uint8_t { up, down, butterfly, index };
+enum class VoteKind : std::uint8_t { all, any, same };
+enum class ImageQuery : std::uint8_t { width, height, depth, layers, channel_type, channel_order };
+
+/// Flags in the `control` of image_read and image_write.
+enum ImageFlag : std::uint8_t { kFloatCoordinates = 1, kRawTexels = 2 };
+
+/// The `control` of a fence.
+enum class Scope : std::uint8_t { group, device };
+
+struct Details {
+  u32 control =
+      0;  ///< The opcode's own: relations, a truth table, one of the kinds above, a branch's target...
+  i32 offset = 0;  ///< Added to a memory address.
+
+  Space space = Space::global;
+  std::uint8_t size = 0;      ///< Bytes that each lane accesses: 1, 2, 4, 8 or 16.
+  bool is_signed = false;     ///< How a load of 1 or 2 bytes is extended.
+  bool is_volatile = false;   ///< The access keeps its place and bypasses L1. On a branch: its loop may spin.
+  bool is_invariant = false;  ///< Nothing writes the loaded memory during the launch.
+
+  Combine combine = Combine::both;
+  Rounding rounding = Rounding::nearest;
+  bool flush_sources = false;  ///< Denormal 32-bit floats count as zero.
+  bool flush_result = false;
+  bool saturate = false;  ///< A 32-bit float result is clamped to [0, 1].
+
+  constexpr unsigned words() const { return (size + 3U) / 4; }
+  template <typename Kind>
+  constexpr Kind as() const {
+    return static_cast<Kind>(control);
+  }
+  auto operator<=>(const Details&) const = default;
+};
+
+}  // namespace warpsim::exec

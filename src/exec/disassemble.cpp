@@ -1,0 +1,52 @@
+// Prints a lowered program.
+#include <fmt/format.h>
+
+#include "exec/program.hpp"
+
+namespace warpsim::exec {
+namespace {
+
+std::string slot_text(const Program& program, Slot slot) {
+  if (slot.bank() == Slot::Bank::predicates) {
+    if (slot.index() == 0) return slot.negated() ? "false" : "true";
+    return fmt::format("{}p{}", slot.negated() ? "!" : "", slot.index());
+  }
+  if (slot.bank() == Slot::Bank::registers) return fmt::format("r{}", slot.index());
+  if (slot.bank() == Slot::Bank::scratch) return "_";
+  const Constant constant = program.constants[slot.index()];
+  return constant.is_launch_word ? fmt::format("c[{}]", constant.value)
+                                 : fmt::format("{:#x}", constant.value);
+}
+
+std::string operation_text(const Program& program, const Op& op) {
+  constexpr std::array kSpaces{"global", "constant", "shared", "stack", "generic"};
+  std::string text = op.guard == Slot() ? "" : fmt::format("@{} ", slot_text(program, op.guard));
+  text += info(op.opcode).name;
+  if (op.details.size != 0) {
+    text += fmt::format(".{}.{}", kSpaces[static_cast<int>(op.details.space)], op.details.size * 8);
+  }
+  for (unsigned i = 0; i < op.result_count; ++i)
+    text += fmt::format(" {}", slot_text(program, op.results[i]));
+  if (op.result_count != 0) text += " =";
+  for (unsigned i = 0; i < op.source_count; ++i) {
+    const std::string name = slot_text(program, op.sources[i]);
+    text += (op.negate >> i & 1) != 0 ? " -" : " ";
+    text += (op.absolute >> i & 1) != 0 ? fmt::format("|{}|", name) : name;
+  }
+  if (op.details.offset != 0) text += fmt::format(" {:+}", op.details.offset);
+  if (op.details.control != 0 || op.opcode == Opcode::branch) text += fmt::format(" #{}", op.details.control);
+  return text;
+}
+
+}  // namespace
+
+std::string disassemble(const Program& program) {
+  std::string text;
+  for (std::size_t pc = 0; pc < program.ops.size(); ++pc) {
+    text += fmt::format("{:5}  {:56} {}\n", pc, operation_text(program, program.ops[pc]),
+                        program.annotations[pc].recipe);
+  }
+  return text;
+}
+
+}  // namespace warpsim::exec

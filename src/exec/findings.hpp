@@ -1,0 +1,50 @@
+// What running warps leave besides their results. Each host thread or core keeps its own, to be merged.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exec/details.hpp"
+#include "support/units.hpp"
+
+namespace warpsim::exec {
+
+/// A work-item, by its group's number and its number within the group.
+struct WorkItem {
+  u64 group = 0;
+  u32 item = 0;
+  auto operator<=>(const WorkItem&) const = default;
+};
+
+/// The accesses of one operation that were out of bounds, and the lowest work-item that made one.
+struct BadAccesses {
+  u64 count = 0;
+  WorkItem who;
+  Address address = 0;
+};
+
+struct Trap {
+  WorkItem who;
+  u32 pc = 0;
+  auto operator<=>(const Trap&) const = default;
+};
+
+struct Findings {
+  u64 warp_instructions = 0;
+  u64 thread_instructions = 0;
+  std::map<u32, BadAccesses> bad_accesses;  ///< By the operation's place.
+  std::map<u64, std::string> printed;       ///< By group.
+  std::optional<Trap> trap;
+
+  void count(u32 instructions, Mask lanes) {
+    warp_instructions += instructions;
+    thread_instructions += u64{instructions} * (lanes == kAllLanes ? kWarpSize : std::popcount(lanes));
+  }
+  void add(u32 pc, const BadAccesses& more);
+  /// The result doesn't depend on the order of merging.
+  void merge(const Findings& other);
+};
+
+}  // namespace warpsim::exec

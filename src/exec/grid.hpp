@@ -1,0 +1,71 @@
+// Everything that a launch's work-groups have in common. It doesn't change while they run.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "exec/address_map.hpp"
+#include "exec/program.hpp"
+#include "image/image.hpp"
+
+namespace warpsim::exec {
+
+/// An image's handle is its place in the launch's list of these.
+struct BoundImage {
+  image::Layout layout;
+  Address address = 0;
+  const std::byte* data = nullptr;
+};
+
+struct GridShape {
+  unsigned dimensions = 1;
+  Dim3 offset{0, 0, 0};
+  Dim3 groups{1, 1, 1};
+  Dim3 local_size{1, 1, 1};
+};
+
+/// What a launch's arguments come to.
+struct Bindings {
+  std::vector<u32> launch_words;  ///< With the parameters in place.
+  AddressMap memory;
+  std::vector<BoundImage> images;
+  u32 shared_bytes = 0;
+  Region variables;  ///< The program's own, which are in `memory` too.
+};
+
+class Grid {
+ public:
+  Grid(const Program& program, const GridShape& shape, Bindings bindings, u32 core_count);
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+
+  const Program& program() const { return program_; }
+  const GridShape& shape() const { return shape_; }
+  const AddressMap& memory() const { return bindings_.memory; }
+  std::span<const BoundImage> images() const { return bindings_.images; }
+  u32 shared_bytes() const { return bindings_.shared_bytes; }
+  /// Whether the address is of a parameter or one of the program's variables, rather than of a buffer.
+  bool is_in_constant_bank(Address address) const {
+    return address - bindings_.variables.address < bindings_.variables.size ||
+           address - kLaunchWordsAddress < bindings_.launch_words.size() * 4;
+  }
+  const Row* constants() const { return constants_.data(); }
+
+  u64 group_count() const { return volume(shape_.groups); }
+  u32 warps_per_group() const { return local_ids_.size(); }
+  /// The lanes of a group's warp that hold work-items.
+  Mask lanes(u32 warp) const { return warp + 1 < warps_per_group() ? kAllLanes : last_lanes_; }
+  const Row& local_id(u32 warp, unsigned dimension) const { return local_ids_[warp][dimension]; }
+
+ private:
+  void number_work_items();
+
+  const Program& program_;
+  GridShape shape_;
+  Bindings bindings_;
+  std::vector<Row> constants_;
+  std::vector<std::array<Row, 3>> local_ids_;
+  Mask last_lanes_ = kAllLanes;
+};
+
+}  // namespace warpsim::exec

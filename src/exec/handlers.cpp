@@ -1,0 +1,83 @@
+#include "exec/handlers.hpp"
+
+#include "exec/ops/bits.hpp"
+#include "exec/ops/compare.hpp"
+#include "exec/ops/convert.hpp"
+#include "exec/ops/floating.hpp"
+#include "exec/ops/integer.hpp"
+#include "exec/ops/lanewise.hpp"
+#include "exec/ops/memory.hpp"
+#include "exec/ops/modifiers.hpp"
+#include "exec/ops/print.hpp"
+#include "exec/ops/texture.hpp"
+#include "exec/ops/warp.hpp"
+
+namespace warpsim::exec {
+namespace {
+
+// Each of these inlines a whole handler into a function that is compiled for one instruction set.
+
+struct Portable {
+  template <Handler kHandler>
+  [[gnu::flatten]] static void run(Context& context, const Op& op, Mask lanes) {
+    kHandler(context, op, lanes);
+  }
+};
+
+#ifdef __x86_64__
+struct Avx2 {
+  template <Handler kHandler>
+  [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] static void run(Context& context, const Op& op,
+                                                                            Mask lanes) {
+    kHandler(context, op, lanes);
+  }
+  static bool available() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  }
+};
+
+struct Avx512 {
+  template <Handler kHandler>
+  [[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt")]] static void
+  run(Context& context, const Op& op, Mask lanes) {
+    kHandler(context, op, lanes);
+  }
+  static bool available() {
+    return Avx2::available() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd");
+  }
+};
+#endif
+
+template <typename Target>
+void run_modified(Context& context, const Op& op, Mask lanes);
+
+template <typename Target>
+constexpr Handlers kHandlers{
+#define LANEWISE(name, recipe) &Target::template run<&ops::lanewise<&ops::name>>,
+#define WARPWIDE(name, recipe) &Target::template run<&ops::name>,
+#define CONTROL(name, recipe) nullptr,
+#include "exec/opcodes.def"
+    &Target::template run<&run_modified<Target>>};
+
+template <typename Target>
+void run_modified(Context& context, const Op& op, Mask lanes) {
+  ops::with_modifiers(context, op, lanes, kHandlers<Target>[static_cast<std::size_t>(op.opcode)]);
+}
+
+}  // namespace
+
+const Handlers* find_handlers(std::string_view instruction_set) {
+  const bool best = instruction_set == "auto";
+#ifdef __x86_64__
+  if ((best || instruction_set == "avx512") && Avx512::available()) return &kHandlers<Avx512>;
+  if ((best || instruction_set == "avx2") && Avx2::available()) return &kHandlers<Avx2>;
+#endif
+  return best || instruction_set == "portable" ? &kHandlers<Portable> : nullptr;
+}
+
+void choose_handler(Op& op) {
+  op.handler = ops::has_modifiers(op) ? kModifiedHandler : static_cast<std::uint8_t>(op.opcode);
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,71 @@
+// Conversions. They round as the operation's modifiers have set the host to.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "exec/ops/lanewise.hpp"
+
+namespace warpsim::exec::ops {
+
+// The absolute value keeps zero positive where the host converts unsigned values by subtracting a bias.
+inline float s32_to_f32(i32 a) { return static_cast<float>(a); }
+inline float u32_to_f32(u32 a) { return std::abs(static_cast<float>(a)); }
+inline float s64_to_f32(i64 a) { return static_cast<float>(a); }
+inline float u64_to_f32(u64 a) { return static_cast<float>(a); }
+inline double s32_to_f64(i32 a) { return a; }
+inline double u32_to_f64(u32 a) { return a; }
+inline double s64_to_f64(i64 a) { return static_cast<double>(a); }
+inline double u64_to_f64(u64 a) { return static_cast<double>(a); }
+
+inline float round_f32(float a) { return std::nearbyint(a); }
+inline double round_f64(double a) { return std::nearbyint(a); }
+
+/// Saturates. A NaN gives 0 from a float to 32 bits, and otherwise only the top bit.
+template <typename Integer, typename Real>
+inline Integer to_integer(Real a) {
+  using Limits = std::numeric_limits<Integer>;
+  constexpr Real kBeyond = Real{2} * static_cast<Real>(Limits::max() / 2 + 1);
+  constexpr Integer kFromNan =
+      sizeof(Integer) + sizeof(Real) == 8 ? 0 : Integer{1} << (sizeof(Integer) * 8 - 1);
+  const Real whole = std::nearbyint(a);
+  const bool fits = (whole >= static_cast<Real>(Limits::min())) & (whole < kBeyond);
+  const Integer limit = a != a ? kFromNan : a > 0 ? Limits::max() : Limits::min();
+  const auto value = static_cast<Integer>(fits ? whole : 0);
+  return fits ? value : limit;
+}
+
+inline i32 f32_to_s32(float a) { return to_integer<i32>(a); }
+inline u32 f32_to_u32(float a) { return to_integer<u32>(a); }
+inline i64 f32_to_s64(float a) { return to_integer<i64>(a); }
+inline u64 f32_to_u64(float a) { return to_integer<u64>(a); }
+inline i32 f64_to_s32(double a) { return to_integer<i32>(a); }
+inline u32 f64_to_u32(double a) { return to_integer<u32>(a); }
+inline i64 f64_to_s64(double a) { return to_integer<i64>(a); }
+inline u64 f64_to_u64(double a) { return to_integer<u64>(a); }
+inline double f32_to_f64(float a) { return a; }
+inline float f64_to_f32(double a) { return static_cast<float>(a); }
+
+inline float f16_to_f32(u32 half) {
+  const u32 magnitude = (half & 0x7fff) << 13;
+  const float finite =
+      std::bit_cast<float>(magnitude) * 0x1p112F;  // The difference of the exponents' biases.
+  const u32 bits = (half & 0x7c00) == 0x7c00 ? magnitude | 0x7f80'0000 : std::bit_cast<u32>(finite);
+  return std::bit_cast<float>(bits | (half & 0x8000) << 16);
+}
+
+inline u32 f64_to_f16(double a) {
+  constexpr u32 kInfinity = 0x7c00;
+  const u32 sign = std::signbit(a) ? 0x8000 : 0;
+  if (a != a) return 0x7fff;
+  if (std::isinf(a)) return sign | kInfinity;
+  // Anything larger rounds like this value, which lies just under the first that would need another exponent.
+  const double bounded = std::copysign(std::min(std::abs(a), 65535.0), a);
+  const int exponent = std::max(static_cast<int>(std::bit_cast<u64>(bounded) >> 52 & 0x7ff) - 1023, -14);
+  const double scale = std::bit_cast<double>(static_cast<u64>(1023 + 10 - exponent) << 52);
+  const auto steps = static_cast<u32>(std::abs(std::nearbyint(bounded * scale)));
+  return sign | (((exponent + 14) << 10) + steps);
+}
+inline u32 f32_to_f16(float a) { return f64_to_f16(a); }
+
+}  // namespace warpsim::exec::ops

@@ -1,0 +1,116 @@
+// Loads, stores and atomics. Their sources are the address's one or two rows, then the data's.
+#pragma once
+
+#include <atomic>
+
+#include "exec/ops/locate.hpp"
+
+namespace warpsim::exec::ops {
+
+inline void take_addresses(Context& context, const Op& op) {
+  Access& access = context.access;
+  const Row& low = context.row(op.sources[0]);
+  const u32 offset = op.details.offset;
+  access.size = op.details.size;
+  if (address_words(op.details.space) == 1) {
+    all_lanes([&](unsigned lane) { access.low[lane] = low[lane] + offset; });
+    fill(access.high, kAllLanes, 0);
+    return;
+  }
+  const Row& high = context.row(op.sources[1]);
+  const u32 offset_high = op.details.offset >> 31;
+  all_lanes([&](unsigned lane) {
+    const u32 sum = low[lane] + offset;
+    access.low[lane] = sum;
+    access.high[lane] = high[lane] + offset_high + static_cast<u32>(sum < offset);
+  });
+}
+
+inline RowsOut result_rows(const Context& context, const Op& op) {
+  RowsOut rows{};
+  for (unsigned i = 0; i < op.result_count; ++i) rows[i] = &context.row(op.results[i]);
+  return rows;
+}
+
+inline RowsIn data_rows(const Context& context, const Op& op) {
+  RowsIn rows{};
+  const unsigned first = address_words(op.details.space);
+  for (unsigned i = first; i < op.source_count; ++i) rows[i - first] = &context.row(op.sources[i]);
+  return rows;
+}
+
+/// The log, if the part of the access that is being visited goes through it.
+inline WriteLog* log_for(const Context& context) {
+  return context.access.space == Space::global ? context.log : nullptr;
+}
+
+[[gnu::noinline]] inline void reject(Context& context, const Op& op, Mask lanes) {
+  for (unsigned i = 0; i < op.result_count; ++i) fill(context.row(op.results[i]), lanes, 0);
+  report_bad_access(context, op, lanes);
+}
+
+[[gnu::noinline]] inline bool awaits_atomic(Context& context, Space space, Mask lanes) {
+  bool blocked = false;
+  locate(context, space, lanes, [&](const Span& span) {
+    blocked = blocked || (log_for(context) != nullptr && context.log->blocks(span));
+  });
+  return blocked;
+}
+
+inline void load(Context& context, const Op& op, Mask lanes) {
+  const Details& details = op.details;
+  take_addresses(context, op);
+  if (context.log != nullptr && context.log->has_atomics() && awaits_atomic(context, details.space, lanes)) {
+    context.must_retry = true;
+    return;
+  }
+  const RowsOut rows = result_rows(context, op);
+  const Mask missed = locate(context, details.space, lanes, [&](const Span& span) {
+    load_span(span, details.is_signed, rows);
+    const WriteLog* log = log_for(context);
+    if (log != nullptr && !log->empty()) log->forward(span, details.is_signed, rows);
+  });
+  if (missed != 0) reject(context, op, missed);
+}
+
+/// Stores at the addresses in `context.access`.
+inline void store_rows(Context& context, const Op& op, Mask lanes, const RowsIn& rows) {
+  const Mask missed = locate(context, op.details.space, lanes, [&](const Span& span) {
+    if (WriteLog* log = log_for(context)) {
+      log->add_store(span, rows);
+    } else {
+      store_span(span, rows);
+    }
+  });
+  if (missed != 0) report_bad_access(context, op, missed);
+}
+
+inline void store(Context& context, const Op& op, Mask lanes) {
+  take_addresses(context, op);
+  store_rows(context, op, lanes, data_rows(context, op));
+}
+
+/// Has no results if nothing reads the old value.
+inline void atomic(Context& context, const Op& op, Mask lanes) {
+  take_addresses(context, op);
+  const auto kind = op.details.as<AtomicKind>();
+  const RowsIn operands = data_rows(context, op);
+  const RowsOut results = result_rows(context, op);
+  Mask on_stack = 0;
+  const Mask missed = locate(context, op.details.space, lanes, [&](const Span& span) {
+    if (context.access.space == Space::stack) {
+      on_stack |= span.lanes;  // PTX has no atomics on private memory.
+    } else if (WriteLog* log = log_for(context)) {
+      log->add_atomic(span, kind, operands, results);
+    } else {
+      update_span(span, kind, operands, results, context.concurrent && context.access.space == Space::global);
+    }
+  });
+  if ((missed | on_stack) != 0) reject(context, op, missed | on_stack);
+}
+
+inline void fence(Context& context, const Op&, Mask) {
+  if (context.concurrent) std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+}  // namespace warpsim::exec::ops

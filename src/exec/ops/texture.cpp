@@ -1,0 +1,106 @@
+#include "exec/ops/texture.hpp"
+
+#include "exec/ops/memory.hpp"
+
+namespace warpsim::exec::ops {
+namespace {
+
+enum ImageSource : std::uint8_t { kHandle, kSampler, kX, kLayer = kX + 3, kData };
+
+const BoundImage* image_of(const Context& context, const Op& op, unsigned lane) {
+  const u32 handle = context.row(op.sources[kHandle])[lane];
+  const auto images = context.grid().images();
+  return handle < images.size() ? &images[handle] : nullptr;
+}
+
+template <typename T>
+image::Coordinate<T> coordinate_of(const Context& context, const Op& op, unsigned lane) {
+  image::Coordinate<T> where;
+  for (unsigned d = 0; d < 3; ++d) where.at[d] = std::bit_cast<T>(context.row(op.sources[kX + d])[lane]);
+  where.layer = context.row(op.sources[kLayer])[lane];
+  return where;
+}
+
+/// The offset of `size` bytes that are addressed without a sampler, if they lie in the image.
+std::optional<u64> texel_offset(const image::Layout& layout, const image::Coordinate<i32>& where, bool raw,
+                                u64 size) {
+  const u64 texel = image::texel_size(layout.format);
+  const auto [x, y, z] = std::bit_cast<std::array<u32, 3>>(where.at);
+  const auto layer = static_cast<u32>(where.layer);
+  const u64 in_row = raw ? x : x * texel;
+  if (in_row + size > layout.width * texel || y >= layout.height || z >= layout.depth ||
+      layer >= layout.layers) {
+    return std::nullopt;
+  }
+  return in_row + y * layout.row_pitch + (u64{z} + layer) * layout.slice_pitch;
+}
+
+void set_address(Access& access, unsigned lane, Address address) {
+  access.low[lane] = address;
+  access.high[lane] = address >> 32;
+}
+
+}  // namespace
+
+void image_read(Context& context, const Op& op, Mask lanes) {
+  const RowsOut rows = result_rows(context, op);
+  Mask touched = 0;
+  each_lane(lanes, [&](unsigned lane) {
+    image::Color color{};
+    image::Footprint footprint;
+    const BoundImage* bound = image_of(context, op, lane);
+    if (bound != nullptr) {
+      const auto sampler = image::Sampler::from_bits(context.row(op.sources[kSampler])[lane]);
+      const auto read = [&](const auto& where) {
+        return image::read(bound->layout, bound->data, sampler, where, footprint);
+      };
+      color = (op.details.control & kFloatCoordinates) != 0 ? read(coordinate_of<float>(context, op, lane))
+                                                            : read(coordinate_of<i32>(context, op, lane));
+    }
+    for (unsigned i = 0; i < op.result_count; ++i) (*rows[i])[lane] = color[i];
+    if (footprint.count == 0) return;
+    // Neighbouring lanes stand for different corners of a filter's footprint, so the warp covers all its
+    // rows.
+    set_address(context.access, lane, bound->address + footprint.offsets[lane % footprint.count]);
+    touched |= kLaneBit[lane];
+  });
+  context.access.lanes = touched;
+  context.access.space = Space::global;
+  context.access.size = 1;
+  context.access.pattern = Pattern::scattered;
+}
+
+void image_write(Context& context, const Op& op, Mask lanes) {
+  const BoundImage* bound = image_of(context, op, first_lane(lanes));
+  const bool raw = (op.details.control & kRawTexels) != 0;
+  const u32 size = raw || bound == nullptr ? op.details.size : image::texel_size(bound->layout.format);
+  std::array<Row, 4> data{};
+  each_lane(lanes, [&](unsigned lane) {
+    image::Color color{}, packed{};
+    for (unsigned i = kData; i < op.source_count; ++i) color[i - kData] = context.row(op.sources[i])[lane];
+    std::optional<u64> offset;
+    if (bound != nullptr && image_of(context, op, lane) == bound) {
+      offset = texel_offset(bound->layout, coordinate_of<i32>(context, op, lane), raw, size);
+      if (!raw) image::pack(bound->layout.format, color, reinterpret_cast<std::byte*>(packed.data()));
+    }
+    for (unsigned i = 0; i < data.size(); ++i) data[i][lane] = raw ? color[i] : packed[i];
+    set_address(context.access, lane, offset ? bound->address + *offset : 0);
+  });
+  RowsIn rows{};
+  for (unsigned i = 0; i * 4 < size; ++i) rows[i] = &data[i];
+  context.access.size = size;
+  store_rows(context, op, lanes, rows);
+}
+
+void image_query(Context& context, const Op& op, Mask lanes) {
+  Row& result = context.row(op.results[0]);
+  each_lane(lanes, [&](unsigned lane) {
+    const BoundImage* bound = image_of(context, op, lane);
+    const image::Layout layout = bound != nullptr ? bound->layout : image::Layout{};
+    const std::array<u64, 6> answers{layout.width,  layout.height,      layout.depth,
+                                     layout.layers, layout.format.type, layout.format.order};
+    result[lane] = answers[op.details.control];
+  });
+}
+
+}  // namespace warpsim::exec::ops

@@ -1,0 +1,73 @@
+// Divergence: where each of a warp's lanes is in the program.
+//
+// Lanes at the same place form a path. The path that is earliest in the program runs, and absorbs each path
+// that it catches up with. Lowering lays blocks out so that this reconverges lanes as soon as they can. A
+// path that spins on memory gives way to the others, so that a lock's holder can release it.
+#pragma once
+
+#include <limits>
+
+#include "exec/lanes.hpp"
+
+namespace warpsim::exec {
+
+class Paths {
+ public:
+  void start(Mask lanes);
+
+  u32 pc() const { return pc_; }
+  /// The lanes that run now. None, if the warp has finished or waits at a barrier.
+  Mask active() const { return active_; }
+  bool finished() const { return active_ == 0 && parked_count_ == 0; }
+  /// The running path must stop on reaching this place, by `go_to`.
+  u32 rejoin_pc() const { return rejoin_pc_; }
+
+  void go_to(u32 pc) {
+    pc_ = pc;
+    if (pc >= rejoin_pc_) reschedule(State::ready);
+  }
+
+  /// The lanes of `taken` go to `target`, and the others to the next operation.
+  void branch(Mask taken, u32 target) {
+    if (taken == active_) {
+      go_to(target);
+    } else if (taken == 0) {
+      go_to(pc_ + 1);
+    } else {
+      split(taken, target);
+    }
+  }
+
+  void exit(Mask lanes);
+  void wait_at_barrier();
+  void leave_barrier();
+
+  /// Call after going round a loop that polls memory. True if the path has been at it for long, and gave way.
+  bool spin();
+
+ private:
+  enum class State : std::uint8_t { ready, gave_way, at_barrier };
+  struct Path {
+    u32 pc;
+    Mask lanes;
+    State state;
+  };
+  static constexpr u32 kNowhere = std::numeric_limits<u32>::max();
+  static constexpr std::uint8_t kPatience = 8;
+
+  void split(Mask taken, u32 target);
+  void park(Path path);
+  void wake(State state);
+  /// Parks the running path in this state, and runs the earliest ready one.
+  void reschedule(State state);
+
+  u32 pc_ = 0;
+  Mask active_ = 0;
+  u32 rejoin_pc_ = kNowhere;
+  Mask spinning_ = 0;
+  std::uint8_t spins_ = 0;
+  std::uint8_t parked_count_ = 0;
+  std::array<Path, kWarpSize> parked_{};
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,99 @@
+// A lowered kernel: an array of small operations on allocated registers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exec/details.hpp"
+#include "exec/opcode.hpp"
+#include "support/units.hpp"
+
+namespace warpsim::exec {
+
+/// Where an operand is: a row of one of three banks, or a predicate that may be negated.
+class Slot {
+ public:
+  enum class Bank : std::uint8_t { registers, constants, scratch, predicates };
+
+  /// The predicate that always holds. As a result, it is one that nothing reads.
+  constexpr Slot() : Slot(Bank::predicates, 0) {}
+  constexpr Slot(Bank bank, u32 index, bool negated = false)
+      : bits_(index << 7 | static_cast<u32>(negated) << 2 | static_cast<u32>(bank)) {}
+
+  constexpr Bank bank() const { return static_cast<Bank>(bits_ & 3); }
+  constexpr u32 index() const { return bits_ >> 7; }
+  constexpr bool negated() const { return (bits_ & 4) != 0; }
+  constexpr bool operator==(const Slot&) const = default;
+
+ private:
+  u32 bits_;
+};
+
+inline constexpr unsigned kMaxResults = 4;
+inline constexpr unsigned kMaxSources = 10;
+
+/// The handler that applies an operation's floating-point modifiers around its own handler.
+inline constexpr std::uint8_t kModifiedHandler = kOpcodes.size();
+
+struct Op {
+  Opcode opcode = Opcode::move;
+  std::uint8_t handler = 0;  ///< The opcode's number, or kModifiedHandler.
+  std::uint8_t result_count = 0;
+  std::uint8_t source_count = 0;
+  std::uint8_t negate = 0;    ///< A bit for each source row whose sign is flipped,
+  std::uint8_t absolute = 0;  ///< or cleared before that.
+  Slot guard;
+  u32 issued_before =
+      0;  ///< Hardware instructions in all earlier operations, so that counting a run is cheap.
+  std::array<Slot, kMaxResults> results;
+  std::array<Slot, kMaxSources> sources;
+  Details details;
+};
+
+/// The words that a launch fills in. The kernel's parameters follow them.
+enum LaunchWord : std::uint8_t {
+  kLocalSize = 0,
+  kGroupCount = 3,
+  kOffsetLow = 6,
+  kOffsetHigh = 9,
+  kDimensions = 12,
+  kCoreCount = 13,
+  kFirstParameter = 16,
+};
+
+/// Where the launch words can be read as constant memory, for a parameter that is indexed at run time.
+inline constexpr Address kLaunchWordsAddress = 0x1'0000;
+
+/// A row of the constant bank: the same word in every lane.
+struct Constant {
+  bool is_launch_word = false;
+  u32 value = 0;  ///< The word itself, or its index among the launch words.
+  auto operator<=>(const Constant&) const = default;
+};
+
+/// What few readers need to know of an operation.
+struct Annotation {
+  std::string recipe;  ///< The opcode's recipe, as lowering adjusted it for these operands.
+  u32 ptx_line = 0;
+  u32 source_line = 0;
+};
+
+struct Program {
+  std::string name;
+  std::vector<Op> ops;  ///< The last one is an exit without a guard.
+  std::vector<Annotation> annotations;
+  std::vector<Constant> constants;
+  u32 rows = 0;          ///< Rows that a warp needs here.
+  u32 predicates = 1;    ///< The first is the one that always holds.
+  u32 registers = 0;     ///< Registers that a work-item would need on the GPU.
+  u32 shared_bytes = 0;  ///< Of its own variables.
+  u32 stack_bytes = 0;   ///< For each work-item; a multiple of 4.
+  u32 launch_words = kFirstParameter;
+  std::vector<u32> parameter_offsets;  ///< In bytes, among the launch words.
+};
+
+/// A listing for people.
+std::string disassemble(const Program& program);
+
+}  // namespace warpsim::exec

@@ -1,0 +1,75 @@
+// What the atomic operations compute.
+#include "exec/span.hpp"
+
+#include <atomic>
+#include <cmath>
+#include <type_traits>
+
+namespace warpsim::exec {
+namespace {
+
+template <typename Word>
+Word add_as_float(Word a, Word b) {
+  using Real = std::conditional_t<sizeof(Word) == 4, float, double>;
+  return std::bit_cast<Word>(std::bit_cast<Real>(a) + std::bit_cast<Real>(b));
+}
+
+template <typename Word>
+Word updated(AtomicKind kind, Word old, Word value, Word replacement) {
+  using Signed = std::make_signed_t<Word>;
+  switch (kind) {
+    case AtomicKind::add: return old + value;
+    case AtomicKind::add_float: return add_as_float(old, value);
+    case AtomicKind::min_s: return std::min<Signed>(old, value);
+    case AtomicKind::min_u: return std::min(old, value);
+    case AtomicKind::max_s: return std::max<Signed>(old, value);
+    case AtomicKind::max_u: return std::max(old, value);
+    case AtomicKind::increment: return old >= value ? 0 : old + 1;
+    case AtomicKind::decrement: return old == 0 || old > value ? value : old - 1;
+    case AtomicKind::bit_and: return old & value;
+    case AtomicKind::bit_or: return old | value;
+    case AtomicKind::bit_xor: return old ^ value;
+    case AtomicKind::exchange: return value;
+    case AtomicKind::compare_swap: return old == value ? replacement : old;
+  }
+  return old;
+}
+
+template <typename Word>
+void update_words(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
+                  bool concurrent) {
+  constexpr unsigned kWords = sizeof(Word) / 4;
+  const auto operand = [&](unsigned index, unsigned lane) -> Word {
+    return join_words((*operands[index * kWords])[lane], (*operands[index * kWords + kWords - 1])[lane]);
+  };
+  each_lane(span.lanes, [&](unsigned lane) {
+    std::byte* place = span.base + span.offset(lane);
+    const Word value = operand(0, lane);
+    const Word replacement = kind == AtomicKind::compare_swap ? operand(1, lane) : 0;
+    Word old;
+    if (concurrent && reinterpret_cast<std::uintptr_t>(place) % sizeof(Word) == 0) {
+      const std::atomic_ref<Word> word(*reinterpret_cast<Word*>(place));
+      old = word.load(std::memory_order_relaxed);
+      while (!word.compare_exchange_weak(old, updated(kind, old, value, replacement))) {
+      }
+    } else {
+      old = read_as<Word>(place);
+      write_as(place, updated(kind, old, value, replacement));
+    }
+    if (results[0] == nullptr) return;
+    for (unsigned word = 0; word < kWords; ++word) (*results[word])[lane] = u64{old} >> (32 * word);
+  });
+}
+
+}  // namespace
+
+void update_span(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
+                 bool concurrent) {
+  if (span.size == 8) {
+    update_words<u64>(span, kind, operands, results, concurrent);
+  } else {
+    update_words<u32>(span, kind, operands, results, concurrent);
+  }
+}
+
+}  // namespace warpsim::exec

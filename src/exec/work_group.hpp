@@ -1,0 +1,53 @@
+// The state of one work-group and its warps. The storage is reused from one group to the next.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "exec/grid.hpp"
+#include "exec/paths.hpp"
+
+namespace warpsim::exec {
+
+class WorkGroup;
+
+struct Warp {
+  Row* registers = nullptr;
+  Mask* predicates = nullptr;
+  Row* stack = nullptr;  ///< Private memory, interleaved as on the GPU: a row for each word.
+  WorkGroup* group = nullptr;
+  u32 index = 0;  ///< Within the group.
+  Paths paths;
+};
+
+class WorkGroup {
+ public:
+  WorkGroup() = default;
+  WorkGroup(const WorkGroup&) = delete;
+  WorkGroup& operator=(const WorkGroup&) = delete;
+
+  /// Becomes the grid's group of this number, x varying fastest. Its local and private memory start as zero.
+  void start(const Grid& grid, u64 number);
+
+  const Grid& grid() const { return *grid_; }
+  u64 number() const { return number_; }
+  u32 id(unsigned dimension) const { return id_[dimension]; }
+  std::span<Warp> warps() { return warps_; }
+  std::byte* shared() { return reinterpret_cast<std::byte*>(shared_.data()); }
+  bool finished() const { return unfinished_ == 0; }
+
+  /// Call when a warp is left with no active lane. True if that lets all the warps at the barrier go on.
+  bool warp_stopped(const Warp& warp);
+
+ private:
+  const Grid* grid_ = nullptr;
+  u64 number_ = 0;
+  std::array<u32, 3> id_{};
+  u32 unfinished_ = 0;
+  u32 at_barrier_ = 0;
+  std::vector<Warp> warps_;
+  std::vector<Row> registers_, stacks_, shared_;
+  std::vector<Mask> predicates_;
+};
+
+}  // namespace warpsim::exec
