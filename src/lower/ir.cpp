@@ -1,0 +1,37 @@
+#include "lower/ir.hpp"
+
+namespace warpsim::lower {
+
+bool is_pure(const Inst& inst) {
+  return exec::info(inst.opcode).kind == exec::OpcodeInfo::Kind::lanewise ||
+         inst.opcode == Opcode::predicate_logic || inst.opcode == Opcode::special ||
+         inst.opcode == Opcode::image_query;
+}
+
+bool has_effect(const Inst& inst) {
+  if (inst.opcode == Opcode::load) return inst.details.is_volatile;
+  return !is_pure(inst) && inst.opcode != Opcode::image_read;
+}
+
+bool is_copy(const Inst& inst) {
+  return inst.opcode == Opcode::move ||
+         (inst.opcode == Opcode::predicate_logic && inst.details.control == kTableA);
+}
+
+std::vector<bool> lane_registers(const Function& function) {
+  std::vector<bool> per_lane(function.register_count());
+  for (const Block& block : function.blocks) {
+    for (const Inst& inst : block.code) {
+      for (const Reg result : inst.results)
+        per_lane[result] = !inst.is_uniform && !function.is_predicate[result];
+    }
+  }
+  return per_lane;
+}
+
+Inst Function::copy(Reg to, Value from, Origin origin) const {
+  if (!is_predicate[to]) return {Opcode::move, {to}, {from}, {}, origin};
+  return {Opcode::predicate_logic, {to}, {from, kTrue, kTrue}, {.control = kTableA}, origin};
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,158 @@
+// The form that the passes work on: basic blocks of the machine's operations, on unlimited virtual registers.
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <limits>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "exec/program.hpp"
+
+namespace warpsim::lower {
+
+using exec::Details;
+using exec::i32;
+using exec::i64;
+using exec::Opcode;
+using exec::Space;
+using exec::u32;
+using exec::u64;
+
+using Reg = u32;
+using BlockId = u32;
+inline constexpr u32 kNone = std::numeric_limits<u32>::max();
+
+/// A 32-bit operand or a predicate.
+struct Value {
+  enum class Kind : std::uint8_t { truth, reg, literal, launch_word };
+  Kind kind = Kind::truth;
+  bool negated = false;  ///< Of a predicate, or of a float's sign.
+  bool absolute = false;
+  u32 id = 0;  ///< The register, the literal's bits, or the launch word's index.
+
+  static Value reg(Reg reg) { return {Kind::reg, false, false, reg}; }
+  static Value literal(u32 bits) { return {Kind::literal, false, false, bits}; }
+  static Value launch_word(u32 index) { return {Kind::launch_word, false, false, index}; }
+  static Value truth(bool holds) { return {Kind::truth, !holds}; }
+
+  bool is_reg() const { return kind == Kind::reg; }
+  bool is_literal() const { return kind == Kind::literal; }
+  bool is(u32 bits) const { return *this == literal(bits); }
+  Value operator!() const { return {kind, !negated, absolute, id}; }
+  auto operator<=>(const Value&) const = default;
+};
+
+inline const Value kZero = Value::literal(0);
+inline const Value kTrue = Value::truth(true);
+
+/// A 64-bit operand. A narrower one leaves `high` zero.
+struct Pair {
+  Value low = kZero, high = kZero;
+
+  static Pair literal(u64 bits) { return {Value::literal(bits), Value::literal(bits >> 32)}; }
+  bool is_literal() const { return low.is_literal() && high.is_literal(); }
+  u64 bits() const { return exec::join_words(low.id, high.id); }
+  bool operator==(const Pair&) const = default;
+};
+
+/// Truth tables for logic3 and predicate_logic are written as expressions of these.
+inline constexpr u32 kTableA = 0xf0, kTableB = 0xcc, kTableC = 0xaa;
+
+using Sources = boost::container::static_vector<Value, exec::kMaxSources>;
+using Results = boost::container::static_vector<Reg, exec::kMaxResults>;
+
+struct Origin {
+  u32 ptx_line = 0;
+  u32 source_line = 0;
+};
+
+struct Inst {
+  Opcode opcode = Opcode::move;
+  Results results;
+  Sources sources;
+  Details details;
+  Origin origin;
+  Value guard = kTrue;  ///< Only predication adds guards, and it comes after the SSA form.
+  bool merges = false;  ///< Lanes whose guard fails still need the results' old values.
+  bool is_uniform = false;
+  std::string_view recipe;  ///< If not the opcode's own.
+
+  std::string_view issued() const { return recipe.empty() ? exec::info(opcode).recipe : recipe; }
+  Pair pair(unsigned first) const { return {sources[first], sources[first + 1]}; }
+
+  /// Calls `visit(Reg)` for each register that is read.
+  template <typename Visit>
+  void each_read(Visit visit) const {
+    for (const Value& source : sources) {
+      if (source.is_reg()) visit(source.id);
+    }
+    if (guard.is_reg()) visit(guard.id);
+    if (!merges) return;
+    for (const Reg result : results) visit(result);
+  }
+};
+
+/// Whether the results depend on the sources alone, and nothing else happens.
+bool is_pure(const Inst& inst);
+/// Whether it must stay even if nothing reads its results.
+bool has_effect(const Inst& inst);
+
+struct Phi {
+  Reg result = 0;
+  std::vector<std::pair<BlockId, Value>> inputs;  ///< By predecessor.
+};
+
+struct Block {
+  std::vector<Phi> phis;
+  std::vector<Inst> code;
+  /// None ends the work-item. With two, the first is taken if `condition` holds.
+  boost::container::static_vector<BlockId, 2> successors;
+  Value condition = kTrue;
+  Origin origin;  ///< Of the branch.
+  bool no_unroll = false;
+
+  bool only_exits() const { return successors.empty() && code.empty(); }
+};
+
+struct Function {
+  std::vector<Block> blocks;  ///< The first is the entry, and has no predecessor.
+  std::vector<bool> is_predicate;
+  u32 register_limit = 0;  ///< The most that a work-item may have.
+  exec::Program program;   ///< The passes fill it in.
+
+  std::size_t register_count() const { return is_predicate.size(); }
+  Reg add_register(bool predicate = false) {
+    is_predicate.push_back(predicate);
+    return is_predicate.size() - 1;
+  }
+  BlockId add_block() {
+    blocks.emplace_back();
+    return blocks.size() - 1;
+  }
+  /// An operation that copies a word or a predicate.
+  Inst copy(Reg to, Value from, Origin origin = {}) const;
+
+  /// Calls `visit(Value&)` for every operand that is read.
+  template <typename Visit>
+  void each_operand(Visit visit) {
+    for (Block& block : blocks) {
+      for (Phi& phi : block.phis) {
+        for (auto& input : phi.inputs) visit(input.second);
+      }
+      for (Inst& inst : block.code) {
+        for (Value& source : inst.sources) visit(source);
+        visit(inst.guard);
+      }
+      visit(block.condition);
+    }
+  }
+};
+
+/// Whether the operation only copies its first source.
+bool is_copy(const Inst& inst);
+
+/// For each register, whether the GPU would hold it in every lane: it is neither a predicate nor uniform.
+std::vector<bool> lane_registers(const Function& function);
+
+}  // namespace warpsim::lower

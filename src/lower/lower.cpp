@@ -1,0 +1,50 @@
+// The list of passes.
+#include "lower/lower.hpp"
+
+#include "exec/float_environment.hpp"
+#include "lower/passes/passes.hpp"
+#include "lower/translate/translate.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+struct Pass {
+  void (*run)(Function&);
+  bool is_optimization;
+};
+
+constexpr bool kAlways = false, kOptional = true;
+
+constexpr std::array kPasses{
+    Pass{tidy_blocks, kAlways},
+    Pass{enter_ssa, kAlways},
+    Pass{simplify, kOptional},
+    Pass{remove_dead_code, kAlways},
+    Pass{simplify, kOptional},
+    Pass{fuse, kOptional},
+    Pass{remove_dead_code, kOptional},
+    Pass{merge_shared_loads, kOptional},
+    Pass{leave_ssa, kAlways},
+    Pass{tidy_blocks, kAlways},
+    Pass{predicate_branches, kOptional},
+    Pass{lay_out_blocks, kAlways},
+    Pass{mark_uniform, kOptional},
+    Pass{schedule, kOptional},
+    Pass{emit, kAlways},
+};
+
+}  // namespace
+
+exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& kernel,
+                           const Variables& variables, const Options& options) {
+  const exec::FloatEnvironment environment;
+  Function function = translate(module, kernel, variables);
+  function.register_limit =
+      std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
+  for (const Pass& pass : kPasses) {
+    if (options.optimize || !pass.is_optimization) pass.run(function);
+  }
+  return std::move(function.program);
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,19 @@
+// What ptxas does: PTX to a machine program.
+#pragma once
+
+#include "exec/program.hpp"
+#include "lower/variables.hpp"
+#include "ptx/module.hpp"
+
+namespace warpsim::lower {
+
+struct Options {
+  bool optimize = true;
+  unsigned max_registers = 255;
+};
+
+/// Lowers a kernel, with every function that it calls inlined. Throws ptx::Error for what isn't supported.
+exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& kernel,
+                           const Variables& variables, const Options& options);
+
+}  // namespace warpsim::lower

@@ -1,0 +1,11 @@
+// Gives each virtual register a row or a predicate.
+#pragma once
+
+#include "lower/ir.hpp"
+
+namespace warpsim::lower {
+
+/// The place of each register. Also sets the program's counts of rows, predicates and GPU registers.
+std::vector<u32> allocate_registers(Function& function);
+
+}  // namespace warpsim::lower

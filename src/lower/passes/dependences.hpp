@@ -1,0 +1,20 @@
+// Which of a block's operations must wait for which, and for about how long.
+#pragma once
+
+#include "lower/ir.hpp"
+
+namespace warpsim::lower {
+
+struct Dependences {
+  struct Edge {
+    u32 successor;
+    u32 delay;
+  };
+  std::vector<Edge> successors;
+  u32 predecessors = 0;
+  u32 chain = 0;  ///< Cycles from this operation's start to the end of the longest chain that it begins.
+};
+
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code);
+
+}  // namespace warpsim::lower

@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "exec/handlers.hpp"
+#include "lower/passes/allocate_registers.hpp"
+#include "lower/passes/passes.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+using exec::Slot;
+
+bool polls_memory(const Inst& inst) {
+  return inst.opcode == Opcode::clock || (inst.opcode == Opcode::fence) ||
+         (!inst.results.empty() && (inst.opcode == Opcode::atomic || inst.details.is_volatile));
+}
+
+class Emitter {
+ public:
+  explicit Emitter(Function& function)
+      : function_(function), program_(function.program), places_(allocate_registers(function)) {}
+
+  void run() {
+    emit_prologue();
+    std::vector<u32> starts;
+    for (BlockId id = 0; id < function_.blocks.size(); ++id) {
+      starts.push_back(program_.ops.size());
+      for (const Inst& inst : function_.blocks[id].code) {
+        if (polls_memory(inst)) last_polling_block_ = id;
+        emit_op(inst);
+      }
+      emit_ending(id);
+    }
+    emit_op({.opcode = Opcode::exit});
+    for (exec::Op& op : program_.ops) {
+      if (op.opcode == Opcode::branch) op.details.control = starts[op.details.control];
+    }
+  }
+
+ private:
+  /// The GPU loads its stack pointer, its memory descriptor, and each 64 bits of the launch words that it
+  /// uses. Here they are operands already, so only the cost is left.
+  void emit_prologue() {
+    std::set<u32> loads;
+    function_.each_operand([&](const Value& value) {
+      const bool is_offset_high = value.id >= exec::kOffsetHigh && value.id < exec::kOffsetHigh + 3;
+      if (value.kind == Value::Kind::launch_word && !is_offset_high) loads.insert(value.id / 2);
+    });
+    const std::string recipe(loads.size() + (loads.empty() ? 1 : 2), 'u');
+    emit_op({.opcode = Opcode::filler, .recipe = recipe});
+  }
+
+  void emit_ending(BlockId id) {
+    const Block& block = function_.blocks[id];
+    const auto go = [&](BlockId to, Value guard) {
+      if (function_.blocks[to].only_exits())
+        return emit_op({.opcode = Opcode::exit, .origin = block.origin, .guard = guard});
+      const bool may_spin = to <= id && last_polling_block_ != kNone && last_polling_block_ >= to;
+      emit_op({.opcode = Opcode::branch,
+               .details = {.control = to, .is_volatile = may_spin},
+               .origin = block.origin,
+               .guard = guard});
+    };
+    if (block.successors.empty()) {
+      if (id + 1 < function_.blocks.size()) emit_op({.opcode = Opcode::exit, .origin = block.origin});
+      return;
+    }
+    const bool first_follows = block.successors[0] == id + 1;
+    const BlockId last = first_follows ? id + 1 : block.successors.back();
+    if (block.successors.size() == 2)
+      go(block.successors[first_follows ? 1 : 0], first_follows ? !block.condition : block.condition);
+    if (last != id + 1) go(last, kTrue);
+  }
+
+  Slot slot_of(Value value) {
+    if (value.kind == Value::Kind::truth) return {Slot::Bank::predicates, 0, value.negated};
+    if (value.is_reg() && function_.is_predicate[value.id])
+      return {Slot::Bank::predicates, places_[value.id], value.negated};
+    if (value.is_reg()) return {Slot::Bank::registers, places_[value.id]};
+    const exec::Constant constant{value.kind == Value::Kind::launch_word, value.id};
+    const auto [found, is_new] = constants_.try_emplace(constant, program_.constants.size());
+    if (is_new) program_.constants.push_back(constant);
+    return {Slot::Bank::constants, found->second};
+  }
+
+  void emit_op(const Inst& inst) {
+    exec::Op op{.opcode = inst.opcode,
+                .guard = slot_of(inst.guard),
+                .issued_before = issued_,
+                .details = inst.details};
+    for (const Reg result : inst.results) op.results[op.result_count++] = slot_of(Value::reg(result));
+    for (Value source : inst.sources) {
+      if (source.is_literal()) {
+        source = Value::literal((source.id & ~(u32{source.absolute} << 31)) ^ u32{source.negated} << 31);
+      }
+      const Slot slot = slot_of(source);
+      if (slot.bank() != Slot::Bank::predicates) {
+        op.negate |= source.negated << op.source_count;
+        op.absolute |= source.absolute << op.source_count;
+      }
+      op.sources[op.source_count++] = slot;
+    }
+    exec::choose_handler(op);
+    program_.ops.push_back(op);
+
+    std::string recipe(inst.issued());
+    if (inst.is_uniform && inst.opcode != Opcode::special) {
+      for (char& letter : recipe) letter = exec::waits_for_previous(letter) ? 'U' : 'u';
+    }
+    issued_ += recipe.size();
+    program_.annotations.push_back({recipe, inst.origin.ptx_line, inst.origin.source_line});
+  }
+
+  Function& function_;
+  exec::Program& program_;
+  std::vector<u32> places_;
+  std::map<exec::Constant, u32> constants_;
+  u32 issued_ = 0;
+  BlockId last_polling_block_ = kNone;
+};
+
+}  // namespace
+
+void emit(Function& function) { Emitter(function).run(); }
+
+}  // namespace warpsim::lower

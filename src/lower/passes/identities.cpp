@@ -1,0 +1,208 @@
+#include "lower/passes/identities.hpp"
+
+#include <algorithm>
+
+#include "exec/handlers.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// Runs the operation's own handler, so that folding can't disagree with execution.
+ResultValues evaluate(const Inst& inst, const Function& function) {
+  using exec::Slot;
+  std::array<exec::Row, exec::kMaxSources> sources;
+  std::array<exec::Row, exec::kMaxResults> results{};
+  std::array<exec::Mask, 2> predicates{exec::kAllLanes, 0};
+  const bool is_predicate = function.is_predicate[inst.results[0]];
+  exec::Op op{.opcode = inst.opcode,
+              .source_count = static_cast<std::uint8_t>(inst.sources.size()),
+              .details = inst.details};
+  for (u32 i = 0; i < inst.sources.size(); ++i) {
+    const Value source = inst.sources[i];
+    exec::fill(sources[i], exec::kAllLanes, source.id);
+    op.sources[i] = source.is_literal() ? Slot(Slot::Bank::constants, i)
+                                        : Slot(Slot::Bank::predicates, 0, source.negated);
+    if (source.is_literal()) op.negate |= source.negated << i;
+    op.absolute |= source.absolute << i;
+  }
+  for (u32 i = 0; i < inst.results.size(); ++i) {
+    op.results[i] = is_predicate ? Slot(Slot::Bank::predicates, 1) : Slot(Slot::Bank::registers, i);
+  }
+  exec::choose_handler(op);
+  exec::Context context(*exec::find_handlers("auto"));
+  context.enter_rows(results.data(), sources.data(), predicates.data());
+  context.execute(op, exec::kAllLanes);
+
+  ResultValues values;
+  for (u32 i = 0; i < inst.results.size(); ++i) {
+    values.push_back(is_predicate ? Value::truth(predicates[1] != 0) : Value::literal(results[i][0]));
+  }
+  return values;
+}
+
+bool is_foldable(const Inst& inst) {
+  return is_pure(inst) && inst.opcode != Opcode::special && inst.opcode != Opcode::image_query &&
+         std::ranges::all_of(inst.sources,
+                             [](Value v) { return v.is_literal() || v.kind == Value::Kind::truth; });
+}
+
+class Reducer {
+ public:
+  Reducer(Inst& inst, const Definitions& definitions, const Function& function)
+      : inst_(inst), s_(inst.sources), definitions_(definitions), function_(function) {}
+
+  ResultValues run() {
+    if (is_copy(inst_)) return {s_[0]};
+    if (is_foldable(inst_)) return evaluate(inst_, function_);
+    switch (inst_.opcode) {
+      case Opcode::add: return sum();
+      case Opcode::add64: return sum64();
+      case Opcode::sub:
+        return s_[1].is_literal() ? become(Opcode::add, {s_[0], Value::literal(-s_[1].id)}) : none();
+      case Opcode::sub64: return difference64();
+      case Opcode::mad: return product();
+      case Opcode::bit_and:
+      case Opcode::bit_or:
+      case Opcode::bit_xor: return logic();
+      case Opcode::shift_left:
+      case Opcode::shift_right_u:
+      case Opcode::shift_right_s: return shift();
+      case Opcode::funnel_left:
+      case Opcode::funnel_right: return funnel();
+      case Opcode::sign_extend:
+        return fits(s_[0], inst_.details.control, true) ? ResultValues{s_[0]} : none();
+      case Opcode::select: return selection();
+      case Opcode::compare_u64:
+      case Opcode::compare_s64:
+        return s_[1].is(0) && s_[3].is(0) ? become(Opcode::compare_u32, {s_[0], s_[2], s_[4]}, true) : none();
+      case Opcode::load: return parameter();
+      default: return none();
+    }
+  }
+
+ private:
+  static ResultValues none() { return {}; }
+
+  ResultValues become(Opcode opcode, const Sources& sources, bool keep_details = false) {
+    inst_.opcode = opcode;
+    s_ = sources;
+    if (!keep_details) inst_.details = {};
+    return run();
+  }
+
+  void put_constant_second() {
+    if (s_[0].is_literal() || (!s_[0].is_reg() && s_[1].is_reg())) std::swap(s_[0], s_[1]);
+  }
+
+  /// Whether the value is already the extension of its low `bits`.
+  bool fits(Value value, unsigned bits, bool is_signed) const {
+    if (const Inst* load = definitions_.of(value, Opcode::load)) {
+      const unsigned loaded = load->details.size * 8;
+      return load->details.is_signed ? is_signed && loaded <= bits : loaded + is_signed <= bits;
+    }
+    if (const Inst* mask = definitions_.of(value, Opcode::bit_and)) {
+      return mask->sources[1].is_literal() && std::bit_width(mask->sources[1].id) + is_signed <= bits;
+    }
+    if (const Inst* shift = definitions_.of(value, Opcode::shift_right_u)) {
+      return shift->sources[1].is_literal() && u64{shift->sources[1].id} + bits >= 32U + is_signed;
+    }
+    const Inst* extension = definitions_.of(value, Opcode::sign_extend);
+    return extension != nullptr && is_signed && extension->details.control <= bits;
+  }
+
+  ResultValues sum() {
+    put_constant_second();
+    if (s_[1].is(0)) return {s_[0]};
+    const Inst* inner = definitions_.of(s_[0], Opcode::add);
+    if (inner == nullptr || !s_[1].is_literal() || !inner->sources[1].is_literal()) return none();
+    return become(Opcode::add, {inner->sources[0], Value::literal(inner->sources[1].id + s_[1].id)});
+  }
+
+  ResultValues add_constant64(Pair base, u64 amount) {
+    const Pair constant = Pair::literal(amount);
+    return become(Opcode::add64, {base.low, base.high, constant.low, constant.high});
+  }
+
+  ResultValues sum64() {
+    if (inst_.pair(0).is_literal()) s_ = {s_[2], s_[3], s_[0], s_[1]};
+    if (inst_.pair(2) == Pair{}) return {s_[0], s_[1]};
+    const Inst* inner = definitions_.of(inst_.pair(0), Opcode::add64);
+    if (inner == nullptr || !inst_.pair(2).is_literal() || !inner->pair(2).is_literal()) return none();
+    return add_constant64(inner->pair(0), inner->pair(2).bits() + inst_.pair(2).bits());
+  }
+
+  ResultValues difference64() {
+    return inst_.pair(2).is_literal() ? add_constant64(inst_.pair(0), -inst_.pair(2).bits()) : none();
+  }
+
+  ResultValues product() {
+    put_constant_second();
+    if (s_[1].is(0)) return {s_[2]};
+    if (s_[1].is(1)) return become(Opcode::add, {s_[0], s_[2]});
+    if (!s_[1].is_literal() || !std::has_single_bit(s_[1].id) || !s_[2].is(0)) return none();
+    return become(Opcode::shift_left, {s_[0], Value::literal(std::countr_zero(s_[1].id))});
+  }
+
+  ResultValues logic() {
+    put_constant_second();
+    if (!s_[1].is_literal()) return none();
+    const u32 mask = s_[1].id;
+    if (inst_.opcode != Opcode::bit_and) return mask == 0 ? ResultValues{s_[0]} : none();
+    if (mask == 0) return {kZero};
+    const bool keeps_all =
+        mask == ~0U || ((mask & (mask + 1)) == 0 && fits(s_[0], std::bit_width(mask), false));
+    return keeps_all ? ResultValues{s_[0]} : none();
+  }
+
+  ResultValues shift() {
+    if (s_[0].is(0) || s_[1].is(0)) return {s_[0]};
+    if (!s_[1].is_literal()) return none();
+    if (s_[1].id >= 32 && inst_.opcode != Opcode::shift_right_s) return {kZero};
+    const Inst* inner = definitions_.of(s_[0], inst_.opcode);
+    if (inner == nullptr || !inner->sources[1].is_literal()) return none();
+    const u64 limit = inst_.opcode == Opcode::shift_right_s ? 31 : 32;
+    return become(inst_.opcode,
+                  {inner->sources[0], Value::literal(std::min(u64{inner->sources[1].id} + s_[1].id, limit))});
+  }
+
+  ResultValues funnel() {
+    if (!s_[2].is_literal()) return none();
+    const u32 count = std::min(s_[2].id & inst_.details.control, 32U);
+    const u32 right = inst_.opcode == Opcode::funnel_right ? count : 32 - count;
+    if (right == 0 || right == 32) return {s_[right / 32]};
+    if (s_[0].is(0)) return become(Opcode::shift_left, {s_[1], Value::literal(32 - right)});
+    if (s_[1].is(0)) return become(Opcode::shift_right_u, {s_[0], Value::literal(right)});
+    const Inst* sign = definitions_.of(s_[1], Opcode::shift_right_s);
+    if (sign == nullptr || sign->sources[0] != s_[0] || !sign->sources[1].is(31)) return none();
+    return become(Opcode::shift_right_s, {s_[0], Value::literal(right)});
+  }
+
+  ResultValues selection() {
+    if (s_[0] != s_[1] && s_[2].is_reg()) return none();
+    return {s_[s_[2].negated ? 1 : 0]};
+  }
+
+  /// A kernel's parameter that is read through its address.
+  ResultValues parameter() {
+    const Details& details = inst_.details;
+    if (details.space != Space::constant || !inst_.pair(0).is_literal() || details.size < 4) return none();
+    const u64 offset = inst_.pair(0).bits() + details.offset - exec::kLaunchWordsAddress;
+    if (offset % 4 != 0 || offset / 4 + details.words() > function_.program.launch_words) return none();
+    ResultValues words;
+    for (unsigned i = 0; i < details.words(); ++i) words.push_back(Value::launch_word(offset / 4 + i));
+    return words;
+  }
+
+  Inst& inst_;
+  Sources& s_;
+  const Definitions& definitions_;
+  const Function& function_;
+};
+
+}  // namespace
+
+ResultValues reduce(Inst& inst, const Definitions& definitions, const Function& function) {
+  return Reducer(inst, definitions, function).run();
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,103 @@
+// The GPU computes integers that are the same in all lanes once, in registers of their own, but only where
+// the warp is known to be whole. Where it may diverge, it spends an instruction to set a meeting point and
+// one to wait there. All this changes costs only, so an approximation is safe.
+#include <algorithm>
+
+#include "lower/passes/passes.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+bool suits_uniform_datapath(const Inst& inst) {
+  if (inst.opcode == Opcode::special) {
+    return inst.details.as<exec::Special>() >= exec::Special::group_x &&
+           inst.details.as<exec::Special>() <= exec::Special::group_z;
+  }
+  return is_pure(inst) && inst.issued().find_first_not_of("AaEeMmWw") == std::string_view::npos &&
+         !exec::info(inst.opcode).name.ends_with("f32");
+}
+
+class Uniformity {
+ public:
+  explicit Uniformity(Function& function)
+      : blocks_(function.blocks),
+        varies_(function.register_count()),
+        per_lane_(function.register_count()),
+        diverged_(blocks_.size()),
+        splits_(blocks_.size()) {}
+
+  void run() {
+    while (propagate()) {
+    }
+    for (Block& block : blocks_) {
+      for (Inst& inst : block.code) inst.is_uniform = !inst.results.empty() && !per_lane_[inst.results[0]];
+    }
+    std::vector<bool> meets(blocks_.size());
+    for (const auto& [start, join] : regions_) {
+      if (join >= blocks_.size() || blocks_[join].only_exits() || meets[join]) continue;
+      meets[join] = true;
+      blocks_[start].code.push_back(meeting_instruction(blocks_[start].origin));
+      blocks_[join].code.insert(blocks_[join].code.begin(), meeting_instruction(blocks_[start].origin));
+    }
+  }
+
+ private:
+  static Inst meeting_instruction(Origin origin) {
+    return {.opcode = Opcode::filler, .origin = origin, .recipe = "b"};
+  }
+
+  bool propagate() {
+    bool changed = false;
+    for (BlockId id = 0; id < blocks_.size(); ++id) {
+      for (const Inst& inst : blocks_[id].code) {
+        const bool same_everywhere = is_pure(inst)
+                                         ? inst.opcode != Opcode::special || suits_uniform_datapath(inst)
+                                         : inst.opcode == Opcode::load && inst.details.space != Space::stack;
+        bool varies = diverged_[id] || !same_everywhere;
+        bool per_lane = varies || !suits_uniform_datapath(inst);
+        inst.each_read([&](Reg reg) {
+          varies |= varies_[reg];
+          per_lane |= per_lane_[reg];
+        });
+        for (const Reg result : inst.results) {
+          changed |= (varies && !varies_[result]) || (per_lane && !per_lane_[result]);
+          varies_[result] = varies_[result] || varies;
+          per_lane_[result] = per_lane_[result] || per_lane;
+        }
+      }
+      const Value condition = blocks_[id].condition;
+      if (splits_[id] || !condition.is_reg() || !varies_[condition.id]) continue;
+      splits_[id] = changed = true;
+      mark_region(id);
+    }
+    return changed;
+  }
+
+  /// Marks the blocks from a divergent branch to the first that all its lanes reach.
+  void mark_region(BlockId branch) {
+    if (std::ranges::any_of(blocks_[branch].successors, [&](BlockId to) { return blocks_[to].only_exits(); }))
+      return;
+    BlockId first = branch + 1, join = branch + 1;
+    for (BlockId id = branch; id < join && id < blocks_.size(); ++id) {
+      for (const BlockId successor : blocks_[id].successors) {
+        first = std::min(first, successor);
+        join = std::max(join, successor);
+      }
+    }
+    std::fill(diverged_.begin() + first, diverged_.begin() + std::min<std::size_t>(join, blocks_.size()),
+              true);
+    regions_.emplace_back(first - 1, join);
+  }
+
+  std::vector<Block>& blocks_;
+  std::vector<bool> varies_;    ///< Lanes may hold different values.
+  std::vector<bool> per_lane_;  ///< It needs a register in every lane, if only because of what computes it.
+  std::vector<bool> diverged_, splits_;
+  std::vector<std::pair<BlockId, BlockId>> regions_;  ///< The block before each, and the block after.
+};
+
+}  // namespace
+
+void mark_uniform(Function& function) { Uniformity(function).run(); }
+
+}  // namespace warpsim::lower

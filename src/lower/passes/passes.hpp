@@ -1,0 +1,33 @@
+// The passes, in the order in which lower.cpp first runs them. Each is a file of the same name.
+#pragma once
+
+#include "lower/ir.hpp"
+
+namespace warpsim::lower {
+
+/// Removes unreachable and empty blocks, and joins blocks that always follow each other. Not in SSA form.
+void tidy_blocks(Function& function);
+/// Gives every register one definition. A value that is read before it is written is zero.
+void enter_ssa(Function& function);
+/// Propagates copies and constants, applies identities, and computes each value only once.
+void simplify(Function& function);
+/// Removes what nothing needs, and narrows 64-bit operations whose high word nothing needs.
+void remove_dead_code(Function& function);
+/// Joins operations that the hardware does in one instruction.
+void fuse(Function& function);
+/// Joins loads of neighbouring words of shared memory, where their alignment is known.
+void merge_shared_loads(Function& function);
+/// Turns phis into copies, and removes the copies whose two registers can be one.
+void leave_ssa(Function& function);
+/// Replaces short branches with guards.
+void predicate_branches(Function& function);
+/// Orders the blocks so that diverged lanes reconverge early: see exec/paths.hpp.
+void lay_out_blocks(Function& function);
+/// Finds the work that the uniform datapath does, and adds the instructions that divergence costs.
+void mark_uniform(Function& function);
+/// Orders each block's operations to hide latency, within a budget of registers.
+void schedule(Function& function);
+/// Allocates registers, and writes the program.
+void emit(Function& function);
+
+}  // namespace warpsim::lower

@@ -1,0 +1,117 @@
+// Comparison and selection.
+#include <bit>
+
+#include "lower/translate/rules.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+using exec::kEqual;
+using exec::kGreater;
+using exec::kLess;
+using exec::kUnordered;
+
+constexpr u32 kAnyRelation = kLess | kEqual | kGreater | kUnordered;
+
+/// The comparison of set and setp, ready to be made with any relations.
+class Comparison {
+ public:
+  Comparison(Translator& t, Statement& s, Type type) : t_(t) {
+    // Each of these names is in the place, from 1, of the set of relations that it stands for.
+    const auto named = s.take_any(
+        {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
+    relations_ = 1 + (named ? *named : s.take_one({"lo", "", "ls", "hi", "", "hs"}));
+    const bool sign = is_signed(type) && named;
+    if (type == Type::f32 || type == Type::f64) {
+      opcode_ = is_wide(type) ? Opcode::compare_f64 : Opcode::compare_f32;
+      details_.flush_sources = s.take("ftz") && !is_wide(type);
+    } else if (!is_integer(type)) {
+      s.unsupported();
+    } else if (is_wide(type)) {
+      opcode_ = sign ? Opcode::compare_s64 : Opcode::compare_u64;
+    } else {
+      opcode_ = sign ? Opcode::compare_s32 : Opcode::compare_u32;
+    }
+    sources_ = flatten(is_wide(type), {t.read_extended(s[1], type), t.read_extended(s[2], type)});
+    const auto combine = s.take_any({"and", "or", "xor"});
+    details_.combine = static_cast<exec::Combine>(combine.value_or(0));
+    sources_.push_back(combine ? t.read_predicate(s[3]) : kTrue);
+  }
+
+  Value make(bool inverted) {
+    details_.control = inverted ? relations_ ^ kAnyRelation : relations_;
+    return t_.predicate(opcode_, sources_, details_);
+  }
+
+ private:
+  Translator& t_;
+  Opcode opcode_;
+  Sources sources_;
+  Details details_;
+  u32 relations_;
+};
+
+void translate_setp(Translator& t, Statement& s) {
+  Comparison comparison(t, s, s.take_type());
+  const Value holds = comparison.make(false);
+  if (s[0].kind != ptx::Operand::Kind::pair) return t.write_predicate(s[0], holds);
+  t.write_predicate(s[0].parts[1], comparison.make(true));
+  t.write_predicate(s[0].parts[0], holds);
+}
+
+void translate_set(Translator& t, Statement& s) {
+  const Type result = s.take_type();
+  if (bits_of(result) != 32 || result == Type::f16x2) s.unsupported();
+  const Value holds = Comparison(t, s, s.take_type()).make(false);
+  const u32 yes = result == Type::f32 ? std::bit_cast<u32>(1.0F) : ~0U;
+  t.write(s[0], result, t.select(false, Pair::literal(yes), {}, holds));
+}
+
+void translate_selp(Translator& t, Statement& s) {
+  const Type type = s.take_type();
+  t.write(s[0], type,
+          t.select(is_wide(type), t.read(s[1], type), t.read(s[2], type), t.read_predicate(s[3])));
+}
+
+void translate_slct(Translator& t, Statement& s) {
+  const Type type = s.take_type();
+  const Type tested = s.take_one({"s32", "f32"}) == 0 ? Type::s32 : Type::f32;
+  const Value first =
+      t.predicate(tested == Type::f32 ? Opcode::compare_f32 : Opcode::compare_s32,
+                  {t.read(s[3], tested).low, kZero, kTrue},
+                  {.control = kEqual | kGreater, .flush_sources = tested == Type::f32 && s.take("ftz")});
+  t.write(s[0], type, t.select(is_wide(type), t.read(s[1], type), t.read(s[2], type), first));
+}
+
+void translate_testp(Translator& t, Statement& s) {
+  enum Test : std::uint8_t { finite, infinite, number, not_a_number, normal, subnormal };
+  const auto test =
+      static_cast<Test>(s.take_one({"finite", "infinite", "number", "notanumber", "normal", "subnormal"}));
+  const bool wide = s.take_one({"f32", "f64"}) == 1;
+  Pair magnitude = t.read(s[1], wide ? Type::f64 : Type::f32);
+  (wide ? magnitude.high : magnitude.low).absolute = true;
+  const auto is = [&](u32 relations, u64 bits, Value also = kTrue) {
+    Sources sources = flatten(wide, {magnitude, Pair::literal(bits)});
+    sources.push_back(also);
+    return t.predicate(wide ? Opcode::compare_f64 : Opcode::compare_f32, sources, {.control = relations});
+  };
+  const u64 infinity = wide ? u64{0x7ff} << 52 : 0xffU << 23;
+  const u64 least_normal = u64{1} << (wide ? 52 : 23);
+  const auto is_subnormal = [&] { return is(kLess, least_normal, is(kGreater, 0)); };
+  constexpr std::array<u32, 4> kAgainstInfinity{kLess, kEqual, kLess | kEqual, kUnordered};
+  // PTX counts zero as normal.
+  t.write_predicate(s[0], test == subnormal ? is_subnormal()
+                          : test == normal  ? is(kLess, infinity, !is_subnormal())
+                                            : is(kAgainstInfinity[test], infinity));
+}
+
+constexpr std::array kCompareRules{
+    Rule{"setp", translate_setp}, Rule{"selp", translate_selp},   Rule{"set", translate_set},
+    Rule{"slct", translate_slct}, Rule{"testp", translate_testp},
+};
+
+}  // namespace
+
+Rules compare_rules() { return kCompareRules; }
+
+}  // namespace warpsim::lower

@@ -1,0 +1,148 @@
+// Moves and conversions.
+#include "lower/translate/rules.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// mov.b64 d, {a, b} and the like.
+Pair pack(Translator& t, const std::vector<ptx::Operand>& parts, unsigned bits) {
+  Pair whole;
+  for (unsigned i = 0; i < parts.size(); ++i) {
+    Value& word = i * bits < 32 ? whole.low : whole.high;
+    const Type type = bits == 32 && parts[i].kind == ptx::Operand::Kind::float64 ? Type::f32 : Type::b32;
+    const Value part = t.read(parts[i], type).low;
+    word = i * bits % 32 == 0 ? t.word(Opcode::move, {part}) : t.insert(word, part, i * bits % 32, bits);
+  }
+  return whole;
+}
+
+void unpack(Translator& t, const std::vector<ptx::Operand>& parts, unsigned bits, Pair from) {
+  const Pair whole{t.word(Opcode::move, {from.low}), t.word(Opcode::move, {from.high})};
+  const Type type = bits == 8 ? Type::b8 : bits == 16 ? Type::b16 : Type::b32;
+  for (unsigned i = 0; i < parts.size(); ++i) {
+    const Value word = i * bits < 32 ? whole.low : whole.high;
+    t.write(parts[i], type, {i * bits % 32 == 0 ? word : t.extract(word, i * bits % 32, bits, false)});
+  }
+}
+
+void translate_mov(Translator& t, Statement& s) {
+  if (s.take("pred")) return t.write_predicate(s[0], t.read_predicate(s[1]));
+  const Type type = s.take_type();
+  const unsigned length = s.take_vector_length();
+  const bool packs = length == 1 && s[1].kind == ptx::Operand::Kind::vector;
+  const bool unpacks = length == 1 && s[0].kind == ptx::Operand::Kind::vector;
+  if (!packs && !unpacks) {
+    for (unsigned i = 0; i < length; ++i) {
+      t.write(t.elements(s[0], length)[i], type, t.read(t.elements(s[1], length)[i], type));
+    }
+    return;
+  }
+  const auto& parts = s[packs ? 1 : 0].parts;
+  if ((parts.size() != 2 && parts.size() != 4) || parts.size() > ptx::size_of(type))
+    s.fail("the vector doesn't fit");
+  const unsigned bits = bits_of(type) / parts.size();
+  if (packs) return t.write(s[0], type, pack(t, parts, bits));
+  unpack(t, parts, bits, t.read(s[1], type));
+}
+
+/// Clamps an extended value of one integer type to the range of another.
+Pair clamp_integer(Translator& t, Pair value, Type from, Type to) {
+  const unsigned from_bits = bits_of(from) - is_signed(from);
+  const unsigned to_bits = bits_of(to) - is_signed(to);
+  const auto bound = [&](u64 limit, bool upper) {
+    const Pair edge = Pair::literal(limit);
+    if (!is_wide(from)) {
+      const Opcode lesser = is_signed(from) ? Opcode::min_s : Opcode::min_u;
+      value.low = t.word(upper ? lesser : Opcode::max_s, {value.low, edge.low});
+      return;
+    }
+    const Value beyond = t.predicate(is_signed(from) ? Opcode::compare_s64 : Opcode::compare_u64,
+                                     {value.low, value.high, edge.low, edge.high, kTrue},
+                                     {.control = upper ? exec::kGreater : exec::kLess});
+    value = t.select(true, edge, value, beyond);
+  };
+  if (to_bits < from_bits) bound((u64{1} << to_bits) - 1, true);
+  if (is_signed(from) && !is_signed(to)) bound(0, false);
+  if (is_signed(from) && is_signed(to) && to_bits < from_bits) bound(~u64{0} << to_bits, false);
+  return value;
+}
+
+Pair integer_to_integer(Translator& t, Pair value, Type from, Type to, bool saturate) {
+  if (saturate) value = clamp_integer(t, value, from, to);
+  return is_wide(to) && !is_wide(from) ? t.widen(value.low, is_signed(from)) : value;
+}
+
+/// The place of an integer type among s32, u32, s64, u64, which is the order of the conversions' opcodes.
+Opcode for_integer(Opcode first, Type type) {
+  return static_cast<Opcode>(static_cast<int>(first) + 2 * is_wide(type) + !is_signed(type));
+}
+
+Pair float_to_integer(Translator& t, Pair value, Type from, Type to, const Details& details) {
+  const Opcode opcode = for_integer(is_wide(from) ? Opcode::f64_to_s32 : Opcode::f32_to_s32, to);
+  const Pair whole = t.sized(is_wide(to), opcode, flatten(is_wide(from), {value}), details);
+  return bits_of(to) < 32 ? clamp_integer(t, whole, is_signed(to) ? Type::s32 : Type::u32, to) : whole;
+}
+
+Pair float_to_float(Translator& t, Pair value, Type from, Type to, const Details& details) {
+  const Sources sources = flatten(is_wide(from), {value});
+  if (to == Type::f16)
+    return {t.word(is_wide(from) ? Opcode::f64_to_f16 : Opcode::f32_to_f16, sources, details)};
+  if (to == Type::f32)
+    return {t.word(is_wide(from) ? Opcode::f64_to_f32 : Opcode::copy_f32, sources, details)};
+  return is_wide(from) ? value : t.wide(Opcode::f32_to_f64, sources, details);
+}
+
+/// To [0, 1], and a NaN to 0.
+Pair saturate_float(Translator& t, Pair value, Type type) {
+  if (!is_wide(type)) return {t.word(Opcode::copy_f32, {value.low}, {.saturate = true})};
+  const Pair positive = t.wide(Opcode::max_f64, flatten(true, {value, {}}));
+  return t.wide(Opcode::min_f64, flatten(true, {positive, Pair::literal(std::bit_cast<u64>(1.0))}));
+}
+
+void translate_cvt(Translator& t, Statement& s) {
+  const Type to = s.take_type();
+  Type from = s.take_type();
+  for (const Type type : {from, to}) {
+    if (type == Type::f16x2 || (!is_integer(type) && !is_float(type))) s.unsupported();
+  }
+  const bool saturate = s.take("sat");
+  Pair value = is_float(from) ? t.read(s[1], from) : t.read_extended(s[1], from);
+  if (is_integer(from) && is_integer(to))
+    return t.write(s[0], to, integer_to_integer(t, value, from, to, saturate));
+
+  const auto to_whole = s.take_any({"rni", "rmi", "rpi", "rzi"});
+  const bool flush = s.take("ftz");
+  Details details{.rounding = to_whole ? static_cast<exec::Rounding>(*to_whole) : take_rounding(s),
+                  .flush_sources = flush && from == Type::f32};
+  if (from == Type::f16) {
+    value = {t.word(Opcode::f16_to_f32, {value.low})};
+    from = Type::f32;
+  }
+  if (is_integer(to)) return t.write(s[0], to, float_to_integer(t, value, from, to, details));
+
+  bool converted = false;
+  if (is_integer(from)) {
+    // A half is rounded from a double, which is exact wherever the half is finite.
+    const bool wide = to != Type::f32;
+    const Opcode opcode = for_integer(wide ? Opcode::s32_to_f64 : Opcode::s32_to_f32, from);
+    value = t.sized(wide, opcode, flatten(is_wide(from), {value}), details);
+    from = wide ? Type::f64 : Type::f32;
+    converted = from == to;
+  } else if (to_whole) {
+    value = t.sized(is_wide(from), is_wide(from) ? Opcode::round_f64 : Opcode::round_f32,
+                    flatten(is_wide(from), {value}), details);
+    converted = from == to;
+  }
+  if (saturate) value = saturate_float(t, value, from);
+  details.flush_result = flush && to == Type::f32;
+  converted |= from == to && !flush;
+  t.write(s[0], to, converted ? value : float_to_float(t, value, from, to, details));
+}
+
+constexpr std::array kConvertRules{Rule{"mov", translate_mov}, Rule{"cvt", translate_cvt}};
+
+}  // namespace
+
+Rules convert_rules() { return kConvertRules; }
+
+}  // namespace warpsim::lower

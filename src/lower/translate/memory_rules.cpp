@@ -1,0 +1,215 @@
+// Loads, stores, atomics, fences and address spaces.
+#include "lower/translate/rules.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+Space take_space(Translator& t, Statement& s) {
+  if (s.take("param")) return t.in_kernel() ? Space::constant : Space::stack;
+  if (s.take("shared::cta")) return Space::shared;
+  return static_cast<Space>(
+      s.take_any({"global", "const", "shared", "local"}).value_or(static_cast<unsigned>(Space::generic)));
+}
+
+/// The address's high word in the generic space, for a space that has a window there.
+Value window_of(Space space) {
+  return Value::literal(space == Space::shared ? exec::kSharedWindow : exec::kStackWindow);
+}
+
+/// The sources and details of a memory operation, as far as its address and modifiers give them.
+struct Place {
+  Sources sources;
+  Details details;
+};
+
+Place take_place(Translator& t, Statement& s, const ptx::Operand& operand) {
+  if (operand.kind != ptx::Operand::Kind::address || operand.parts.size() != 1)
+    s.fail("an operand must be an address");
+  Place place;
+  Details& details = place.details;
+  details.space = take_space(t, s);
+  details.is_volatile =
+      s.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel", "cv", "cg"}).has_value();
+  details.is_invariant = s.take("nc") || details.space == Space::constant;
+  s.ignore({"weak", "cta", "gpu", "sys", "ca", "cs", "lu", "wb", "wt", "L1:", "L2:"});
+
+  const ptx::Operand& base = operand.parts[0];
+  if (details.space == Space::generic && t.symbol_in(ptx::Space::shared, base) != nullptr)
+    details.space = Space::shared;
+  if (details.space == Space::generic && t.symbol_in(ptx::Space::local, base) != nullptr)
+    details.space = Space::stack;
+  Pair address = t.read(base, Type::u64);
+  if (const auto offset = static_cast<i64>(operand.value); offset == static_cast<i32>(offset)) {
+    details.offset = offset;
+  } else {
+    address = t.add(true, address, Pair::literal(offset));
+  }
+  place.sources = flatten(exec::address_words(details.space) == 2, {address});
+  return place;
+}
+
+/// A vector of elements as it lies in memory, in words.
+class Packed {
+ public:
+  Packed(Translator& t, Statement& s) : t_(t), type_(s.take_type()), length_(s.take_vector_length()) {
+    if (type_ == Type::pred || bytes() > 16) s.unsupported();
+  }
+
+  unsigned bytes() const { return ptx::size_of(type_) * length_; }
+  bool is_signed_scalar() const { return length_ == 1 && bytes() < 4 && is_signed(type_); }
+
+  /// Writes the elements of a destination from words. They start `shift` bits into the first.
+  void scatter(const ptx::Operand& to, const std::vector<Value>& words, unsigned shift = 0) const {
+    const unsigned bits = bits_of(type_);
+    for (const ptx::Operand& element : t_.elements(to, length_)) {
+      const Value word = words[shift / 32];
+      t_.write(element, type_,
+               bits == 64        ? Pair{word, words[shift / 32 + 1]}
+               : shift % 32 == 0 ? Pair{word}
+                                 : Pair{t_.extract(word, shift % 32, bits, is_signed(type_))});
+      shift += bits;
+    }
+  }
+
+  std::vector<Value> gather(const ptx::Operand& from) const {
+    std::vector<Value> words;
+    const unsigned bits = bits_of(type_);
+    unsigned shift = 0;
+    for (const ptx::Operand& element : t_.elements(from, length_)) {
+      const Pair value = t_.read(element, type_);
+      if (shift % 32 == 0) {
+        words.push_back(value.low);
+      } else {
+        words.back() = t_.insert(words.back(), value.low, shift % 32, bits);
+      }
+      if (bits == 64) words.push_back(value.high);
+      shift += bits;
+    }
+    return words;
+  }
+
+ private:
+  Translator& t_;
+  Type type_;
+  unsigned length_;
+};
+
+/// Whether the operand addresses a parameter by name. Parameters are words in registers, not memory.
+bool names_parameter(Translator& t, Statement& s, const ptx::Operand& operand) {
+  return operand.kind == ptx::Operand::Kind::address &&
+         t.symbol_in(ptx::Space::param, operand.parts[0]) != nullptr &&
+         s.take_any({"param", "param::entry", "param::func"});
+}
+
+void load_parameter(Translator& t, Statement& s, const Packed& packed) {
+  const ptx::SymbolId symbol = s[1].parts[0].symbol;
+  const u64 offset = s[1].value + s[1].parts[0].value;
+  std::vector<Value> words;
+  for (u64 index = offset / 4; words.size() * 4 < offset % 4 + packed.bytes(); ++index) {
+    words.push_back(t.word_of(symbol, index));
+  }
+  if (offset % std::min(packed.bytes(), 4U) == 0) return packed.scatter(s[0], words, offset % 4 * 8);
+  words.push_back(kZero);
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    words[i] = t.word(Opcode::funnel_right, {words[i], words[i + 1], Value::literal(offset % 4 * 8)},
+                      {.control = 31});
+  }
+  packed.scatter(s[0], words);
+}
+
+void store_parameter(Translator& t, Statement& s, const Packed& packed) {
+  const ptx::SymbolId symbol = s[0].parts[0].symbol;
+  const u64 offset = s[0].value + s[0].parts[0].value;
+  const std::vector<Value> words = packed.gather(s[1]);
+  const unsigned piece = offset % std::min(packed.bytes(), 4U) == 0 ? std::min(packed.bytes(), 4U) : 1;
+  for (unsigned done = 0; done < packed.bytes(); done += piece) {
+    const u64 at = offset + done;
+    const Value field = done % 4 == 0 ? words[done / 4] : t.extract(words[done / 4], done % 4 * 8, 8, false);
+    t.set_word_of(symbol, at / 4, t.insert(t.word_of(symbol, at / 4), field, at % 4 * 8, piece * 8));
+  }
+}
+
+void translate_ld(Translator& t, Statement& s) {
+  const Packed packed(t, s);
+  if (names_parameter(t, s, s[1])) return load_parameter(t, s, packed);
+  Place place = take_place(t, s, s[1]);
+  place.details.size = packed.bytes();
+  place.details.is_signed = packed.is_signed_scalar();
+  std::vector<Value> words;
+  for (const Reg result :
+       t.append(Opcode::load, place.sources, place.details, place.details.words()).results) {
+    words.push_back(Value::reg(result));
+  }
+  packed.scatter(s[0], words);
+}
+
+void translate_st(Translator& t, Statement& s) {
+  const Packed packed(t, s);
+  if (names_parameter(t, s, s[0])) return store_parameter(t, s, packed);
+  Place place = take_place(t, s, s[0]);
+  if (place.details.is_invariant) s.fail("constant memory can't be written");
+  place.details.size = packed.bytes();
+  for (const Value word : packed.gather(s[1])) place.sources.push_back(word);
+  t.append(Opcode::store, place.sources, place.details);
+}
+
+exec::AtomicKind take_atomic_kind(Statement& s, Type type) {
+  using enum exec::AtomicKind;
+  if (s.take("add")) return is_float(type) ? add_float : add;
+  if (is_float(type)) s.unsupported();
+  if (s.take("min")) return is_signed(type) ? min_s : min_u;
+  if (s.take("max")) return is_signed(type) ? max_s : max_u;
+  constexpr std::array kOthers{increment, decrement, bit_and, bit_or, bit_xor, exchange, compare_swap};
+  return kOthers[s.take_one({"inc", "dec", "and", "or", "xor", "exch", "cas"})];
+}
+
+void translate_atom(Translator& t, Statement& s) {
+  const Type type = s.take_type();
+  const std::size_t at = s.opcode() == "atom" ? 1 : 0;
+  Place place = take_place(t, s, s[at]);
+  if (bits_of(type) < 32 || type == Type::f16x2 || place.details.is_invariant) s.unsupported();
+  const exec::AtomicKind kind = take_atomic_kind(s, type);
+  place.details.control = static_cast<u32>(kind);
+  place.details.size = ptx::size_of(type);
+  for (std::size_t i = 1; i <= (kind == exec::AtomicKind::compare_swap ? 2 : 1); ++i) {
+    for (const Value word : flatten(is_wide(type), {t.read(s[at + i], type)})) place.sources.push_back(word);
+  }
+  const Pair old = t.sized(is_wide(type), Opcode::atomic, place.sources, place.details);
+  if (at == 1) t.write(s[0], type, old);
+}
+
+void translate_fence(Translator& t, Statement& s) {
+  s.ignore({"sc", "acq_rel"});
+  const auto scope = s.take_one({"cta", "gl", "gpu", "sys"}) == 0 ? exec::Scope::group : exec::Scope::device;
+  t.append(Opcode::fence, {}, {.control = static_cast<u32>(scope)});
+}
+
+void translate_cvta(Translator& t, Statement& s) {
+  s.take_one({"u64"});
+  const bool from_generic = s.take("to");
+  const Space space = take_space(t, s);
+  Pair address = t.read(s[1], Type::u64);
+  if (exec::address_words(space) == 1) address.high = from_generic ? kZero : window_of(space);
+  t.write(s[0], Type::u64, address);
+}
+
+void translate_isspacep(Translator& t, Statement& s) {
+  const Space space = take_space(t, s);
+  const Value high = t.read(s[1], Type::u64).high;
+  if (space != Space::global && exec::address_words(space) == 2) s.unsupported();
+  t.write_predicate(s[0], space == Space::global
+                              ? t.compare(Opcode::compare_u32, high, window_of(Space::shared), exec::kLess)
+                              : t.compare(Opcode::compare_u32, high, window_of(space), exec::kEqual));
+}
+
+constexpr std::array kMemoryRules{
+    Rule{"ld", translate_ld},       Rule{"st", translate_st},     Rule{"ldu", translate_ld},
+    Rule{"atom", translate_atom},   Rule{"red", translate_atom},  Rule{"membar", translate_fence},
+    Rule{"fence", translate_fence}, Rule{"cvta", translate_cvta}, Rule{"isspacep", translate_isspacep},
+};
+
+}  // namespace
+
+Rules memory_rules() { return kMemoryRules; }
+
+}  // namespace warpsim::lower

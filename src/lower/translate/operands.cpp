@@ -1,0 +1,130 @@
+// Reads and writes PTX's operands.
+#include <bit>
+#include <charconv>
+
+#include "lower/translate/translator.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+using Kind = ptx::Operand::Kind;
+
+u64 literal_bits(const ptx::Operand& operand, Type type) {
+  const bool same_format = (operand.kind == Kind::float32 && type == Type::f32) ||
+                           (operand.kind == Kind::float64 && type == Type::f64);
+  if (same_format || (type != Type::f32 && type != Type::f64)) return operand.value;
+  const double real = operand.kind == Kind::integer   ? static_cast<double>(static_cast<i64>(operand.value))
+                      : operand.kind == Kind::float32 ? std::bit_cast<float>(static_cast<u32>(operand.value))
+                                                      : std::bit_cast<double>(operand.value);
+  return type == Type::f64 ? std::bit_cast<u64>(real) : std::bit_cast<u32>(static_cast<float>(real));
+}
+
+/// NVIDIA's OpenCL passes a launch's offset and size in %envreg3 to 8. The others that mean something are
+/// ours.
+Value environment_register(unsigned number) {
+  if (number >= 3 && number <= 5) return Value::launch_word(exec::kOffsetLow + number - 3);
+  if (number >= 6 && number <= 8) return Value::launch_word(exec::kGroupCount + number - 6);
+  if (number >= 29 && number <= 31) return Value::launch_word(exec::kOffsetHigh + number - 29);
+  return number == 9 ? Value::launch_word(exec::kDimensions) : kZero;
+}
+
+}  // namespace
+
+Pair Translator::read_special(const std::string& name) {
+  using exec::Special;
+  const auto special = [this](Special which, u32 dimension = 0) {
+    return word(Opcode::special, {}, {.control = static_cast<u32>(which) + dimension});
+  };
+  const auto inverted = [this](Value mask) { return word(Opcode::bit_xor, {mask, Value::literal(~0U)}); };
+  if (const u32 dimension = name.back() - 'x'; dimension < 3) {
+    const std::string_view base(name.data(), name.size() - 1);
+    if (base == "%tid.") return {special(Special::local_x, dimension)};
+    if (base == "%ctaid.") return {special(Special::group_x, dimension)};
+    if (base == "%ntid.") return {Value::launch_word(exec::kLocalSize + dimension)};
+    if (base == "%nctaid.") return {Value::launch_word(exec::kGroupCount + dimension)};
+  }
+  if (constexpr std::string_view kPrefix = "%envreg"; name.starts_with(kPrefix)) {
+    unsigned number = 0;
+    std::from_chars(name.data() + kPrefix.size(), name.data() + name.size(), number);
+    return {environment_register(number)};
+  }
+  if (name == "%clock" || name == "%clock64") return wide(Opcode::clock, {});
+  if (name == "%clock_hi") return {wide(Opcode::clock, {}).high};
+  if (name == "%laneid") return {special(Special::lane)};
+  if (name == "%warpid") return {special(Special::warp)};
+  if (name == "%smid") return {special(Special::core)};
+  if (name == "%nsmid") return {Value::launch_word(exec::kCoreCount)};
+  if (name == "%lanemask_eq") return {special(Special::lanes_equal)};
+  if (name == "%lanemask_lt") return {special(Special::lanes_below)};
+  if (name == "%lanemask_gt") return {special(Special::lanes_above)};
+  if (name == "%lanemask_ge") return {inverted(special(Special::lanes_below))};
+  if (name == "%lanemask_le") return {inverted(special(Special::lanes_above))};
+  if (name == "WARP_SZ") return Pair::literal(exec::kWarpSize);
+  fail("the special register " + name + " is not supported");
+}
+
+Pair Translator::read(const ptx::Operand& operand, Type type) {
+  Pair value;
+  if (operand.kind == Kind::integer || operand.kind == Kind::float32 || operand.kind == Kind::float64) {
+    value = Pair::literal(literal_bits(operand, type));
+  } else if (operand.kind == Kind::special) {
+    value = read_special(operand.name);
+  } else if (const ptx::Symbol* symbol = symbol_in(ptx::Space::reg, operand)) {
+    if (symbol->type == Type::pred) fail("a predicate is not allowed here");
+    value = {word_of(operand.symbol, 0), symbol->size == 8 ? word_of(operand.symbol, 1) : kZero};
+  } else if (operand.kind == Kind::symbol) {
+    value = address_of(operand.symbol);
+    if (operand.value != 0) value = add(true, value, Pair::literal(operand.value));
+  } else {
+    fail(operand.kind == Kind::function ? "function pointers are not supported"
+                                        : "an operand is not a value");
+  }
+  return is_wide(type) ? value : Pair{value.low};
+}
+
+Pair Translator::read_extended(const ptx::Operand& operand, Type type) {
+  const Pair value = read(operand, type);
+  return {extend(value.low, bits_of(type), is_signed(type)), value.high};
+}
+
+Value Translator::read_predicate(const ptx::Operand& operand) {
+  const ptx::Symbol* symbol = symbol_in(ptx::Space::reg, operand);
+  if (operand.kind != Kind::integer && (symbol == nullptr || symbol->type != Type::pred)) {
+    fail("an operand is not a predicate");
+  }
+  const Value value = symbol != nullptr ? word_of(operand.symbol, 0) : Value::truth(operand.value != 0);
+  return operand.negated ? !value : value;
+}
+
+u32 Translator::read_literal(const ptx::Operand& operand) const {
+  if (operand.kind != Kind::integer) fail("an operand must be a number");
+  return operand.value;
+}
+
+void Translator::write(const ptx::Operand& operand, Type type, Pair value) {
+  if (operand.kind == Kind::sink) return;
+  const ptx::Symbol* symbol = symbol_in(ptx::Space::reg, operand);
+  if (symbol == nullptr || symbol->type == Type::pred) fail("the result must go to a register");
+  if (symbol->size > ptx::size_of(type)) value.low = extend(value.low, bits_of(type), is_signed(type));
+  if (symbol->size == 8 && !is_wide(type)) value = widen(value.low, is_signed(type));
+  // The high word may be the destination's own low word, which is about to change.
+  if (symbol->size == 8 && value.high == word_of(operand.symbol, 0))
+    value.high = word(Opcode::move, {value.high});
+  set_word_of(operand.symbol, 0, value.low);
+  if (symbol->size == 8) set_word_of(operand.symbol, 1, value.high);
+}
+
+void Translator::write_predicate(const ptx::Operand& operand, Value value) {
+  if (operand.kind == Kind::sink) return;
+  const ptx::Symbol* symbol = symbol_in(ptx::Space::reg, operand);
+  if (symbol == nullptr || symbol->type != Type::pred) fail("the result must go to a predicate");
+  set_word_of(operand.symbol, 0, value);
+}
+
+std::span<const ptx::Operand> Translator::elements(const ptx::Operand& operand, std::size_t count) const {
+  const auto parts = operand.kind == Kind::vector ? std::span(operand.parts) : std::span(&operand, 1);
+  if (parts.size() != count) fail("an operand must have " + std::to_string(count) + " elements");
+  return parts;
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,86 @@
+#include "lower/translate/statement.hpp"
+
+#include <algorithm>
+
+namespace warpsim::lower {
+
+Statement::Statement(const ptx::Instruction& instruction)
+    : instruction_(instruction), left_(instruction.modifiers.begin(), instruction.modifiers.end()) {}
+
+const ptx::Operand& Statement::operator[](std::size_t index) const {
+  if (index >= operand_count()) fail("it needs more operands");
+  return instruction_.operands[index];
+}
+
+bool Statement::take(std::string_view modifier) {
+  const auto found = std::ranges::find(left_, modifier);
+  if (found == left_.end()) return false;
+  left_.erase(found);
+  return true;
+}
+
+std::optional<unsigned> Statement::take_any(std::initializer_list<std::string_view> modifiers) {
+  unsigned index = 0;
+  for (const std::string_view modifier : modifiers) {
+    if (take(modifier)) return index;
+    ++index;
+  }
+  return std::nullopt;
+}
+
+unsigned Statement::take_one(std::initializer_list<std::string_view> modifiers) {
+  const auto found = take_any(modifiers);
+  if (!found) unsupported();
+  return *found;
+}
+
+void Statement::ignore(std::initializer_list<std::string_view> modifiers) {
+  for (const std::string_view modifier : modifiers) {
+    std::erase_if(left_, [modifier](std::string_view word) {
+      return modifier.ends_with(':') ? word.starts_with(modifier) : word == modifier;
+    });
+  }
+}
+
+Type Statement::take_type() {
+  for (const std::string_view word : left_) {
+    if (const auto type = ptx::type_named(word)) {
+      take(word);
+      return *type;
+    }
+  }
+  unsupported();
+}
+
+Type Statement::take_integer_type() {
+  const Type type = take_type();
+  if (!is_integer(type) || bits_of(type) == 8) unsupported();
+  return type;
+}
+
+bool Statement::has_float_type() const {
+  for (const std::string_view word : left_) {
+    if (const auto type = ptx::type_named(word)) return is_float(*type);
+  }
+  return false;
+}
+
+std::string Statement::name() const {
+  std::string text = instruction_.opcode;
+  for (const std::string& modifier : instruction_.modifiers) text += "." + modifier;
+  return text;
+}
+
+void Statement::finish() const {
+  if (!left_.empty()) unsupported();
+}
+
+void Statement::unsupported() const {
+  throw ptx::Error(instruction_.location, "the instruction '" + name() + "' is not supported");
+}
+
+void Statement::fail(const std::string& why) const {
+  throw ptx::Error(instruction_.location, "in '" + name() + "': " + why);
+}
+
+}  // namespace warpsim::lower

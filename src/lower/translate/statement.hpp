@@ -1,0 +1,53 @@
+// One PTX instruction, while it is being translated. Its rule takes the modifiers that it understands; one
+// that is left over makes the instruction unsupported, so none is silently ignored.
+#pragma once
+
+#include <initializer_list>
+
+#include "lower/ir.hpp"
+#include "ptx/module.hpp"
+
+namespace warpsim::lower {
+
+using ptx::Type;
+
+inline unsigned bits_of(Type type) { return 8 * ptx::size_of(type); }
+inline bool is_wide(Type type) { return ptx::size_of(type) == 8; }
+inline bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64; }
+inline bool is_integer(Type type) { return type >= Type::b8 && type <= Type::s64; }
+inline bool is_float(Type type) { return type >= Type::f16 && type <= Type::f64; }
+
+class Statement {
+ public:
+  explicit Statement(const ptx::Instruction& instruction);
+
+  const std::string& opcode() const { return instruction_.opcode; }
+  std::size_t operand_count() const { return instruction_.operands.size(); }
+  const ptx::Operand& operator[](std::size_t index) const;
+
+  bool take(std::string_view modifier);
+  /// The place in the list of the first of these that is there.
+  std::optional<unsigned> take_any(std::initializer_list<std::string_view> modifiers);
+  unsigned take_one(std::initializer_list<std::string_view> modifiers);
+  /// Takes modifiers that change nothing here. One that ends in ':' stands for all that begin with it.
+  void ignore(std::initializer_list<std::string_view> modifiers);
+  Type take_type();
+  /// A type of 16, 32 or 64 bits that is not a float.
+  Type take_integer_type();
+  /// Whether the next type to be taken is a floating-point one.
+  bool has_float_type() const;
+  /// 1, 2 or 4, from .v2 and .v4.
+  unsigned take_vector_length() { return 1U << (take_any({"v2", "v4"}).value_or(-1U) + 1); }
+
+  void finish() const;
+  [[noreturn]] void unsupported() const;
+  [[noreturn]] void fail(const std::string& why) const;
+
+ private:
+  std::string name() const;
+
+  const ptx::Instruction& instruction_;
+  std::vector<std::string_view> left_;
+};
+
+}  // namespace warpsim::lower

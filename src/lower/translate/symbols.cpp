@@ -1,0 +1,105 @@
+// Gives PTX's symbols their homes: registers, launch words, shared memory, the stack or global memory.
+#include "image/image.hpp"
+#include "lower/translate/translator.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+constexpr u64 kMaxParameterBytes = 1 << 20;
+constexpr u64 kMaxVariableBytes = 1 << 24;  ///< Of shared memory, and of a work-item's stack.
+
+u64 sampler_bits(const ptx::Symbol& symbol) {
+  const auto field = [&](const std::string& name) {
+    const auto found = symbol.fields.find(name);
+    return found == symbol.fields.end() ? std::string() : found->second;
+  };
+  const std::string mode = field("addr_mode_0");
+  using image::Addressing;
+  const image::Sampler sampler{.normalized = field("force_unnormalized_coords") != "1",
+                               .addressing = mode == "wrap"              ? Addressing::repeat
+                                             : mode == "mirror"          ? Addressing::mirrored_repeat
+                                             : mode == "clamp_to_border" ? Addressing::clamp
+                                                                         : Addressing::clamp_to_edge,
+                               .linear = field("filter_mode") == "linear"};
+  return sampler.bits();
+}
+
+}  // namespace
+
+void Translator::lay_out_parameters(const ptx::FunctionInfo& kernel) {
+  exec::Program& program = function().program;
+  u64 end = exec::kFirstParameter * 4;
+  for (const ptx::SymbolId id : kernel.parameters) {
+    const ptx::Symbol& symbol = module_.symbols[id];
+    const u64 offset = round_up<u64>(end, std::max(symbol.alignment, 4U));
+    if (symbol.size > kMaxParameterBytes || offset > kMaxParameterBytes) {
+      throw ptx::Error(symbol.location, "the kernel's parameters are too large");
+    }
+    kernel_parameters_[id] = offset;
+    program.parameter_offsets.push_back(offset);
+    end = offset + symbol.size;
+  }
+  program.launch_words = divide_up<u64>(end, 4);
+}
+
+const ptx::Symbol* Translator::symbol_in(ptx::Space space, const ptx::Operand& operand) const {
+  if (operand.kind != ptx::Operand::Kind::symbol) return nullptr;
+  const ptx::Symbol& symbol = module_.symbols[operand.symbol];
+  return symbol.space == space ? &symbol : nullptr;
+}
+
+Value Translator::word_of(ptx::SymbolId id, u64 index) {
+  const ptx::Symbol& symbol = module_.symbols[id];
+  const u64 words = divide_up<u64>(symbol.size, 4);
+  if (index >= words || symbol.size > kMaxParameterBytes)
+    fail("the access lies outside '" + symbol.name + "'");
+  if (const auto found = kernel_parameters_.find(id); found != kernel_parameters_.end()) {
+    return Value::launch_word(found->second / 4 + index);
+  }
+  const auto [first, is_new] = first_register_.try_emplace(id, function().register_count());
+  for (u64 i = 0; is_new && i < words; ++i) function().add_register(symbol.type == Type::pred);
+  return Value::reg(first->second + index);
+}
+
+void Translator::set_word_of(ptx::SymbolId id, u64 index, Value value) {
+  const Value home = word_of(id, index);
+  if (!home.is_reg()) fail("a kernel's parameter can't be written");
+  assign(home.id, value);
+}
+
+u32 Translator::allocate(ptx::SymbolId id, u32& used) {
+  if (const auto found = offsets_.find(id); found != offsets_.end()) return found->second;
+  const ptx::Symbol& symbol = module_.symbols[id];
+  if (symbol.is_extern) fail("'" + symbol.name + "' is only declared");
+  const u64 offset = round_up<u64>(used, std::max(symbol.alignment, 4U));
+  if (symbol.size > kMaxVariableBytes || offset + symbol.size > kMaxVariableBytes) {
+    fail("'" + symbol.name + "' is too large: local and private memory hold 16 MiB at most");
+  }
+  used = round_up<u64>(offset + symbol.size, 4);
+  return offsets_[id] = offset;
+}
+
+Pair Translator::address_of(ptx::SymbolId id) {
+  const ptx::Symbol& symbol = module_.symbols[id];
+  exec::Program& program = function().program;
+  const bool is_handle = symbol.type >= Type::texref;
+  if (symbol.space == ptx::Space::shared) return Pair::literal(allocate(id, program.shared_bytes));
+  if (symbol.space == ptx::Space::local) return Pair::literal(allocate(id, program.stack_bytes));
+  if (symbol.space != ptx::Space::param) {
+    return Pair::literal(symbol.type == Type::samplerref ? sampler_bits(symbol)
+                                                         : variables_.address_of(module_, id));
+  }
+  if (is_handle) return {word_of(id, 0), word_of(id, 1)};
+  if (kernel_parameters_.contains(id))
+    return Pair::literal(exec::kLaunchWordsAddress + kernel_parameters_[id]);
+
+  // A function's parameter lives in registers. Taking its address makes a copy on the stack.
+  const u32 offset = allocate(id, program.stack_bytes);
+  for (u32 index = 0; index * 4 < symbol.size; ++index) {
+    append(Opcode::store, {Value::literal(offset + index * 4), word_of(id, index)},
+           {.space = Space::stack, .size = 4});
+  }
+  return Pair::literal(offset);
+}
+
+}  // namespace warpsim::lower

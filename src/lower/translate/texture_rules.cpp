@@ -1,0 +1,73 @@
+// Reads, writes and queries of images.
+#include "lower/translate/rules.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// The handle, the sampler, x, y, z and the layer, from `[image, sampler, {coordinates}]`.
+Sources take_image_sources(Translator& t, Statement& s, const ptx::Operand& operand, Type coordinate_type) {
+  const unsigned geometry = s.take_one({"1d", "2d", "3d", "a1d", "a2d"});
+  const bool layered = geometry >= 3;
+  const unsigned dimensions = geometry % 3 + 1;
+  const auto& parts = operand.parts;
+  if (operand.kind != ptx::Operand::Kind::address || parts.size() < 2)
+    s.fail("an operand must be [image, coordinates]");
+  const auto given = parts.back().kind == ptx::Operand::Kind::vector ? std::span(parts.back().parts)
+                                                                     : std::span(&parts.back(), 1);
+  if (given.size() < dimensions + layered) s.fail("there are too few coordinates");
+
+  Sources sources{t.read_word(parts[0]), parts.size() == 3 ? t.read_word(parts[1]) : kZero};
+  for (unsigned d = 0; d < 3; ++d) {
+    sources.push_back(d < dimensions ? t.read(given[layered + d], coordinate_type).low : kZero);
+  }
+  sources.push_back(layered ? t.read_word(given[0]) : kZero);
+  return sources;
+}
+
+void translate_tex(Translator& t, Statement& s) {
+  const Type type = s.take_type();
+  const Type coordinate_type = s.take_type();
+  if (s.take_vector_length() != 4 || bits_of(type) != 32) s.unsupported();
+  const Sources sources = take_image_sources(t, s, s[1], coordinate_type);
+  const Details details{.control = is_float(coordinate_type) ? u32{exec::kFloatCoordinates} : 0,
+                        .is_invariant = true};
+  const Results results = t.append(Opcode::image_read, sources, details, 4).results;
+  for (unsigned i = 0; i < 4; ++i) t.write(t.elements(s[0], 4)[i], type, {Value::reg(results[i])});
+}
+
+void translate_sust(Translator& t, Statement& s) {
+  s.ignore({"trap", "clamp", "zero", "wb", "cg", "cs", "wt"});
+  const bool raw = s.take_one({"p", "b"}) == 1;
+  const Type type = s.take_type();
+  const unsigned length = s.take_vector_length();
+  const unsigned bits = bits_of(type);
+  if (bits * length > 128) s.unsupported();
+  Sources sources = take_image_sources(t, s, s[0], Type::s32);
+  unsigned shift = 0;
+  for (const ptx::Operand& element : t.elements(s[1], length)) {
+    const Pair value = t.read(element, type);
+    if (shift % 32 == 0) sources.push_back(value.low);
+    if (shift % 32 != 0) sources.back() = t.insert(sources.back(), value.low, shift % 32, bits);
+    if (bits == 64) sources.push_back(value.high);
+    shift += bits;
+  }
+  t.append(Opcode::image_write, sources,
+           {.control = raw ? u32{exec::kRawTexels} : 0, .size = static_cast<std::uint8_t>(shift / 8)});
+}
+
+void translate_txq(Translator& t, Statement& s) {
+  s.take_one({"b32"});
+  const u32 query =
+      s.take_one({"width", "height", "depth", "array_size", "channel_data_type", "channel_order"});
+  if (s[1].kind != ptx::Operand::Kind::address) s.fail("an operand must be [image]");
+  t.write(s[0], Type::b32, {t.word(Opcode::image_query, {t.read_word(s[1].parts[0])}, {.control = query})});
+}
+
+constexpr std::array kTextureRules{Rule{"tex", translate_tex}, Rule{"sust", translate_sust},
+                                   Rule{"txq", translate_txq}, Rule{"suq", translate_txq}};
+
+}  // namespace
+
+Rules texture_rules() { return kTextureRules; }
+
+}  // namespace warpsim::lower

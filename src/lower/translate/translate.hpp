@@ -1,0 +1,12 @@
+// PTX to the passes' form, instruction by instruction.
+#pragma once
+
+#include "lower/ir.hpp"
+#include "lower/variables.hpp"
+
+namespace warpsim::lower {
+
+/// Every call is inlined, and every guard becomes a branch.
+Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables);
+
+}  // namespace warpsim::lower
