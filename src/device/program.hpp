@@ -43,4 +43,7 @@ bool is_ptx(std::string_view text);
 /// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log.
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory);
 
+/// The lowered program, with what the hardware issues for each operation.
+std::string disassemble(const Kernel& kernel);
+
 }  // namespace warpsim::device

@@ -1,0 +1,84 @@
+#include "device/arguments.hpp"
+
+#include <cstring>
+
+#include "device/kernel_code.hpp"
+
+namespace warpsim::device {
+namespace {
+
+/// Places a __local argument after `used` bytes, and returns its offset.
+std::uint64_t place_local(const Kernel& kernel, std::size_t index, LocalArgument argument,
+                          std::uint64_t& used) {
+  constexpr std::uint64_t kVectorAlignment = 16;
+  constexpr std::uint64_t kBeyondAnyLimit = std::uint64_t{1} << 40;
+  const std::uint64_t offset =
+      round_up(used, std::max<std::uint64_t>(kernel.code->local_alignments[index], kVectorAlignment));
+  used = offset + std::min(argument.size, kBeyondAnyLimit);
+  return offset;
+}
+
+exec::Region region_of(const Allocation& allocation) {
+  return {allocation.address(), allocation.size(), allocation.data()};
+}
+
+Address bind_buffer(const BufferArgument& buffer, exec::Bindings& bindings) {
+  if (!buffer.allocation) return buffer.offset;
+  bindings.memory.add(region_of(*buffer.allocation));
+  return buffer.allocation->address() + buffer.offset;
+}
+
+}  // namespace
+
+std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argument>& arguments) {
+  std::uint64_t used = kernel.local_bytes;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (const auto* local = std::get_if<LocalArgument>(&arguments[index]))
+      place_local(kernel, index, *local, used);
+  }
+  return used;
+}
+
+exec::Bindings bind_arguments(const Launch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  const exec::Program& program = kernel.code->program;
+  exec::Bindings bindings{.launch_words = std::vector<exec::u32>(program.launch_words)};
+  if (kernel.code->variables) {
+    bindings.variables = region_of(*kernel.code->variables);
+    bindings.memory.add(bindings.variables);
+  }
+  for (const auto& allocation : launch.reachable) bindings.memory.add(region_of(*allocation));
+
+  std::uint64_t local_bytes = kernel.local_bytes;
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    const Argument& argument = launch.arguments[index];
+    const auto put = [&](const void* bytes, std::size_t size) {
+      auto* parameter =
+          reinterpret_cast<std::byte*>(bindings.launch_words.data()) + program.parameter_offsets[index];
+      std::copy_n(static_cast<const std::byte*>(bytes), std::min(size, kernel.parameters[index].size),
+                  parameter);
+    };
+    if (const auto* value = std::get_if<ValueArgument>(&argument)) {
+      put(value->data(), value->size());
+      continue;
+    }
+    std::uint64_t handle = 0;
+    if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
+      handle = bind_buffer(*buffer, bindings);
+    } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
+      handle = place_local(kernel, index, *local, local_bytes);
+    } else if (const auto* picture = std::get_if<ImageArgument>(&argument)) {
+      handle = bindings.images.size();
+      const BufferArgument& memory = picture->memory;
+      bindings.images.push_back(
+          {picture->layout, bind_buffer(memory, bindings), memory.allocation->data() + memory.offset});
+    } else {
+      handle = std::get<image::Sampler>(argument).bits();
+    }
+    put(&handle, sizeof handle);
+  }
+  bindings.shared_bytes = local_bytes;
+  return bindings;
+}
+
+}  // namespace warpsim::device

@@ -1,0 +1,11 @@
+// Turns a launch's arguments into what the kernel reads and may touch.
+#pragma once
+
+#include "device/launch.hpp"
+#include "exec/grid.hpp"
+
+namespace warpsim::device {
+
+exec::Bindings bind_arguments(const Launch& launch);
+
+}  // namespace warpsim::device

@@ -1,0 +1,15 @@
+// The part of a kernel that only the simulators see.
+#pragma once
+
+#include "device/program.hpp"
+#include "exec/program.hpp"
+
+namespace warpsim::device {
+
+struct KernelCode {
+  exec::Program program;
+  std::vector<unsigned> local_alignments;  ///< For each parameter, if it is a __local pointer.
+  std::shared_ptr<Allocation> variables;   ///< The program's, which its kernels share. Null if it has none.
+};
+
+}  // namespace warpsim::device

@@ -1,0 +1,89 @@
+#include "device/program.hpp"
+
+#include <algorithm>
+
+#include "device/kernel_code.hpp"
+#include "lower/lower.hpp"
+#include "timing/occupancy.hpp"
+
+namespace warpsim::device {
+namespace {
+
+Parameter::Kind kind_of(const ptx::Symbol& symbol) {
+  using enum Parameter::Kind;
+  if (symbol.type == ptx::Type::texref) return read_image;
+  if (symbol.type == ptx::Type::surfref) return write_image;
+  if (symbol.type == ptx::Type::samplerref) return sampler;
+  if (!symbol.pointee) return value;
+  return symbol.pointee == ptx::Space::shared     ? local
+         : symbol.pointee == ptx::Space::constant ? constant
+                                                  : global;
+}
+
+Dim3 to_dim3(const std::array<std::uint32_t, 3>& size) { return {size[0], size[1], size[2]}; }
+
+/// A kernel that must run groups of some size has to do with the registers that this leaves each work-item.
+unsigned register_limit(const ptx::FunctionInfo& function, const config::Config& config) {
+  const auto threads = function.required_threads ? function.required_threads : function.max_threads;
+  const std::uint64_t items =
+      std::clamp<std::uint64_t>(threads ? volume(to_dim3(*threads)) : 1, 1, config.core.max_group_size);
+  const unsigned share = config.core.registers / round_up<std::uint64_t>(items, exec::kWarpSize);
+  const unsigned unit = config.core.register_unit;
+  return std::min(config.core.max_thread_registers, std::max(share / unit, 1U) * unit);
+}
+
+std::uint64_t largest_group(const ptx::FunctionInfo& function, unsigned registers,
+                            const config::Config& config) {
+  const timing::Resources warp = timing::group_resources(config, exec::kWarpSize, registers, 0);
+  const std::uint64_t warps =
+      std::min<std::uint64_t>(config.core.max_warps, config.core.registers / warp.registers);
+  const std::uint64_t items = std::min<std::uint64_t>(warps * exec::kWarpSize, config.core.max_group_size);
+  return function.max_threads ? std::min(items, volume(to_dim3(*function.max_threads))) : items;
+}
+
+}  // namespace
+
+bool is_ptx(std::string_view text) {
+  try {
+    return !ptx::parse(text).version.empty();
+  } catch (const ptx::Error&) {
+    return false;
+  }
+}
+
+Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory) {
+  const ptx::Module module = ptx::parse(ptx);
+  lower::Variables variables(module);
+  std::shared_ptr<Allocation> storage;
+  if (variables.size() != 0) {
+    storage = memory.allocate(variables.size());
+    variables.place(module, storage->address(), storage->data());
+  }
+
+  Program program;
+  for (const ptx::FunctionInfo& function : module.functions) {
+    if (!function.is_kernel || !function.is_defined) continue;
+    const auto code = std::make_shared<KernelCode>();
+    code->program = lower::lower_kernel(module, function, variables,
+                                        {config.lower.optimize, register_limit(function, config)});
+    code->variables = storage;
+    Kernel kernel{.name = function.name,
+                  .max_group_size = largest_group(function, code->program.registers, config),
+                  .local_bytes = code->program.shared_bytes,
+                  .private_bytes = code->program.stack_bytes,
+                  .registers = code->program.registers,
+                  .code = code};
+    if (function.required_threads) kernel.required_group_size = to_dim3(*function.required_threads);
+    for (const ptx::SymbolId id : function.parameters) {
+      const ptx::Symbol& symbol = module.symbols[id];
+      kernel.parameters.push_back({kind_of(symbol), symbol.name, symbol.size});
+      code->local_alignments.push_back(symbol.pointee_alignment);
+    }
+    program.push_back(std::make_shared<const Kernel>(std::move(kernel)));
+  }
+  return program;
+}
+
+std::string disassemble(const Kernel& kernel) { return exec::disassemble(kernel.code->program); }
+
+}  // namespace warpsim::device

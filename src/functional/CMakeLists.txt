@@ -1,0 +1,1 @@
+warpsim_folder(functional USES warpsim_exec)

@@ -1,0 +1,1 @@
+warpsim_folder(timing USES warpsim_exec warpsim_config)

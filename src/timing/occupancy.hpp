@@ -1,0 +1,36 @@
+// What a work-group takes of a core, and so how many a core can hold.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "config/config.hpp"
+
+namespace warpsim::timing {
+
+struct Resources {
+  std::uint64_t groups = 0, warps = 0, registers = 0, local_bytes = 0;
+
+  bool covers(const Resources& need) const {
+    return need.groups <= groups && need.warps <= warps && need.registers <= registers &&
+           need.local_bytes <= local_bytes;
+  }
+  Resources& operator+=(const Resources& more);
+  Resources& operator-=(const Resources& less);
+};
+
+Resources core_resources(const config::Config& config);
+Resources group_resources(const config::Config& config, std::uint64_t work_items, unsigned registers,
+                          std::uint64_t local_bytes);
+
+struct Occupancy {
+  unsigned groups = 0;     ///< That a core can hold.
+  std::string_view limit;  ///< "warps", "registers", "local_memory" or "groups".
+};
+
+Occupancy occupancy(const config::Config& config, const Resources& group);
+
+/// What is left for L1 once local memory is carved out for as many such groups as a core can hold.
+std::uint64_t l1_capacity(const config::Config& config, const Resources& group);
+
+}  // namespace warpsim::timing
