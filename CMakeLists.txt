@@ -47,6 +47,8 @@ add_subdirectory(src/functional)
 add_subdirectory(src/timing)
 add_subdirectory(src/device)
 
+add_subdirectory(microbenchmarks)
+
 if(WARPSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

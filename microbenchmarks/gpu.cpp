@@ -1,0 +1,171 @@
+// The OpenCL calls behind Gpu.
+#include "gpu.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <stdexcept>
+#include <utility>
+
+#include "prelude.hpp"
+
+namespace warpsim::microbenchmarks {
+namespace {
+
+constexpr std::size_t max_timed_groups = 4096;
+
+/// Calls an OpenCL constructor, whose last parameter is its status, and takes ownership of the result.
+template <typename Create, typename Release, typename... Parameters>
+auto create(const char* what, Create make, Release release, Parameters... parameters) {
+  cl_int status = CL_SUCCESS;
+  auto* handle = make(parameters..., &status);
+  check(status, what);
+  return std::shared_ptr<std::remove_pointer_t<decltype(handle)>>(handle, release);
+}
+
+}  // namespace
+
+void check(cl_int status, const char* call) {
+  if (status != CL_SUCCESS) throw std::runtime_error(call + (" returned " + std::to_string(status)));
+}
+
+CoreSet::CoreSet(const std::vector<unsigned>& cores) {
+  for (const unsigned core : cores) {
+    if (core >= 8 * sizeof bits) throw std::runtime_error("cores beyond 255 can't be chosen");
+    bits[core / 64] |= std::uint64_t{1} << core % 64;
+  }
+}
+
+Gpu::Gpu(std::string program_folder) : program_folder_(std::move(program_folder)) {
+  cl_platform_id platform = nullptr;
+  check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "clGetDeviceIDs");
+  context_ =
+      create("clCreateContext", clCreateContext, clReleaseContext, nullptr, 1, &device_, nullptr, nullptr);
+  queue_ = create("clCreateCommandQueue", clCreateCommandQueue, clReleaseCommandQueue, context_.get(),
+                  device_, CL_QUEUE_PROFILING_ENABLE);
+  times_ = zeros(max_timed_groups * sizeof(cl_uint));
+}
+
+std::string Gpu::text_info(cl_device_info what) const {
+  char text[256] = "";
+  check(clGetDeviceInfo(device_, what, sizeof text, text, nullptr), "clGetDeviceInfo");
+  return text;
+}
+
+unsigned Gpu::number_info(cl_device_info what) const {
+  cl_uint number = 0;
+  check(clGetDeviceInfo(device_, what, sizeof number, &number, nullptr), "clGetDeviceInfo");
+  return number;
+}
+
+Buffer Gpu::zeros(std::size_t bytes) {
+  Buffer buffer = create("clCreateBuffer", clCreateBuffer, clReleaseMemObject, context_.get(),
+                         CL_MEM_READ_WRITE, bytes, nullptr);
+  const cl_uint zero = 0;
+  check(clEnqueueFillBuffer(queue(), buffer.get(), &zero, sizeof zero, 0, bytes, 0, nullptr, nullptr),
+        "clEnqueueFillBuffer");
+  return buffer;
+}
+
+Buffer Gpu::upload(const std::vector<std::uint32_t>& words) {
+  return create("clCreateBuffer", clCreateBuffer, clReleaseMemObject, context_.get(), CL_MEM_COPY_HOST_PTR,
+                words.size() * sizeof words[0], const_cast<std::uint32_t*>(words.data()));
+}
+
+std::vector<std::uint32_t> Gpu::download(const Buffer& buffer, std::size_t words) {
+  std::vector<std::uint32_t> values(words);
+  check(clEnqueueReadBuffer(queue(), buffer.get(), CL_TRUE, 0, words * sizeof values[0], values.data(), 0,
+                            nullptr, nullptr),
+        "clEnqueueReadBuffer");
+  return values;
+}
+
+Buffer Gpu::image(std::size_t side) {
+  const cl_image_format format{CL_RGBA, CL_FLOAT};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, side, side};
+  std::vector<float> pixels(4 * side * side);
+  return create("clCreateImage", clCreateImage, clReleaseMemObject, context_.get(),
+                CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data());
+}
+
+Buffer Gpu::arena(std::size_t bytes) {
+  if (bytes > arena_bytes_) {
+    arena_.reset();
+    arena_bytes_ = 0;
+    arena_ = zeros(bytes);
+    arena_bytes_ = bytes;
+  }
+  return arena_;
+}
+
+cl_kernel Gpu::kernel(const Source& source) {
+  if (const auto known = kernels_.find(source); known != kernels_.end()) return known->second.get();
+  const std::string text = prelude + source;
+  const char* start = text.c_str();
+  const auto program = create("clCreateProgramWithSource", clCreateProgramWithSource, clReleaseProgram,
+                              context_.get(), 1, &start, nullptr);
+  if (clBuildProgram(program.get(), 1, &device_, "", nullptr, nullptr) != CL_SUCCESS) {
+    std::vector<char> log(mib);
+    clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, log.size() - 1, log.data(), nullptr);
+    throw std::runtime_error(std::string("the build failed:\n") + log.data());
+  }
+  if (!program_folder_.empty()) save(program.get(), text);
+  const auto made = create("clCreateKernel", clCreateKernel, clReleaseKernel, program.get(), "run");
+  return (kernels_[source] = made).get();
+}
+
+void Gpu::save(cl_program program, const std::string& text) const {
+  std::size_t size = 0;
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr), "clGetProgramInfo");
+  std::string binary(size, '\0');
+  char* const targets[] = {binary.data()};
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof targets, const_cast<char**>(targets), nullptr),
+        "clGetProgramInfo");
+  const std::string stem = program_folder_ + "/" + std::to_string(kernels_.size());
+  if (!(std::ofstream(stem + ".cl") << text) || !(std::ofstream(stem + ".bin") << binary))
+    throw std::runtime_error("can't write to " + program_folder_);
+}
+
+double Gpu::command_ns(const std::function<cl_int(cl_event*)>& enqueue) {
+  cl_event event = nullptr;
+  check(enqueue(&event), "enqueueing a command");
+  const std::shared_ptr<_cl_event> owner(event, clReleaseEvent);
+  check(clWaitForEvents(1, &event), "clWaitForEvents");
+  const auto moment = [&](cl_profiling_info which) {
+    cl_ulong ns = 0;
+    check(clGetEventProfilingInfo(event, which, sizeof ns, &ns, nullptr), "clGetEventProfilingInfo");
+    return ns;
+  };
+  return double(moment(CL_PROFILING_COMMAND_END) - moment(CL_PROFILING_COMMAND_START));
+}
+
+double Gpu::launch_ns(const Source& source, Grid grid, const Arguments& arguments) {
+  cl_kernel run = kernel(source);
+  cl_uint index = 0;
+  for (const Argument& argument : arguments)
+    check(
+        clSetKernelArg(run, index++, argument.size, argument.bytes.empty() ? nullptr : argument.bytes.data()),
+        "clSetKernelArg");
+  const std::size_t items = grid.groups * grid.group_size;
+  return command_ns([&](cl_event* event) {
+    return clEnqueueNDRangeKernel(queue(), run, 1, nullptr, &items, &grid.group_size, 0, nullptr, event);
+  });
+}
+
+double Gpu::cycles(const Source& source, Grid grid, unsigned steps, const Arguments& arguments) {
+  Arguments all{times_, steps, 0U};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  launch_ns(source, grid, all);
+  const auto times = download(times_, grid.groups);
+  const double slowest = *std::max_element(times.begin(), times.end());
+  if (slowest == 0) throw std::runtime_error("no work-group ran on the chosen cores");
+  return slowest;
+}
+
+double Gpu::cycles_per_step(const Source& source, Grid grid, unsigned steps, const Arguments& arguments) {
+  cycles(source, grid, 2 * steps, arguments);
+  const double longer = cycles(source, grid, 2 * steps, arguments);
+  return (longer - cycles(source, grid, steps, arguments)) / steps;
+}
+
+}  // namespace warpsim::microbenchmarks
