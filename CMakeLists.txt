@@ -48,6 +48,7 @@ add_subdirectory(src/timing)
 add_subdirectory(src/device)
 
 add_subdirectory(microbenchmarks)
+add_subdirectory(workloads)
 
 if(WARPSIM_TESTS)
   enable_testing()

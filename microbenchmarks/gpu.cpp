@@ -118,8 +118,8 @@ void Gpu::save(cl_program program, const std::string& text) const {
   std::size_t size = 0;
   check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr), "clGetProgramInfo");
   std::string binary(size, '\0');
-  char* const targets[] = {binary.data()};
-  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof targets, const_cast<char**>(targets), nullptr),
+  char* target = binary.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof target, static_cast<void*>(&target), nullptr),
         "clGetProgramInfo");
   const std::string stem = program_folder_ + "/" + std::to_string(kernels_.size());
   if (!(std::ofstream(stem + ".cl") << text) || !(std::ofstream(stem + ".bin") << binary))

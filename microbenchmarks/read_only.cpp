@@ -41,7 +41,7 @@ kernel void run(TIMED_PARAMETERS, read_only image2d_t image) {
 void measure_constants(Suite& suite, bool as_argument) {
   const std::string name = as_argument ? "constant.argument." : "constant.array.";
   const Source table = as_argument ? define("ARGUMENT", ", constant uint* table")
-                                   : define("ARGUMENT", "") + "constant uint table[15360] = {0, 1};";
+                                   : define("ARGUMENT", "") + "constant uint table[15360] = {0, 1};\n";
   const auto time = [&](Gpu& gpu, const Source& source, unsigned warps, unsigned steps, unsigned parameter) {
     Arguments arguments{parameter};
     if (as_argument) arguments.emplace_back(gpu.zeros(60 * kib));

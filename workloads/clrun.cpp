@@ -1,0 +1,288 @@
+// Runs one workload (an OpenCL C file with //! directives) on the first OpenCL device.
+// An ordinary OpenCL 1.2 host program: it knows nothing of the library beneath it.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace {
+
+struct Buffer {
+  std::string type;
+  bool is_output = false;
+  std::vector<unsigned char> bytes;
+  cl_mem memory = nullptr;
+};
+
+struct Launch {
+  cl_kernel kernel = nullptr;
+  std::vector<size_t> global, local;
+};
+
+[[noreturn]] void fail(const std::string& why) {
+  std::fprintf(stderr, "clrun: %s\n", why.c_str());
+  std::exit(1);
+}
+
+void check(cl_int status, const char* call) {
+  if (status != CL_SUCCESS) fail(std::string(call) + " returned " + std::to_string(status));
+}
+
+std::string read_file(const std::string& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) fail("cannot read " + path);
+  std::ostringstream text;
+  text << in.rdbuf();
+  return text.str();
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream in(text);
+  for (std::string part; std::getline(in, part, separator);)
+    if (!part.empty()) parts.push_back(part);
+  return parts;
+}
+
+// "512*512" -> 262144
+size_t product(const std::string& text) {
+  size_t value = 1;
+  for (const auto& factor : split(text, '*')) value *= std::stoull(factor);
+  return value;
+}
+
+std::vector<size_t> sizes(const std::string& text) {
+  std::vector<size_t> values;
+  for (const auto& part : split(text, ',')) values.push_back(product(part));
+  return values;
+}
+
+uint32_t next_random(uint64_t& state) {
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return static_cast<uint32_t>(state >> 32);
+}
+
+template <typename T>
+std::vector<unsigned char> generate(size_t count, const std::string& fill, uint64_t seed) {
+  const auto words = split(fill, ':');
+  const size_t bound = words.size() > 1 ? product(words[1]) : 0;
+  std::vector<unsigned char> bytes(count * sizeof(T));
+  T* values = reinterpret_cast<T*>(bytes.data());
+  if (words[0] == "uniform") {
+    for (size_t i = 0; i < count; ++i) values[i] = T((next_random(seed) >> 8) / 16777216.0);
+  } else if (words[0] == "below") {
+    for (size_t i = 0; i < count; ++i) values[i] = T(next_random(seed) % bound);
+  } else if (words[0] == "ramp") {
+    for (size_t i = 1; i < count; ++i) values[i] = values[i - 1] + T(next_random(seed) % bound);
+  } else if (words[0] != "zero") {
+    fail("unknown fill " + fill);
+  }
+  return bytes;
+}
+
+std::vector<unsigned char> generate(const std::string& type, size_t count, const std::string& fill,
+                                    uint64_t seed) {
+  if (type == "f32") return generate<float>(count, fill, seed);
+  if (type == "f64") return generate<double>(count, fill, seed);
+  if (type == "u8") return generate<uint8_t>(count, fill, seed);
+  if (type == "u32") return generate<uint32_t>(count, fill, seed);
+  if (type == "u64") return generate<uint64_t>(count, fill, seed);
+  fail("unknown type " + type);
+}
+
+// Under random signs, the difference of two runs' sums is about the norm of their difference.
+template <typename T>
+void print_float_digest(const std::string& name, const std::vector<unsigned char>& bytes) {
+  const T* values = reinterpret_cast<const T*>(bytes.data());
+  uint64_t seed = 7;
+  double sum = 0, squares = 0;
+  for (size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
+    sum += (next_random(seed) >> 31) ? values[i] : -values[i];
+    squares += double(values[i]) * values[i];
+  }
+  std::printf("output %s sum %.12e norm %.12e\n", name.c_str(), sum, std::sqrt(squares));
+}
+
+void print_digest(const std::string& name, const Buffer& buffer) {
+  if (buffer.type == "f32") return print_float_digest<float>(name, buffer.bytes);
+  if (buffer.type == "f64") return print_float_digest<double>(name, buffer.bytes);
+  unsigned long long hash = 14695981039346656037ULL;
+  for (unsigned char byte : buffer.bytes) hash = (hash ^ byte) * 1099511628211ULL;
+  std::printf("output %s hash %016llx\n", name.c_str(), hash);
+}
+
+template <typename T>
+void set_arg(cl_kernel kernel, cl_uint index, T value) {
+  check(clSetKernelArg(kernel, index, sizeof value, &value), "clSetKernelArg");
+}
+
+class Runner {
+ public:
+  Runner() {
+    cl_platform_id platform;
+    cl_int status;
+    check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "clGetDeviceIDs");
+    context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status);
+    check(status, "clCreateContext");
+    queue_ = clCreateCommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE, &status);
+    check(status, "clCreateCommandQueue");
+    char name[256] = "";
+    check(clGetDeviceInfo(device_, CL_DEVICE_NAME, sizeof name, name, nullptr), "clGetDeviceInfo");
+    std::printf("device %s\n", name);
+  }
+
+  void build(const std::string& code, bool is_binary) {
+    const char* text = code.c_str();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(text);
+    const size_t size = code.size();
+    cl_int status;
+    program_ = is_binary ? clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status)
+                         : clCreateProgramWithSource(context_, 1, &text, &size, &status);
+    check(status, "clCreateProgram");
+    if (clBuildProgram(program_, 1, &device_, "", nullptr, nullptr) == CL_SUCCESS) return;
+    std::string log(1 << 20, '\0');
+    clGetProgramBuildInfo(program_, device_, CL_PROGRAM_BUILD_LOG, log.size(), log.data(), nullptr);
+    fail("the build failed:\n" + log.substr(0, log.find('\0')));
+  }
+
+  std::string binary() const {
+    size_t size = 0;
+    check(clGetProgramInfo(program_, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+          "clGetProgramInfo");
+    std::string code(size, '\0');
+    char* data = code.data();
+    check(clGetProgramInfo(program_, CL_PROGRAM_BINARIES, sizeof data, static_cast<void*>(&data), nullptr),
+          "clGetProgramInfo");
+    return code;
+  }
+
+  void read_directives(const std::string& source) {
+    for (const auto& line : split(source, '\n')) {
+      const auto words = split(line, ' ');
+      if (words.empty() || words[0] != "//!") continue;
+      if (words.size() >= 6 && words[1] == "buffer")
+        add_buffer(words);
+      else if (words.size() >= 5 && words[1] == "launch")
+        add_launch(words);
+      else
+        fail("bad directive: " + line);
+    }
+  }
+
+  // Runs every launch once; returns the sum of their device times in nanoseconds.
+  cl_ulong run_pass() {
+    cl_ulong total = 0;
+    for (const auto& launch : launches_) {
+      cl_event event;
+      cl_ulong start, end;
+      check(clEnqueueNDRangeKernel(queue_, launch.kernel, launch.global.size(), nullptr, launch.global.data(),
+                                   launch.local.empty() ? nullptr : launch.local.data(), 0, nullptr, &event),
+            "clEnqueueNDRangeKernel");
+      check(clWaitForEvents(1, &event), "clWaitForEvents");
+      check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr),
+            "clGetEventProfilingInfo");
+      check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr),
+            "clGetEventProfilingInfo");
+      clReleaseEvent(event);
+      total += end - start;
+    }
+    return total;
+  }
+
+  void print_outputs() {
+    for (auto& [name, buffer] : buffers_) {
+      if (!buffer.is_output) continue;
+      check(clEnqueueReadBuffer(queue_, buffer.memory, CL_TRUE, 0, buffer.bytes.size(), buffer.bytes.data(),
+                                0, nullptr, nullptr),
+            "clEnqueueReadBuffer");
+      print_digest(name, buffer);
+    }
+  }
+
+ private:
+  // //! buffer NAME TYPE COUNT FILL [out]
+  void add_buffer(const std::vector<std::string>& words) {
+    Buffer& buffer = buffers_[words[2]];
+    buffer.type = words[3];
+    buffer.is_output = words.back() == "out";
+    buffer.bytes = generate(buffer.type, product(words[4]), words[5], buffers_.size() * 1000003);
+    cl_int status;
+    buffer.memory = clCreateBuffer(context_, CL_MEM_READ_WRITE, buffer.bytes.size(), nullptr, &status);
+    check(status, "clCreateBuffer");
+    check(clEnqueueWriteBuffer(queue_, buffer.memory, CL_TRUE, 0, buffer.bytes.size(), buffer.bytes.data(), 0,
+                               nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  }
+
+  // //! launch KERNEL GLOBAL LOCAL ARG...
+  void add_launch(const std::vector<std::string>& words) {
+    cl_int status;
+    cl_kernel kernel = clCreateKernel(program_, words[2].c_str(), &status);
+    check(status, "clCreateKernel");
+    for (cl_uint i = 0; i + 5 < words.size(); ++i) {
+      const auto arg = split(words[i + 5], ':');
+      const std::string type = arg.size() == 2 ? arg[0] : "";
+      if (buffers_.count(words[i + 5]))
+        set_arg(kernel, i, reinterpret_cast<uintptr_t>(buffers_[arg[0]].memory));
+      else if (type == "i32")
+        set_arg(kernel, i, cl_int(product(arg[1])));
+      else if (type == "f32")
+        set_arg(kernel, i, std::stof(arg[1]));
+      else if (type == "f64")
+        set_arg(kernel, i, std::stod(arg[1]));
+      else if (type == "local")
+        check(clSetKernelArg(kernel, i, product(arg[1]), nullptr), "clSetKernelArg");
+      else
+        fail("bad argument " + words[i + 5]);
+    }
+    launches_.push_back(
+        {kernel, sizes(words[3]), words[4] == "auto" ? std::vector<size_t>{} : sizes(words[4])});
+  }
+
+  cl_device_id device_ = nullptr;
+  cl_context context_ = nullptr;
+  cl_command_queue queue_ = nullptr;
+  cl_program program_ = nullptr;
+  std::map<std::string, Buffer> buffers_;
+  std::vector<Launch> launches_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::map<std::string, std::string> options{{"--passes", "1"}, {"--binary", ""}, {"--save-binary", ""}};
+  if (argc % 2) fail("usage: clrun FILE.cl [--passes N] [--binary FILE] [--save-binary FILE]");
+  for (int i = 2; i < argc; i += 2) {
+    if (!options.count(argv[i])) fail(std::string("unknown option ") + argv[i]);
+    options[argv[i]] = argv[i + 1];
+  }
+  const std::string source = read_file(argv[1]);
+  const bool from_binary = !options["--binary"].empty();
+
+  Runner runner;
+  runner.build(from_binary ? read_file(options["--binary"]) : source, from_binary);
+  if (!options["--save-binary"].empty())
+    std::ofstream(options["--save-binary"], std::ios::binary) << runner.binary();
+  runner.read_directives(source);
+
+  std::printf("first_ns %llu\n", static_cast<unsigned long long>(runner.run_pass()));
+  runner.print_outputs();
+
+  std::vector<unsigned long long> warm;
+  for (size_t pass = 1; pass < product(options["--passes"]); ++pass) warm.push_back(runner.run_pass());
+  std::sort(warm.begin(), warm.end());
+  if (!warm.empty())
+    std::printf("warm_ns %llu quartiles %llu %llu\n", warm[warm.size() / 2], warm[warm.size() / 4],
+                warm[warm.size() * 3 / 4]);
+}
