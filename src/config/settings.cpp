@@ -22,6 +22,15 @@ std::string variable(const char* name, const std::string& fallback) {
   return value != nullptr && *value != '\0' ? value : fallback;
 }
 
+/// Absolute, because the application may change its folder.
+std::string path_variable(const char* name) {
+  const std::string path = variable(name, "");
+  std::error_code error;
+  std::string absolute = path.empty() ? "" : std::filesystem::absolute(path, error).string();
+  if (error) throw Error(std::string(name) + ": " + path + ": " + error.message());
+  return absolute;
+}
+
 /// The cores that this process may run on: fewer than the machine's under taskset or a batch system.
 unsigned available_cores() {
   cpu_set_t cores;
@@ -67,11 +76,10 @@ Settings settings_from_environment() {
   settings.devices = parse_devices(variable("WARPSIM_DEVICES", "1"), "WARPSIM_DEVICES");
   settings.simd = parse_choice("the instruction set", "auto avx512 avx2 portable",
                                variable("WARPSIM_SIMD", settings.simd), "WARPSIM_SIMD");
-  if (const std::string path = variable("WARPSIM_STATS", ""); !path.empty()) {
-    std::error_code error;
-    settings.stats_path = std::filesystem::absolute(path, error);
-    if (error) throw Error("WARPSIM_STATS: " + path + ": " + error.message());
-  }
+  settings.stats_path = path_variable("WARPSIM_STATS");
+  settings.trace_path = path_variable("WARPSIM_TRACE");
+  settings.capture_path = path_variable("WARPSIM_CAPTURE");
+  settings.capture_launches = variable("WARPSIM_CAPTURE_LAUNCHES", "");
   return settings;
 }
 

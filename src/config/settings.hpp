@@ -19,6 +19,10 @@ struct Settings {
   unsigned devices = 1;
   std::string stats_path;     ///< Absolute, or empty for no file.
   std::string simd = "auto";  ///< "auto", "avx512", "avx2" or "portable".
+
+  std::string trace_path;        ///< Absolute, or empty. With one, launches report their work-groups' spans.
+  std::string capture_path;      ///< Absolute, or empty.
+  std::string capture_launches;  ///< The launches to capture, as capture::Selection reads them.
 };
 
 /// Reads WARPSIM_GPU, _SET, _MODE, _THREADS, _STATS, _DEVICES and _SIMD. Empty is as unset. Throws Error.

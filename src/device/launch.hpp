@@ -48,6 +48,13 @@ std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argumen
 
 using LaunchId = std::uint64_t;
 
+/// A work-group's stay on a core, in the platform's time.
+struct GroupSpan {
+  std::uint64_t group = 0;  ///< Its number in the grid, with x varying fastest.
+  unsigned core = 0;
+  Nanoseconds start{}, end{};
+};
+
 struct Completion {
   LaunchId id = 0;
   Nanoseconds start{}, end{};         ///< For event profiling: launch overhead is included.
@@ -55,6 +62,7 @@ struct Completion {
   std::vector<std::string> warnings;  ///< For standard error, such as an access out of bounds.
   std::optional<std::string> fault;   ///< Why the launch failed, if it did.
   stats::LaunchStats stats;           ///< Its `launch` and `device` are left for the caller to number.
+  std::vector<GroupSpan> spans;       ///< In any order. Only in performance mode, with Settings::trace_path.
 };
 
 }  // namespace warpsim::device
