@@ -80,7 +80,9 @@ void add_simulation_options(po::options_description& options) {
       ("mode", text_value("MODE"), "performance (default) models time; functional only computes results")  //
       ("threads", text_value("N"), "Host threads that simulate (default: the cores available)")            //
       ("devices", text_value("N"), "Simulated GPUs (default: 1)")                                          //
-      ("stats", text_value("FILE"), "Write a line of JSON for each launch to FILE, replacing what it held");
+      ("stats", text_value("FILE"),
+       "Write a line of JSON for each launch to FILE, replacing what it held")  //
+      ("no-profile", "Leave the counts for each source line out of the statistics");
 }
 
 config::Settings export_settings(const CommandLine& line) {
@@ -107,6 +109,7 @@ config::Settings export_settings(const CommandLine& line) {
     set_variable("WARPSIM_DEVICES", std::to_string(config::parse_devices(*devices, "--devices")));
   }
   if (const auto stats = line["stats"]) set_variable("WARPSIM_STATS", *stats);
+  if (line.values.count("no-profile") != 0) set_variable("WARPSIM_PROFILE", "off");
   config::Settings settings = config::settings_from_environment();
   if (!settings.stats_path.empty()) set_variable("WARPSIM_STATS", settings.stats_path);
   return settings;

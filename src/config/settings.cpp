@@ -65,6 +65,10 @@ unsigned parse_devices(const std::string& text, const std::string& origin) {
   return parse_count("the number of devices", max_devices, text, origin);
 }
 
+bool parse_switch(const std::string& text, const std::string& origin) {
+  return std::get<bool>(parse_value({"the switch", Kind::flag}, text, origin));
+}
+
 std::vector<std::string> split_overrides(const std::string& list) { return split(list, ','); }
 
 Settings settings_from_environment() {
@@ -80,6 +84,8 @@ Settings settings_from_environment() {
   settings.trace_path = path_variable("WARPSIM_TRACE");
   settings.capture_path = path_variable("WARPSIM_CAPTURE");
   settings.capture_launches = variable("WARPSIM_CAPTURE_LAUNCHES", "");
+  settings.profile =
+      parse_switch(variable("WARPSIM_PROFILE", "on"), "WARPSIM_PROFILE") && !settings.stats_path.empty();
   return settings;
 }
 

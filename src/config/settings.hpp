@@ -23,14 +23,19 @@ struct Settings {
   std::string trace_path;        ///< Absolute, or empty. With one, launches report their work-groups' spans.
   std::string capture_path;      ///< Absolute, or empty.
   std::string capture_launches;  ///< The launches to capture, as capture::Selection reads them.
+
+  bool profile = false;  ///< Whether to collect each launch's profile. Never without a statistics file.
+  bool gpgpusim_stats = false;  ///< Whether statistics are written as GPGPU-Sim's lines, not as JSON.
+  bool use_ptx_files = false;   ///< Whether `_N.ptx` is read in place of compiling the Nth program.
 };
 
-/// Reads WARPSIM_GPU, _SET, _MODE, _THREADS, _STATS, _DEVICES and _SIMD. Empty is as unset. Throws Error.
+/// Reads the WARPSIM_ variables. Empty is as unset. Throws Error.
 Settings settings_from_environment();
 
 /// For whoever takes the same settings from elsewhere. `origin` begins the message of the Error they throw.
 Mode parse_mode(const std::string& text, const std::string& origin);
 unsigned parse_threads(const std::string& text, const std::string& origin);
+bool parse_switch(const std::string& text, const std::string& origin);
 unsigned parse_devices(const std::string& text, const std::string& origin);
 
 /// The overrides in a list such as "l1.size=64KiB,core.count=8".

@@ -2,27 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "config/keys.hpp"
+#include "stats/profile.hpp"
 
 namespace warpsim::stats {
 
 /// The version of the statistics' format. Adding a field doesn't change it.
 inline constexpr unsigned schema_version = 1;
 
-using Count = std::uint64_t;
 using Sizes = std::vector<std::uint64_t>;
 
 /// Null in functional mode.
 template <typename T>
 using Maybe = std::optional<T>;
 
-/// Counts by name, written as an object. Empty, and so null, in functional mode.
-using Breakdown = std::vector<std::pair<std::string, Count>>;
+/// A long text that many launches share.
+using SharedText = std::shared_ptr<const std::string>;
 
 struct LaunchStats {
 #define FIELD(type, name, unit, help) type name{};

@@ -38,7 +38,20 @@ void Recorder::record(LaunchStats stats) {
   stats.config_preset = settings_.gpu.preset;
   stats.config_changes = config_changes_;
   if (stats.mode.empty()) stats.mode = config::name_of(settings_.mode);
+  trim_profile(stats);
   append(to_json(stats) + "\n");
+}
+
+void Recorder::trim_profile(LaunchStats& stats) {
+  constexpr std::size_t max_intervals = 96;
+  if (!settings_.profile) stats.profile.reset();
+  if (stats.profile) stats.profile->coarsen(max_intervals);
+  SharedText source = std::move(stats.source);
+  stats.source = nullptr;
+  if (!stats.profile || !source) return;
+  const std::size_t hash = std::hash<std::string>()(*source);
+  stats.source_hash = fmt::format("{:016x}", hash);
+  if (written_sources_.insert(hash).second) stats.source = std::move(source);
 }
 
 // One unbuffered write for each line: the kernel then keeps the lines of several processes apart, and a

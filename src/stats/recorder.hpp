@@ -3,6 +3,7 @@
 
 #include <mutex>
 #include <string>
+#include <unordered_set>
 
 #include "config/settings.hpp"
 #include "stats/launch_stats.hpp"
@@ -28,6 +29,8 @@ class Recorder {
   std::string summary() const;
 
  private:
+  /// Keeps the line short: few intervals, and each source only once.
+  void trim_profile(LaunchStats& stats);
   void append(std::string line);
 
   const config::Settings settings_;
@@ -37,6 +40,7 @@ class Recorder {
 
   mutable std::mutex mutex_;
   Summary summary_;
+  std::unordered_set<std::size_t> written_sources_;
   Count launches_ = 0;
   Count unwritten_ = 0;
   bool line_is_open_ = false;  ///< The file ends in part of a line.

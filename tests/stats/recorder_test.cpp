@@ -61,6 +61,21 @@ TEST_F(Recording, LineIsNumberedAndTraceable) {
                     HasSubstr(R"("config_changes":{"core.count":3})")));
 }
 
+TEST_F(Recording, ProfileIsCoarsenedAndItsSourceWrittenOnce) {
+  settings_.profile = true;
+  LaunchStats stats;
+  stats.source = std::make_shared<const std::string>("kernel void k() {}");
+  stats.profile = Profile{.interval = 10, .activity = std::vector<Activity>(193, {.dram_bytes = 1})};
+  stats.profile->lines[7] = {.local_passes = 32, .stalls = {{"barrier", 0}, {"branch", 2}}};
+  Recorder recorder(settings_);
+  recorder.record(stats);
+  recorder.record(stats);
+  EXPECT_THAT(lines()[0],
+              AllOf(HasSubstr(R"([{"line":7,"local_passes":32,"stalls":{"branch":2}}],"interval":40)"),
+                    HasSubstr("4,4,1]"), HasSubstr(R"("source":"kernel void)")));
+  EXPECT_THAT(lines()[1], ContainsRegex(R"("source_hash":"[0-9a-f]{16}","source":null)"));
+}
+
 TEST_F(Recording, KilledProcessesShareAFileAndLoseNothing) {
   constexpr int processes = 3, launches = 200;
   for (int process = 0; process < processes; ++process) {

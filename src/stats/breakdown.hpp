@@ -1,0 +1,30 @@
+// Figures by name. The names are open: readers take whichever they find.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace warpsim::stats {
+
+using Count = std::uint64_t;
+
+/// Counts by name, written as an object. Empty, and so null, in functional mode.
+using Breakdown = std::vector<std::pair<std::string, Count>>;
+
+/// Likewise, for shares from 0 to 1.
+using Shares = std::vector<std::pair<std::string, double>>;
+
+/// Adds to the count of that name, which starts at 0.
+inline void add(Breakdown& counts, std::string_view name, Count amount) {
+  for (auto& [known, count] : counts) {
+    if (known != name) continue;
+    count += amount;
+    return;
+  }
+  counts.emplace_back(name, amount);
+}
+
+}  // namespace warpsim::stats

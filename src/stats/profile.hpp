@@ -1,0 +1,45 @@
+// Where in its source, and when, a launch spent its cycles.
+#pragma once
+
+#include <map>
+
+#include "stats/breakdown.hpp"
+
+namespace warpsim::stats {
+
+/// The sums over all instructions of one line. An access is one warp's load, store or atomic.
+struct LineProfile {
+  Count warp_instructions = 0;
+  Count thread_instructions = 0;
+  Count divergent_branches = 0;  ///< Branches at which a warp's work-items went different ways.
+  Count global_accesses = 0;
+  Count global_sectors = 0;
+  Count global_ideal_sectors = 0;  ///< The fewest that could have held the bytes accessed.
+  Count local_accesses = 0;
+  Count local_passes = 0;        ///< Over the banks.
+  Count local_ideal_passes = 0;  ///< Without conflicts.
+  Breakdown stalls;              ///< Issue slots, charged to the instruction that was waited for.
+};
+
+/// What the whole GPU did in one interval of time.
+struct Activity {
+  Count warp_instructions = 0;
+  Count warp_cycles = 0;  ///< Resident warps, summed over the interval's cycles.
+  Count l2_sectors = 0;
+  Count dram_bytes = 0;
+};
+
+struct Profile {
+  /// Whether `lines` counts lines of PTX, because the kernel has no lines of source.
+  bool of_ptx = false;
+  /// By line number, from 1. Line 0 takes what belongs to no line.
+  std::map<unsigned, LineProfile> lines;
+
+  Count interval = 1;              ///< In cycles. Any will do: it is coarsened before it is written.
+  std::vector<Activity> activity;  ///< From the launch's first cycle. The last interval may be partial.
+
+  /// Doubles the interval until no more than this many are left.
+  void coarsen(std::size_t max_intervals);
+};
+
+}  // namespace warpsim::stats
