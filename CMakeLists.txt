@@ -46,6 +46,7 @@ add_subdirectory(src/lower)
 add_subdirectory(src/functional)
 add_subdirectory(src/timing)
 add_subdirectory(src/device)
+add_subdirectory(libopencl)
 
 add_subdirectory(microbenchmarks)
 add_subdirectory(workloads)

@@ -1,0 +1,111 @@
+// Entry points for the platform, and for finding it through an ICD loader.
+#include "opencl/objects/platform.hpp"
+
+#include "compiler/language.hpp"
+#include "opencl/core/reply.hpp"
+
+namespace warpsim::opencl {
+namespace {
+
+/// A null handle means the only platform.
+Platform& platform_or_default(cl_platform_id handle) {
+  require(runtime().platform && (handle == nullptr || find<Platform>(handle)), CL_INVALID_PLATFORM);
+  return platform();
+}
+
+}  // namespace
+
+Platform::Platform(config::Settings chosen) : settings(std::move(chosen)) {
+  for (unsigned index = 0; index < settings.devices; ++index)
+    devices.push_back(std::make_shared<Device>(index));
+}
+
+Devices Platform::devices_of(cl_device_type type) const {
+  constexpr cl_device_type kKnown = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+  require((type & kKnown) != 0, CL_INVALID_DEVICE_TYPE);
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return devices;
+  require((type & CL_DEVICE_TYPE_DEFAULT) != 0, CL_DEVICE_NOT_FOUND);
+  return {devices.front()};
+}
+
+std::vector<cl_name_version> with_version(std::span<const std::string_view> names, cl_version version) {
+  std::vector<cl_name_version> list(names.size(), {version});
+  for (std::size_t i = 0; i < names.size(); ++i) names[i].copy(list[i].name, sizeof list[i].name - 1);
+  return list;
+}
+
+std::vector<cl_name_version> extensions() {
+  return with_version(compiler::kExtensions, CL_MAKE_VERSION(1, 0, 0));
+}
+
+std::string extension_names() {
+  std::string names;
+  for (const auto& extension : extensions()) names += std::string(names.empty() ? "" : " ") + extension.name;
+  return names;
+}
+
+extern "C" {
+
+cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  return entry([&] {
+    require(platforms != nullptr ? capacity > 0 : count != nullptr);
+    store(count, runtime().platform ? 1 : 0);
+    require(runtime().platform != nullptr, CL_PLATFORM_NOT_FOUND_KHR);
+    store(platforms, platform().handle());
+  });
+}
+
+cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t capacity, void* value,
+                         size_t* size) {
+  return entry([&] {
+    platform_or_default(handle);
+    const Reply reply(capacity, value, size);
+    switch (name) {
+      case CL_PLATFORM_PROFILE: return reply.text(kProfile);
+      case CL_PLATFORM_VERSION: return reply.text(kVersion);
+      case CL_PLATFORM_NUMERIC_VERSION: return reply.put<cl_version>(kNumericVersion);
+      case CL_PLATFORM_NAME:
+      case CL_PLATFORM_VENDOR: return reply.text(kVendor);
+      case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.text("WARPSIM");
+      case CL_PLATFORM_EXTENSIONS: return reply.text(extension_names());
+      case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply.list(extensions());
+      case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.put<cl_ulong>(0);
+      default: fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetDeviceIDs(cl_platform_id handle, cl_device_type type, cl_uint capacity, cl_device_id* devices,
+                      cl_uint* count) {
+  return entry([&] {
+    const Platform& self = platform_or_default(handle);
+    require(devices != nullptr ? capacity > 0 : count != nullptr);
+    store(count, 0);
+    const auto found = handles_of(self.devices_of(type));
+    if (devices != nullptr)
+      std::copy_n(found.begin(), std::min<std::size_t>(capacity, found.size()), devices);
+    store(count, found.size());
+  });
+}
+
+void* clGetExtensionFunctionAddress(const char* name) {
+  const std::string_view wanted = name == nullptr ? "" : name;
+  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(&clGetPlatformIDs);
+  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(&clGetPlatformInfo);
+  return nullptr;
+}
+
+void* clGetExtensionFunctionAddressForPlatform(cl_platform_id handle, const char* name) {
+  return entry(nullptr,
+               [&] { return find<Platform>(handle) ? clGetExtensionFunctionAddress(name) : nullptr; });
+}
+
+// The compiler is another process, so there is nothing to unload.
+cl_int clUnloadCompiler() { return CL_SUCCESS; }
+cl_int clUnloadPlatformCompiler(cl_platform_id handle) {
+  return entry([&] { get<Platform>(handle); });
+}
+
+}  // extern "C"
+}  // namespace warpsim::opencl

@@ -1,0 +1,184 @@
+// Entry points for queues, and the commands that only order others.
+#include "opencl/objects/queue.hpp"
+
+#include "opencl/core/properties.hpp"
+#include "opencl/core/reply.hpp"
+#include "opencl/objects/platform.hpp"
+
+namespace warpsim::opencl {
+namespace {
+
+constexpr cl_command_queue_properties kHostQueueFlags =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+std::shared_ptr<Queue> make_queue(cl_context context, cl_device_id device) {
+  auto queue = std::make_shared<Queue>();
+  queue->context = get<Context>(context);
+  queue->device = get_device(device, queue->context->devices);
+  return queue;
+}
+
+cl_command_queue_properties checked_queue_flags(cl_command_queue_properties flags) {
+  require((flags & ~(kHostQueueFlags | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)) == 0);
+  require((flags & ~kHostQueueFlags) == 0, CL_INVALID_QUEUE_PROPERTIES);
+  return flags;
+}
+
+void finish(const Queue& queue) {
+  for (const auto& event : queue.frontier()) platform().scheduler.wait(event);
+}
+
+/// With no wait list, a marker or barrier follows all that is in its queue.
+cl_int enqueue_ordering(const Submission& submission) {
+  return enqueue(submission, [&](const Queue& queue) {
+    Command command;
+    if (submission.wait_count == 0) {
+      for (auto& event : queue.frontier()) command.after.push_back({std::move(event)});
+    }
+    return command;
+  });
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<Event>> Queue::frontier() const {
+  if (in_order() && !unfinished.empty()) return {unfinished.rbegin()->second};
+  std::vector<std::shared_ptr<Event>> events;
+  events.reserve(unfinished.size());
+  for (const auto& [place, event] : unfinished) events.push_back(event);
+  return events;
+}
+
+void submit(const std::shared_ptr<Queue>& queue, const Submission& submission, Command command) {
+  require_list(submission.wait_count, static_cast<const void*>(submission.wait_list),
+               CL_INVALID_EVENT_WAIT_LIST);
+  for (cl_uint i = 0; i < submission.wait_count; ++i) {
+    command.after.push_back(
+        {get_in<Event>(queue->context, submission.wait_list[i], CL_INVALID_EVENT_WAIT_LIST), true});
+  }
+  Scheduler& scheduler = platform().scheduler;
+  scheduler.make_room();
+
+  if (const auto fence = queue->unfinished.find(queue->fence); fence != queue->unfinished.end()) {
+    command.after.push_back({fence->second});
+  }
+  const auto event = std::make_shared<Event>();
+  event->context = queue->context;
+  event->queue = queue;
+  event->number = ++queue->enqueued;
+  event->type = submission.type;
+  event->profiled = (queue->flags & CL_QUEUE_PROFILING_ENABLE) != 0;
+  event->command = std::make_unique<Command>(std::move(command));
+  if (queue->in_order() || event->type == CL_COMMAND_BARRIER) queue->fence = event->number;
+  if (event->command->launch) platform().reporter.launch_enqueued();
+  queue->unfinished.emplace_hint(queue->unfinished.end(), event->number, event);
+  scheduler.submit(event);
+
+  if (submission.blocking != CL_FALSE) {
+    queue->flush();
+    scheduler.wait(event);
+    require(!event->failed(), event->status);
+  }
+  if (submission.event != nullptr) *submission.event = event->publish();
+}
+
+extern "C" {
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties flags, cl_int* status) {
+  return entry(status, [&] {
+    const auto queue = make_queue(context, device);
+    queue->flags = checked_queue_flags(flags);
+    return queue->publish();
+  });
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* properties, cl_int* status) {
+  return entry(status, [&] {
+    const auto queue = make_queue(context, device);
+    queue->properties = read_properties(properties, CL_INVALID_VALUE, [&](auto name, auto value) {
+      require(name != CL_QUEUE_SIZE, CL_INVALID_QUEUE_PROPERTIES);
+      require(name == CL_QUEUE_PROPERTIES);
+      queue->flags = checked_queue_flags(value);
+    });
+    return queue->publish();
+  });
+}
+
+cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
+                                 cl_command_queue_properties* old_flags) {
+  return entry([&] {
+    const auto queue = get<Queue>(handle);
+    if ((checked_queue_flags(flags) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) finish(*queue);
+    store(old_flags, queue->flags);
+    queue->flags = enable != CL_FALSE ? queue->flags | flags : queue->flags & ~flags;
+  });
+}
+
+cl_int clRetainCommandQueue(cl_command_queue handle) { return retain<Queue>(handle); }
+
+cl_int clReleaseCommandQueue(cl_command_queue handle) {
+  return entry([&] {
+    const auto queue = get<Queue>(handle);
+    const bool is_last = queue->reference_count() == 1;
+    queue->release();
+    queue->flush();
+    // The application may never wait again, and what it has enqueued must still happen.
+    if (!is_last || platform().scheduler.is_exiting()) return;
+    for (const auto& event : queue->frontier()) platform().scheduler.pursue(event);
+  });
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t capacity,
+                             void* value, size_t* size) {
+  return entry([&] {
+    const auto queue = get<Queue>(handle);
+    const Reply reply(capacity, value, size);
+    switch (name) {
+      case CL_QUEUE_CONTEXT: return reply.put<cl_context>(queue->context->handle());
+      case CL_QUEUE_DEVICE: return reply.put<cl_device_id>(queue->device->handle());
+      case CL_QUEUE_REFERENCE_COUNT: return reply.put<cl_uint>(queue->reference_count());
+      case CL_QUEUE_PROPERTIES: return reply.put<cl_command_queue_properties>(queue->flags);
+      case CL_QUEUE_PROPERTIES_ARRAY: return reply.list(queue->properties);
+      case CL_QUEUE_DEVICE_DEFAULT: return reply.put<cl_command_queue>(nullptr);
+      case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE);  // Only a queue on the device has one.
+      default: fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clFlush(cl_command_queue handle) {
+  return entry([&] { get<Queue>(handle)->flush(); });
+}
+
+cl_int clFinish(cl_command_queue handle) {
+  return entry([&] { finish(*get<Queue>(handle)); });
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list,
+                                   cl_event* event) {
+  return enqueue_ordering({queue, CL_COMMAND_MARKER, wait_count, wait_list, event});
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list,
+                                    cl_event* event) {
+  return enqueue_ordering({queue, CL_COMMAND_BARRIER, wait_count, wait_list, event});
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+  return event == nullptr ? CL_INVALID_VALUE : clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue) {
+  return clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* events) {
+  if (count == 0 || events == nullptr) return CL_INVALID_VALUE;
+  const cl_int status = clEnqueueBarrierWithWaitList(queue, count, events, nullptr);
+  return status == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : status;
+}
+
+}  // extern "C"
+}  // namespace warpsim::opencl

@@ -1,0 +1,52 @@
+// Writes to the application's standard streams and to the recorder.
+#include "opencl/schedule/reporter.hpp"
+
+#include <cstdio>
+
+namespace warpsim::opencl {
+namespace {
+
+constexpr std::size_t kMaxWarnings = 100;
+
+}  // namespace
+
+void print_message(const std::string& message) { std::fprintf(stderr, "warpsim: %s\n", message.c_str()); }
+
+void Reporter::warn(const std::string& message) {
+  if (warned_.size() == kMaxWarnings || !warned_.insert(message).second) return;
+  print_message(message);
+  if (warned_.size() == kMaxWarnings) print_message("further warnings are not shown");
+}
+
+void Reporter::launch_ended(device::Completion completion, unsigned device) {
+  --outstanding_;
+  progress_.clear();
+  if (!completion.output.empty()) {
+    std::fwrite(completion.output.data(), 1, completion.output.size(), stdout);
+    std::fflush(stdout);
+  }
+  for (const auto& warning : completion.warnings) warn(warning);
+  if (completion.fault) warn(*completion.fault);
+  completion.stats.device = device;
+  try {
+    if (!recorder_) recorder_.emplace(settings_);
+    recorder_->record(std::move(completion.stats));
+  } catch (const config::Error& error) {
+    warn(error.what());
+  }
+}
+
+void Reporter::print_summary() {
+  if (recorder_) std::fputs(recorder_->summary().c_str(), stderr);
+  if (outstanding_ > 0) {
+    print_message("launches that the application never waited for, and that were not simulated: " +
+                  std::to_string(outstanding_));
+  }
+}
+
+void Reporter::after_fork() {
+  recorder_.reset();
+  outstanding_ = 0;
+}
+
+}  // namespace warpsim::opencl
