@@ -1,6 +1,8 @@
 warpsim_folder(opencl PRIVATE warpsim_device warpsim_compiler)
 target_compile_definitions(warpsim_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
-set_target_properties(warpsim_opencl PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
+# exports.map chooses what is visible.
+set_target_properties(warpsim_opencl PROPERTIES UNITY_BUILD_BATCH_SIZE 20 CXX_VISIBILITY_PRESET default)
+target_compile_options(warpsim_opencl PRIVATE -fno-semantic-interposition)
 
 add_library(OpenCL SHARED $<TARGET_OBJECTS:warpsim_opencl>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

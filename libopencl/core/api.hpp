@@ -7,9 +7,7 @@
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
-#pragma GCC visibility push(default)
 #include <CL/cl_icd.h>
-#pragma GCC visibility pop
 
 #include <cstddef>
 
