@@ -117,6 +117,22 @@ kernel void run(TIMED_PARAMETERS, global const float4* arena) {
   STOP(as_uint(c[15]));
 })";
 
+// A 16-byte load fills four registers in a row, so its x and z are in one bank and its y and w in the other.
+// Each multiply-add comes with half a logic operation, which uses up its result.
+constexpr const char* register_banks = R"(
+#define PART(i, bank) v[(i) % 13 / 2][(i) % 13 % 2 * 2 + bank]
+kernel void run(TIMED_PARAMETERS, global const float4* arena) {
+  uint sum[4] = {0};
+  START;
+  EACH_STEP {
+    float v[7][4];
+    REPEAT(k, 7) vstore4(arena[(LID + step) * zero + k], 0, v[k]);
+    REPEAT(k, 208) sum[k / 2 % 4] ^= as_uint(fma(PART(k, k / 104), PART(k + 1 + k / 13 % 4, k / 104),
+                                                 PART(k + 6 + k / 52 % 2, k / 104 ^ THIRD_BANK)));
+  }
+  STOP(sum[0] + sum[1] + sum[2] + sum[3]);
+})";
+
 }  // namespace
 
 void measure_arithmetic(Suite& suite) {
@@ -138,6 +154,12 @@ void measure_arithmetic(Suite& suite) {
         const Source source = define("OPERANDS", operands.second) + register_pressure;
         return gpu.cycles_per_step(source, {1, 4 * warps * warp_size}, 8, {gpu.arena(mib)}) / 256 / warps;
       });
+  for (const bool apart : {false, true})
+    suite.measure(text("arithmetic.register_banks.", apart ? "two_banks" : "one_bank"), "cycles",
+                  [&](Gpu& gpu) {
+                    const Source source = define("THIRD_BANK", int(apart)) + register_banks;
+                    return gpu.cycles_per_step(source, {1, 16 * warp_size}, 16, {gpu.arena(mib)}) / 208 / 4;
+                  });
 }
 
 }  // namespace warpsim::microbenchmarks

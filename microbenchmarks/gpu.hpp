@@ -71,6 +71,8 @@ class Gpu {
   std::string driver() const { return text_info(CL_DRIVER_VERSION); }
   unsigned cores() const { return number_info(CL_DEVICE_MAX_COMPUTE_UNITS); }
   unsigned clock_mhz() const { return number_info(CL_DEVICE_MAX_CLOCK_FREQUENCY); }
+  /// How many launches a median needs when they are short. A simulator has no noise.
+  unsigned overhead_launches() const { return name().find("warpsim") == std::string::npos ? 101 : 1; }
   cl_command_queue queue() const { return queue_.get(); }
 
   Buffer zeros(std::size_t bytes);

@@ -7,13 +7,16 @@ namespace warpsim::microbenchmarks {
 namespace {
 
 constexpr const char* empty_kernel = "kernel void run(void) {}";
-constexpr unsigned overhead_launches = 7;
+constexpr const char* store_in_order = "data[i] = 0";
 
 constexpr const char* self_timed = R"(
 kernel void run(global uint* times, global uint* data, uint cycles, uint stores) {
   uint start = now();
   idle(start, cycles);
-  NO_UNROLL for (uint k = 0; k < stores; ++k) data[k * get_global_size(0) + get_global_id(0)] = 0;
+  NO_UNROLL for (uint k = 0; k < stores; ++k) {
+    uint i = k * get_global_size(0) + get_global_id(0);
+    STORE;
+  }
   if (LID == 0) times[get_group_id(0)] = now() - start;
 })";
 
@@ -34,16 +37,12 @@ kernel void run(global uint* times, global uint* data, uint passes) {
   }
 })";
 
-double cycles_beyond_empty(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments) {
-  const double empty = steady_ns(gpu, empty_kernel, {1, warp_size}, {}, overhead_launches);
-  return (steady_ns(gpu, source, grid, arguments, overhead_launches) - empty) * gpu.clock_mhz() / 1000;
-}
-
 /// The event time that neither the kernel's own clock nor an empty launch accounts for.
-double unseen_cycles(Gpu& gpu, Grid grid, unsigned cycles, unsigned stores) {
+double unseen_cycles(Gpu& gpu, Grid grid, unsigned cycles, unsigned stores,
+                     const char* store = store_in_order) {
   const Buffer times = gpu.zeros(grid.groups * 4);
-  const double beyond =
-      cycles_beyond_empty(gpu, self_timed, grid, {times, gpu.arena(16 * mib), cycles, stores});
+  const double beyond = cycles_beyond_empty(gpu, define("STORE", store) + self_timed, grid,
+                                            {times, gpu.arena(16 * mib), cycles, stores});
   const auto seen = gpu.download(times, grid.groups);
   return beyond - *std::max_element(seen.begin(), seen.end());
 }
@@ -51,7 +50,7 @@ double unseen_cycles(Gpu& gpu, Grid grid, unsigned cycles, unsigned stores) {
 Values first_and_second_pass(Gpu& gpu, const std::string& work, bool other_kernel_between) {
   const Source source = define("WORK", work) + two_passes;
   const Buffer times = gpu.zeros(16);
-  const Arguments arguments{times, gpu.arena(mib), 2U};
+  const Arguments arguments{times, gpu.arena(64 * mib), 2U};
   // A small launch may go to another core each time, so warm them all.
   steady_ns(gpu, source, {gpu.cores(), 1}, arguments, 2);
   if (other_kernel_between) gpu.launch_ns(empty_kernel, {gpu.cores(), warp_size}, {});
@@ -62,15 +61,22 @@ Values first_and_second_pass(Gpu& gpu, const std::string& work, bool other_kerne
 
 }  // namespace
 
+double cycles_beyond_empty(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments) {
+  const double empty = steady_ns(gpu, empty_kernel, {1, warp_size}, {}, gpu.overhead_launches());
+  return (steady_ns(gpu, source, grid, arguments, gpu.overhead_launches()) - empty) * gpu.clock_mhz() / 1000;
+}
+
 void measure_launch(Suite& suite) {
   suite.measure("launch.clock", "MHz", [](Gpu& gpu) {
     const auto ns = [&](unsigned cycles) {
-      return steady_ns(gpu, self_timed, {1, warp_size}, {gpu.zeros(4), gpu.arena(mib), cycles, 0U}, 3);
+      return steady_ns(gpu, define("STORE", store_in_order) + self_timed, {1, warp_size},
+                       {gpu.zeros(4), gpu.arena(mib), cycles, 0U}, 3);
     };
     return 1e9 / (ns(1100000) - ns(100000));
   });
-  suite.measure("launch.empty", "ns",
-                [](Gpu& gpu) { return steady_ns(gpu, empty_kernel, {1, warp_size}, {}, overhead_launches); });
+  suite.measure("launch.empty", "ns", [](Gpu& gpu) {
+    return steady_ns(gpu, empty_kernel, {1, warp_size}, {}, gpu.overhead_launches());
+  });
   for (const unsigned groups : {2, 132, 528, 1056, 2112, 4224})
     suite.measure(text("launch.beyond_empty.groups_", groups), "cycles",
                   [&](Gpu& gpu) { return cycles_beyond_empty(gpu, empty_kernel, {groups, 256}, {}); });
@@ -88,9 +94,18 @@ void measure_launch(Suite& suite) {
   for (const unsigned stores : {0, 1, 8, 64})
     suite.measure(text("launch.unseen.all_cores.stores_", stores), "cycles",
                   [&](Gpu& gpu) { return unseen_cycles(gpu, {gpu.cores(), 256}, 4000, stores); });
+  const std::pair<const char*, const char*> slow_stores[] = {
+      {"scattered_stores", "data[i * 1031 % 0x400000] = 0"},
+      {"atomics", "atomic_add(data + i % 256, stores >> 16)"}};
+  for (const auto& store : slow_stores)
+    for (const unsigned stores : {1, 8})
+      suite.measure(text("launch.unseen.all_cores.", store.first, "_", stores), "cycles", [&](Gpu& gpu) {
+        return unseen_cycles(gpu, {gpu.cores(), 256}, 4000, stores, store.second);
+      });
 
   const std::pair<const char*, const char*> works[] = {
       {"16_loads", "REPEAT(k, 16) x = data[x + k * 32]"},
+      {"16_pages", "REPEAT(k, 16) x = data[x + k * 0x80020]"},
       {"16_constants", "REPEAT(k, 16) x = table[x + k * 16]"},
       {"4_far_constants", "REPEAT(k, 4) x = table[x + k * 256]"},
       {"128_instructions", "REPEAT(k, 128) f = fma(f, f, f)"},

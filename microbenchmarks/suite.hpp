@@ -79,6 +79,9 @@ inline double median(std::vector<double> samples) { return quantile(std::move(sa
 /// The median event time of several launches after a first.
 double steady_ns(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments, unsigned launches);
 
+/// The same less an empty launch, in cycles.
+double cycles_beyond_empty(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments);
+
 /// The cores of each cluster (GPC), largest first, told by the cycle counter that a cluster's cores share.
 std::vector<std::vector<unsigned>> clusters(Gpu& gpu);
 
@@ -86,6 +89,7 @@ void measure_dispatch(Suite& suite);
 void measure_launch(Suite& suite);
 void measure_l2_latency(Suite& suite);
 void measure_l2_throughput(Suite& suite);
+void measure_l2_working_set(Suite& suite);
 void measure_atomics(Suite& suite);
 void measure_dram(Suite& suite);
 void measure_banks(Suite& suite);
