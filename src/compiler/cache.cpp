@@ -29,15 +29,27 @@ constexpr Format kEntryFormat{"warpsim cache entry", 1};
 constexpr std::uint64_t kShelves = 32;
 constexpr std::string_view kEntrySuffix = ".entry";
 
-/// Makes the folder, and any above it, for this user alone. False if it isn't safe from other users.
-bool make_private_folder(const fs::path& folder) {
-  struct stat status{};
-  if (stat(folder.c_str(), &status) != 0) {
-    if (folder.has_relative_path() && folder.has_parent_path()) make_private_folder(folder.parent_path());
-    mkdir(folder.c_str(), S_IRWXU);
-    if (stat(folder.c_str(), &status) != 0) return false;
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+/// Makes the folder, and any that are missing above it, for this user alone.
+std::error_code make_folders(const fs::path& folder) {
+  if (access(folder.c_str(), F_OK) == 0) return {};
+  if (folder.has_relative_path() && folder.has_parent_path()) {
+    if (const std::error_code error = make_folders(folder.parent_path())) return error;
   }
-  return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST ? std::error_code() : last_error();
+}
+
+/// Refuses one that another user could put entries in, and so have their code run.
+std::error_code make_private_folder(const fs::path& folder) {
+  if (const std::error_code error = make_folders(folder)) return error;
+  struct stat status{};
+  if (lstat(folder.c_str(), &status) != 0) return last_error();
+  if (!S_ISDIR(status.st_mode)) return std::make_error_code(std::errc::not_a_directory);
+  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    return std::make_error_code(std::errc::permission_denied);
+  }
+  return {};
 }
 
 bool still_holds(const Lookup& lookup) {
@@ -67,10 +79,10 @@ void trim_shelf(const fs::path& shelf, std::uint64_t capacity) {
 }  // namespace
 
 // The named folder may be shared, as /tmp is, so the entries go in one of this user's own below it.
-Cache::Cache(fs::path folder, std::uint64_t capacity) : capacity_(capacity) {
+Cache::Cache(const fs::path& folder, std::uint64_t capacity) : capacity_(capacity) {
   if (folder.empty()) return;
-  folder /= fmt::format("programs-{}", geteuid());
-  if (make_private_folder(folder)) folder_ = std::move(folder);
+  folder_ = folder / fmt::format("programs-{}", geteuid());
+  unusable_ = make_private_folder(folder_);
 }
 
 fs::path Cache::default_folder() {
@@ -90,7 +102,7 @@ fs::path Cache::path_of(const std::string& key) const {
 }
 
 std::optional<Result> Cache::find(const std::string& key) const {
-  if (folder_.empty()) return std::nullopt;
+  if (folder_.empty() || unusable_) return std::nullopt;
   const fs::path path = path_of(key);
   auto entry = unpack<CacheEntry>(kEntryFormat, read_file(path).value_or(""));
   if (!entry || entry->key != key || !std::ranges::all_of(entry->response.lookups, still_holds)) {
@@ -100,19 +112,22 @@ std::optional<Result> Cache::find(const std::string& key) const {
   return std::move(entry->response.result);
 }
 
-bool Cache::store(const std::string& key, const Response& response) const {
-  if (folder_.empty()) return false;
-  if (!response.repeatable) return true;
+std::error_code Cache::store(const std::string& key, const Response& response) const {
+  if (folder_.empty() || unusable_ || !response.repeatable) return unusable_;
   const fs::path path = path_of(key);
-  mkdir(path.parent_path().c_str(), S_IRWXU);
+  if (const std::error_code error = make_folders(path.parent_path())) return error;
   std::string draft = path.string() + "-XXXXXX";
   const File file(mkostemp(draft.data(), O_CLOEXEC));
-  if (!file) return false;
-  const bool stored =
-      file.write(pack(kEntryFormat, CacheEntry{key, response})) && rename(draft.c_str(), path.c_str()) == 0;
-  if (!stored) unlink(draft.c_str());
+  if (!file) return last_error();
+  std::error_code error;
+  // ENOENT: another process, short of room, has removed the draft.
+  if (!file.write(pack(kEntryFormat, CacheEntry{key, response})) ||
+      (rename(draft.c_str(), path.c_str()) != 0 && errno != ENOENT)) {
+    error = last_error();
+    unlink(draft.c_str());
+  }
   trim_shelf(path.parent_path(), capacity_ / kShelves);
-  return stored;
+  return error;
 }
 
 }  // namespace warpsim::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <system_error>
 
 #include "compiler/protocol.hpp"
 
@@ -11,8 +12,8 @@ class Cache {
  public:
   static constexpr std::uint64_t kDefaultCapacity = std::uint64_t{512} << 20;
 
-  /// Keeps its entries below `folder`, where only this user can reach them.
-  explicit Cache(std::filesystem::path folder, std::uint64_t capacity = kDefaultCapacity);
+  /// Keeps its entries below `folder`, where only this user can reach them. If that is empty it keeps none.
+  explicit Cache(const std::filesystem::path& folder, std::uint64_t capacity = kDefaultCapacity);
 
   /// $WARPSIM_CACHE_DIR, else warpsim in the user's XDG cache folder. Empty if there is no home.
   static std::filesystem::path default_folder();
@@ -21,13 +22,14 @@ class Cache {
   std::optional<Result> find(const std::string& key) const;
 
   /// Stores the response, and drops the entries that were used longest ago if room is short.
-  /// False if the folder can't be used or written.
-  bool store(const std::string& key, const Response& response) const;
+  /// Gives the reason if it can't.
+  std::error_code store(const std::string& key, const Response& response) const;
 
  private:
   std::filesystem::path path_of(const std::string& key) const;
 
-  std::filesystem::path folder_;  ///< Empty if unusable.
+  std::filesystem::path folder_;
+  std::error_code unusable_;
   std::uint64_t capacity_;
 };
 

@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <cstdio>
+
 #include "compiler/cache.hpp"
 #include "compiler/options.hpp"
 #include "compiler/toolchain.hpp"
@@ -11,6 +14,16 @@ namespace warpsim::compiler {
 namespace {
 
 constexpr Format kBinaryFormat{"warpsim program", kBinaryFormatVersion};
+
+/// The build goes on, and few applications show the log of one that succeeds. Once is enough.
+void warn_of_cache(const std::filesystem::path& folder, std::error_code error) {
+  static std::atomic_flag warned;
+  if (warned.test_and_set()) return;
+  const std::string warning = fmt::format(
+      "warpsim: cannot keep compiled programs in {}: {}. WARPSIM_CACHE_DIR names another folder.\n",
+      folder.string(), error.message());
+  std::fputs(warning.c_str(), stderr);
+}
 
 Result answer_request(const Request& request) {
   try {
@@ -23,11 +36,7 @@ Result answer_request(const Request& request) {
     if (auto cached = cache.find(key)) return std::move(*cached);
 
     Response response = toolchain.run(packed);
-    if (!cache.store(key, response) && !folder.empty()) {
-      response.result.log +=
-          fmt::format("note: not cached, as {} cannot be written; WARPSIM_CACHE_DIR names another place\n",
-                      folder.string());
-    }
+    if (const std::error_code error = cache.store(key, response)) warn_of_cache(folder, error);
     return std::move(response.result);
   } catch (const InvalidOptions& error) {
     return {.status = Result::Status::invalid_options, .log = fmt::format("error: {}\n", error.what())};

@@ -2,6 +2,7 @@
 #include "compiler/files.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -26,6 +27,11 @@ std::optional<std::string> File::read() const {
 }
 
 bool File::write(std::string_view bytes) const {
+  // Writing past this limit would raise a signal that ends the application.
+  if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && bytes.size() > size.rlim_cur) {
+    errno = EFBIG;
+    return false;
+  }
   while (!bytes.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
     if (count <= 0) return false;

@@ -21,6 +21,7 @@ class File {
 
   /// From the start, wherever the descriptor stands.
   std::optional<std::string> read() const;
+  /// The whole of a new file. If this is false, errno says why.
   bool write(std::string_view bytes) const;
 
  private:

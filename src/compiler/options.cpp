@@ -19,7 +19,7 @@ struct Switch {
 
 constexpr auto kSwitches = std::to_array<Switch>({
     {.name = "-w", .for_clang = true},
-    {.name = "-g", .sets = &Options::line_numbers},
+    {.name = "-g"},  // Line numbers are always kept.
     {.name = "-cl-std=CL1.0", .for_clang = true},
     {.name = "-cl-std=CL1.1", .for_clang = true},
     {.name = "-cl-std=CL1.2", .for_clang = true},

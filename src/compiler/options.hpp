@@ -13,7 +13,6 @@ struct Options {
   bool flush_denormals = false;
   bool relaxed_math = false;
   bool exact_divide_sqrt = false;
-  bool line_numbers = false;
   bool create_library = false;
   unsigned max_registers = 0;  ///< No limit if 0.
 };

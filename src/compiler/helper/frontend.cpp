@@ -18,7 +18,13 @@ namespace {
 constexpr const char* kSourceFolder = "/<program>";
 constexpr const char* kSourceFile = "/<program>/source.cl";
 
-std::vector<std::string> clang_arguments(std::string_view source, const Options& options) {
+/// Declaring builtins on demand is much quicker than parsing a header with all of them. But then a program's
+/// own overload would hide the builtins of that name.
+enum class Builtins : std::uint8_t { on_demand, all };
+
+bool has_overloads(std::string_view text) { return text.find("overloadable") != text.npos; }
+
+std::vector<std::string> clang_arguments(const Options& options, Builtins builtins) {
   std::vector<std::string> arguments = {
       "-triple", kTriple, "-target-cpu", kProcessor, "-target-feature", kPtxVersion, "-x", "cl",
       // What the optimiser needs is emitted, but it runs only after linking.
@@ -28,20 +34,23 @@ std::vector<std::string> clang_arguments(std::string_view source, const Options&
       "-finclude-default-header", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
       WARPSIM_CLANG_HEADERS, "-I", kSourceFolder, "-ferror-limit", "20", "-D__OPENCL_VERSION__=300",
       "-D__IMAGE_SUPPORT__=1",
+      // Faults and profiles name source lines.
+      "-debug-info-kind=line-directives-only", "-dwarf-version=2",
+      fmt::format("-fdebug-compilation-dir={}/", kSourceFolder),
+      fmt::format("-fdebug-prefix-map={}/=", kSourceFolder),
+      // Clang defines this for any NVIDIA target, and code that is shared with CUDA takes it to mean CUDA.
+      "-U__CUDA_ARCH__",
+      // Clang knows size_t by its name, and would refuse it as a kernel's argument.
+      fmt::format("-Dsize_t={}", kSizeType),
       // Errors since Clang 15 and 16, but not in the compilers that programs were written for.
       "-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=return-mismatch"};
-  // Declaring builtins on demand is much quicker than parsing a header with all of them. But then a program's
-  // own overload would hide the builtins of that name.
-  if (source.find("overloadable") == source.npos) arguments.emplace_back("-fdeclare-opencl-builtins");
+  if (builtins == Builtins::on_demand) arguments.emplace_back("-fdeclare-opencl-builtins");
   std::string extensions = "-cl-ext=-all";
   for (const std::string_view name : llvm::concat<const std::string_view>(kExtensions, kFeatures)) {
     extensions += fmt::format(",+{}", name);
   }
   arguments.push_back(extensions);
   for (const std::string_view name : kExtensions) arguments.push_back(fmt::format("-D{}=1", name));
-  if (options.line_numbers) {
-    arguments.insert(arguments.end(), {"-debug-info-kind=line-directives-only", "-dwarf-version=2"});
-  }
   arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
   // Programs include files from the folder that they run in without saying so.
   arguments.insert(arguments.end(), {"-I", ".", kSourceFile});
@@ -91,10 +100,9 @@ class ParseAction : public clang::EmitLLVMOnlyAction {
   Response& response_;
 };
 
-}  // namespace
-
-ModulePtr parse_source(const Request& request, const Options& options, llvm::LLVMContext& context,
-                       Response& response) {
+/// Nothing, if the program has errors.
+ModulePtr run_clang(const Request& request, const std::vector<std::string>& arguments,
+                    llvm::LLVMContext& context, Response& response) {
   llvm::raw_string_ostream log(response.result.log);
   clang::CompilerInstance clang;
   clang.setVerboseOutputStream(log);
@@ -102,7 +110,6 @@ ModulePtr parse_source(const Request& request, const Options& options, llvm::LLV
     clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
   };
 
-  const std::vector<std::string> arguments = clang_arguments(request.source, options);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
@@ -120,8 +127,24 @@ ModulePtr parse_source(const Request& request, const Options& options, llvm::LLV
   ParseAction action(context, response);
   const bool parsed = clang.ExecuteAction(action);
   watched->report(response);
-  ModulePtr module = action.takeModule();
-  if (!parsed || !module) throw BuildError("");
+  return parsed ? action.takeModule() : nullptr;
+}
+
+}  // namespace
+
+ModulePtr parse_source(const Request& request, const Options& options, llvm::LLVMContext& context,
+                       Response& response) {
+  const auto parse = [&](Builtins builtins) {
+    response = {};
+    return run_clang(request, clang_arguments(options, builtins), context, response);
+  };
+  const auto header_overloads = [](const Header& header) { return has_overloads(header.text); };
+  const auto file_overloads = [](const Lookup& lookup) { return lookup.text && has_overloads(*lookup.text); };
+
+  const bool overloads = has_overloads(request.source) || llvm::any_of(request.headers, header_overloads);
+  ModulePtr module = parse(overloads ? Builtins::all : Builtins::on_demand);
+  if (!overloads && llvm::any_of(response.lookups, file_overloads)) module = parse(Builtins::all);
+  if (!module) throw BuildError("");
   return module;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "compiler/files.hpp"
@@ -86,7 +87,9 @@ int print_ptx(const std::vector<std::string>& arguments) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  // LLVM would abort, and leave a core file in the application's folder.
+  // A crash must not leave a core file in the application's folder.
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
   llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
     fmt::print(stderr, "error: {}\n", reason);
     _exit(1);
@@ -103,7 +106,8 @@ int run(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return warpsim::compiler::helper::run({argv + 1, argv + argc});
+    // All output is unbuffered, and LLVM's destructors would only keep the application waiting.
+    _exit(warpsim::compiler::helper::run({argv + 1, argv + argc}));
   } catch (const std::exception& error) {
     llvm::errs() << "error: " << error.what() << '\n';
     return 1;
