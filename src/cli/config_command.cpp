@@ -1,10 +1,25 @@
 // `warpsim config`: prints the resolved configuration.
 #include <fmt/core.h>
 
+#include "cli/environment.hpp"
 #include "cli/options.hpp"
+#include "config/gpgpusim.hpp"
 #include "config/print.hpp"
 
 namespace warpsim::cli {
+namespace {
+
+/// As comments, so that they stay with the file that is saved.
+void print_losses(const config::Import& imported) {
+  fmt::print("# Converted from GPGPU-Sim's options. Keys that none of them sets are as in {}.\n",
+             config::default_preset);
+  for (const std::string& note : imported.notes) fmt::print("# {}\n", note);
+  if (!imported.unmapped.empty()) fmt::print("# These have no counterpart, and are ignored:\n");
+  for (const std::string& option : imported.unmapped) fmt::print("#   {}\n", option);
+  fmt::print("\n");
+}
+
+}  // namespace
 
 void config_command(const Arguments& arguments) {
   po::options_description options;
@@ -13,7 +28,9 @@ void config_command(const Arguments& arguments) {
   if (!line) return;
   if (!line->rest.empty())
     throw Failure("unexpected '" + line->rest.front() + "'; a GPU is named with --gpu");
-  fmt::print("{}", config::to_toml(export_settings(*line).gpu));
+  const config::Config gpu = export_settings(*line).gpu;
+  if (const auto imported = config::import_if_gpgpusim(get_variable("WARPSIM_GPU"))) print_losses(*imported);
+  fmt::print("{}", config::to_toml(gpu));
 }
 
 }  // namespace warpsim::cli

@@ -67,8 +67,9 @@ std::optional<CommandLine> read_command_line(const Arguments& arguments, po::opt
 }
 
 void add_gpu_options(po::options_description& options) {
-  const std::string gpu_help = "A TOML file, or a preset: " + config::join(config::preset_names()) +
-                               " (default: " + config::default_preset + ")";
+  const std::string gpu_help =
+      "A TOML file, a gpgpusim.config, or a preset: " + config::join(config::preset_names()) +
+      " (default: " + config::default_preset + ")";
   options.add_options()                                     //
       ("gpu", text_value("PRESET|FILE"), gpu_help.c_str())  //
       ("set", po::value<Arguments>()->value_name("KEY=VALUE"),
@@ -81,7 +82,8 @@ void add_simulation_options(po::options_description& options) {
       ("threads", text_value("N"), "Host threads that simulate (default: the cores available)")            //
       ("devices", text_value("N"), "Simulated GPUs (default: 1)")                                          //
       ("stats", text_value("FILE"),
-       "Write a line of JSON for each launch to FILE, replacing what it held")  //
+       "Write a line of JSON for each launch to FILE, replacing what it held")                          //
+      ("stats-format", text_value("FORMAT"), "json (default), or gpgpusim for that simulator's lines")  //
       ("no-profile", "Leave the counts for each source line out of the statistics");
 }
 
@@ -109,6 +111,8 @@ config::Settings export_settings(const CommandLine& line) {
     set_variable("WARPSIM_DEVICES", std::to_string(config::parse_devices(*devices, "--devices")));
   }
   if (const auto stats = line["stats"]) set_variable("WARPSIM_STATS", *stats);
+  if (const auto format = line["stats-format"])
+    set_variable("WARPSIM_STATS_FORMAT", config::parse_stats_format(*format, "--stats-format"));
   if (line.values.count("no-profile") != 0) set_variable("WARPSIM_PROFILE", "off");
   config::Settings settings = config::settings_from_environment();
   if (!settings.stats_path.empty()) set_variable("WARPSIM_STATS", settings.stats_path);

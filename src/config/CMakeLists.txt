@@ -15,4 +15,4 @@ target_include_directories(warpsim_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ge
 
 # It runs once in a process, so compile time matters more than speed.
 target_compile_options(warpsim_config PRIVATE -O1)
-set_target_properties(warpsim_config PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
+set_target_properties(warpsim_config PROPERTIES UNITY_BUILD_BATCH_SIZE 24)

@@ -39,16 +39,18 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return text;
 }
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
+/// Quotes what has no quotes: a value, or the elements of a list on one line.
+std::string with_quotes(std::string_view value) {
+  const bool is_bare_list = value.starts_with('[') && value.ends_with(']') &&
+                            value.find_first_of("\"'[{", 1) == std::string_view::npos;
+  if (!is_bare_list) return value.find_first_of("\"'[{") == 0 ? std::string(value) : toml_string(value);
+  std::vector<std::string> elements = split(value.substr(1, value.size() - 2), ',');
+  for (std::string& element : elements) element = toml_string(element);
+  return fmt::format("[{}]", join(elements));
 }
 
-/// Makes one line strict TOML: `size = 64 kb  # note` becomes `size = '64 kb'`.
+/// Makes one line strict TOML: `size = 64 kb  # note` becomes `size = "64 kb"`.
 std::string tidy_line(std::string line) {
-  replace_all(line, "\u00a0", " ");
-  for (const char* curly_quote : {"\u201c", "\u201d"}) replace_all(line, curly_quote, "\"");
   // A comment is dropped unread, so that its encoding doesn't matter.
   char quote = 0;
   auto equals = std::string::npos;
@@ -64,25 +66,28 @@ std::string tidy_line(std::string line) {
       line.resize(i);
     }
   }
-  if (equals == std::string::npos) return line;
-  const std::string_view value = trim(std::string_view(line).substr(equals + 1));
-  if (value.find_first_of("\"'[{") != std::string_view::npos) return line;
-  return fmt::format("{}= '{}'", line.substr(0, equals), value);
+  if (equals == std::string::npos || line.find('{') < equals) return line;
+  return fmt::format("{}= {}", line.substr(0, equals), with_quotes(trim(line.substr(equals + 1))));
 }
 
 std::string tidy(std::string_view text, const std::string& file_name) {
-  if (text.starts_with("\ufeff")) text.remove_prefix(3);
   std::string result;
-  for (unsigned number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    if (end > max_line_bytes) {
+  unsigned number = 0;
+  for (const std::string_view line : lines_of(text)) {
+    ++number;
+    if (line.size() > max_line_bytes)
       throw Error(fmt::format("{}:{}: the line is longer than {} bytes", file_name, number, max_line_bytes));
-    }
-    result += tidy_line(std::string(text.substr(0, end))) + "\n";
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    result += tidy_line(straightened(line)) + "\n";
   }
   return result;
+}
+
+std::string text_of(const toml::node& node, const Assignment& assignment) {
+  if (node.is_string()) return node.as_string()->get();
+  if (node.is_boolean()) return node.as_boolean()->get() ? "true" : "false";
+  if (node.is_integer()) return std::to_string(node.as_integer()->get());
+  if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
+  throw Error(fmt::format("{}: {} takes numbers or words", assignment.origin, assignment.key));
 }
 
 using AssignmentsByLine = std::multimap<unsigned, Assignment>;
@@ -95,24 +100,31 @@ void collect(const toml::table& table, const std::string& prefix, const std::str
       collect(*node.as_table(), key + ".", file_name, found);
       continue;
     }
+    if (node.is_array_of_tables()) {
+      unsigned number = 0;
+      for (const toml::node& element : *node.as_array())
+        collect(*element.as_table(), fmt::format("{}.{}.", key, ++number), file_name, found);
+      continue;
+    }
     const unsigned line = node.source().begin.line;
     Assignment assignment{key, "", fmt::format("{}:{}", file_name, line)};
-    if (node.is_string()) {
-      assignment.value = node.as_string()->get();
-    } else if (node.is_boolean()) {
-      assignment.value = node.as_boolean()->get() ? "true" : "false";
-    } else if (node.is_integer()) {
-      assignment.value = std::to_string(node.as_integer()->get());
-    } else if (node.is_floating_point()) {
-      assignment.value = fmt::format("{}", node.as_floating_point()->get());
+    if (node.is_array()) {
+      assignment.list.emplace();
+      for (const toml::node& element : *node.as_array())
+        assignment.list->push_back(text_of(element, assignment));
     } else {
-      throw Error(fmt::format("{}: {} takes a single number or word", assignment.origin, key));
+      assignment.value = text_of(node, assignment);
     }
     found.emplace(line, std::move(assignment));
   }
 }
 
 }  // namespace
+
+const std::string& Assignment::single() const {
+  if (list) throw Error(fmt::format("{}: {} takes a single number or word", origin, key));
+  return value;
+}
 
 std::string read_text_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -125,6 +137,15 @@ std::string read_text_file(const std::filesystem::path& path) {
   if (text.starts_with("\xff\xfe")) return from_utf16(text, false);
   if (text.starts_with("\xfe\xff")) return from_utf16(text, true);
   return text;
+}
+
+std::string toml_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    const bool needs_escape = letter == '"' || letter == '\\' || (letter >= 0 && letter < ' ');
+    result += needs_escape ? fmt::format("\\u{:04x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return result + "\"";
 }
 
 std::vector<Assignment> parse_document(std::string_view text, const std::string& file_name) {

@@ -1,8 +1,6 @@
 // Expands keys.def into the table of keys.
 #include "config/keys.hpp"
 
-#include <fmt/core.h>
-
 #include "config/text.hpp"
 #include "config/values.hpp"
 
@@ -77,15 +75,11 @@ Changes differences(const Config& config, const Config& base) {
 }
 
 std::string fingerprint(const Config& config) {
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  std::string text;
   for (const Section& section : sections()) {
-    for (const Key& key : section.keys) {
-      for (const unsigned char byte : key.name + "=" + format_value(key, key.get(config)) + "\n") {
-        hash = (hash ^ byte) * 0x100000001b3;
-      }
-    }
+    for (const Key& key : section.keys) text += key.name + "=" + format_value(key, key.get(config)) + "\n";
   }
-  return fmt::format("{:016x}", hash);
+  return digest(text);
 }
 
 }  // namespace warpsim::config

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "config/document.hpp"
+#include "config/gpgpusim.hpp"
 #include "config/presets.hpp"
 #include "config/print.hpp"
 #include "config/rules.hpp"
@@ -15,15 +16,6 @@ namespace warpsim::config {
 namespace {
 
 constexpr unsigned max_extends_depth = 32;
-
-const Key& key_named(const Assignment& assignment, std::vector<std::string> other_names) {
-  if (const Key* key = find_key(lowercase(assignment.key))) return *key;
-  for (const Section& section : sections()) {
-    for (const Key& key : section.keys) other_names.push_back(key.name);
-  }
-  throw Error(fmt::format("{}: unknown key {}; did you mean {}?", assignment.origin, assignment.key,
-                          nearest(assignment.key, other_names)));
-}
 
 /// Removes the assignment to one of a file's own keys, and returns it.
 std::optional<Assignment> take(std::vector<Assignment>& assignments, const std::string& key) {
@@ -38,9 +30,16 @@ std::optional<Assignment> take(std::vector<Assignment>& assignments, const std::
   if (found == assignments.end()) return std::nullopt;
   Assignment taken = *found;
   assignments.erase(found);
-  taken.value = trim(taken.value);
+  taken.value = std::string(trim(taken.single()));
   if (taken.value.empty()) throw Error(fmt::format("{}: {} has no value", taken.origin, key));
   return taken;
+}
+
+/// GPGPU-Sim's files all have one name, in folders that are named after the GPU.
+std::string name_of_file(const std::filesystem::path& path) {
+  if (path.filename() != "gpgpusim.config") return path.stem();
+  const std::string folder = std::filesystem::absolute(path).lexically_normal().parent_path().filename();
+  return folder.empty() ? path.stem().string() : folder;
 }
 
 class Loader {
@@ -62,8 +61,10 @@ class Loader {
                               looks_like_path ? path.string() : gpu, join(preset_names()),
                               looks_like_path ? "" : "; did you mean " + nearest(gpu, preset_names()) + "?"));
     }
-    apply_document(parse_document(read_text_file(path), path.string()), path.stem(), path.parent_path(),
-                   false);
+    const std::string text = read_text_file(path);
+    apply_document(
+        is_gpgpusim_config(text) ? import_gpgpusim(text, path).assignments : parse_document(text, path),
+        name_of_file(path), path.parent_path(), false);
   }
 
   void override_with(const std::string& text) {
@@ -116,8 +117,8 @@ class Loader {
   }
 
   void apply(const Assignment& assignment, std::vector<std::string> other_names) {
-    const Key& key = key_named(assignment, std::move(other_names));
-    key.set(config_, parse_value(key, assignment.value, assignment.origin));
+    const Key& key = key_named(assignment.key, assignment.origin, std::move(other_names));
+    key.set(config_, parse_value(key, assignment.single(), assignment.origin));
     origins_[&key] = assignment.origin;
   }
 
@@ -127,6 +128,15 @@ class Loader {
 };
 
 }  // namespace
+
+const Key& key_named(const std::string& name, const std::string& origin,
+                     std::vector<std::string> other_names) {
+  if (const Key* key = find_key(lowercase(name))) return *key;
+  for (const Section& section : sections()) {
+    for (const Key& key : section.keys) other_names.push_back(key.name);
+  }
+  throw Error(fmt::format("{}: unknown key {}; did you mean {}?", origin, name, nearest(name, other_names)));
+}
 
 Config load(const std::string& gpu, const std::vector<std::string>& overrides) {
   Loader loader;

@@ -3,21 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "config/document.hpp"
 #include "config/values.hpp"
 
 namespace warpsim::config {
-namespace {
-
-std::string toml_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    const bool needs_escape = letter == '"' || letter == '\\' || (letter >= 0 && letter < ' ');
-    result += needs_escape ? fmt::format("\\u{:04x}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return result + "\"";
-}
-
-}  // namespace
 
 std::string to_toml(const Config& config) {
   std::string text = fmt::format("schema = {}\nname = {}\nextends = {}\n", file_schema,

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "config/gpgpusim.hpp"
 #include "config/text.hpp"
 #include "config/values.hpp"
 
@@ -48,6 +49,15 @@ std::string parse_choice(const char* name, const char* choices, const std::strin
   return std::get<std::string>(parse_value({name, Kind::choice, 0, 0, split(choices, ' ')}, text, origin));
 }
 
+/// The mode that GPGPU-Sim would run in: its variable wins over its file.
+Mode gpgpusim_mode(const std::string& gpu) {
+  const std::string chosen = variable("PTX_SIM_MODE_FUNC", "");
+  if (!chosen.empty())
+    return parse_switch(chosen, "PTX_SIM_MODE_FUNC") ? Mode::functional : Mode::performance;
+  const auto imported = import_if_gpgpusim(gpu);
+  return imported && imported->functional ? Mode::functional : Mode::performance;
+}
+
 }  // namespace
 
 const char* name_of(Mode mode) { return mode == Mode::performance ? "performance" : "functional"; }
@@ -65,6 +75,10 @@ unsigned parse_devices(const std::string& text, const std::string& origin) {
   return parse_count("the number of devices", max_devices, text, origin);
 }
 
+std::string parse_stats_format(const std::string& text, const std::string& origin) {
+  return parse_choice("the format", "json gpgpusim", text, origin);
+}
+
 bool parse_switch(const std::string& text, const std::string& origin) {
   return std::get<bool>(parse_value({"the switch", Kind::flag}, text, origin));
 }
@@ -73,8 +87,10 @@ std::vector<std::string> split_overrides(const std::string& list) { return split
 
 Settings settings_from_environment() {
   Settings settings;
-  settings.gpu = load(variable("WARPSIM_GPU", default_preset), split_overrides(variable("WARPSIM_SET", "")));
-  settings.mode = parse_mode(variable("WARPSIM_MODE", name_of(settings.mode)), "WARPSIM_MODE");
+  const std::string gpu = variable("WARPSIM_GPU", default_preset);
+  settings.gpu = load(gpu, split_overrides(variable("WARPSIM_SET", "")));
+  const std::string mode = variable("WARPSIM_MODE", "");
+  settings.mode = mode.empty() ? gpgpusim_mode(gpu) : parse_mode(mode, "WARPSIM_MODE");
   settings.threads =
       parse_threads(variable("WARPSIM_THREADS", std::to_string(available_cores())), "WARPSIM_THREADS");
   settings.devices = parse_devices(variable("WARPSIM_DEVICES", "1"), "WARPSIM_DEVICES");
@@ -84,8 +100,13 @@ Settings settings_from_environment() {
   settings.trace_path = path_variable("WARPSIM_TRACE");
   settings.capture_path = path_variable("WARPSIM_CAPTURE");
   settings.capture_launches = variable("WARPSIM_CAPTURE_LAUNCHES", "");
-  settings.profile =
-      parse_switch(variable("WARPSIM_PROFILE", "on"), "WARPSIM_PROFILE") && !settings.stats_path.empty();
+  settings.gpgpusim_stats =
+      parse_stats_format(variable("WARPSIM_STATS_FORMAT", "json"), "WARPSIM_STATS_FORMAT") == "gpgpusim";
+  if (settings.gpgpusim_stats && settings.stats_path.empty()) settings.stats_path = "/dev/stderr";
+  settings.profile = parse_switch(variable("WARPSIM_PROFILE", "on"), "WARPSIM_PROFILE") &&
+                     !settings.stats_path.empty() && !settings.gpgpusim_stats;
+  settings.use_ptx_files =
+      !variable("PTX_SIM_USE_PTX_FILE", "").empty() && variable("PTX_SIM_USE_PTX_FILE", "") != "0";
   return settings;
 }
 

@@ -35,6 +35,7 @@ Settings settings_from_environment();
 /// For whoever takes the same settings from elsewhere. `origin` begins the message of the Error they throw.
 Mode parse_mode(const std::string& text, const std::string& origin);
 unsigned parse_threads(const std::string& text, const std::string& origin);
+std::string parse_stats_format(const std::string& text, const std::string& origin);
 bool parse_switch(const std::string& text, const std::string& origin);
 unsigned parse_devices(const std::string& text, const std::string& origin);
 

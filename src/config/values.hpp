@@ -7,6 +7,10 @@ namespace warpsim::config {
 
 inline constexpr double KiB = 1024, MiB = 1024 * KiB, GiB = 1024 * MiB;
 
+/// Whatever its case. If there is none, throws an Error that suggests a key or one of the other names.
+const Key& key_named(const std::string& name, const std::string& origin,
+                     std::vector<std::string> other_names = {});
+
 /// Reads a value with its unit and checks its range. `origin` begins the message of the Error that it throws.
 Value parse_value(const Key& key, std::string_view text, const std::string& origin);
 

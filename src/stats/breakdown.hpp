@@ -27,4 +27,7 @@ inline void add(Breakdown& counts, std::string_view name, Count amount) {
   counts.emplace_back(name, amount);
 }
 
+/// 0 if there is no whole.
+inline double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
 }  // namespace warpsim::stats

@@ -30,15 +30,7 @@ Json json_of(unsigned number, const LineProfile& line) {
   const auto put = [](Json& into, const std::string& name, Count count) {
     if (count != 0) into[name] = count;
   };
-  put(object, "warp_instructions", line.warp_instructions);
-  put(object, "thread_instructions", line.thread_instructions);
-  put(object, "divergent_branches", line.divergent_branches);
-  put(object, "global_accesses", line.global_accesses);
-  put(object, "global_sectors", line.global_sectors);
-  put(object, "global_ideal_sectors", line.global_ideal_sectors);
-  put(object, "local_accesses", line.local_accesses);
-  put(object, "local_passes", line.local_passes);
-  put(object, "local_ideal_passes", line.local_ideal_passes);
+  for (const auto& [name, count] : line_counts) put(object, name, line.*count);
   Json stalls;
   for (const auto& [reason, slots] : line.stalls) put(stalls, reason, slots);
   if (!stalls.is_null()) object["stalls"] = std::move(stalls);
@@ -48,20 +40,15 @@ Json json_of(unsigned number, const LineProfile& line) {
 Json json_of(const Profile& profile) {
   Json lines = Json::array();
   for (const auto& [number, line] : profile.lines) lines.push_back(json_of(number, line));
-  const auto series = [&](Count Activity::* member) {
-    Json counts = Json::array();
-    for (const Activity& interval : profile.activity) counts.push_back(interval.*member);
-    return counts;
-  };
   Json object;
   object["of_ptx"] = profile.of_ptx;
   object["lines"] = std::move(lines);
   object["interval"] = profile.interval;
-  Json& activity = object["activity"];
-  activity["warp_instructions"] = series(&Activity::warp_instructions);
-  activity["warp_cycles"] = series(&Activity::warp_cycles);
-  activity["l2_sectors"] = series(&Activity::l2_sectors);
-  activity["dram_bytes"] = series(&Activity::dram_bytes);
+  for (const auto& [name, count] : activity_counts) {
+    Json series = Json::array();
+    for (const Activity& interval : profile.activity) series.push_back(interval.*count);
+    object["activity"][name] = std::move(series);
+  }
   return object;
 }
 
@@ -82,9 +69,9 @@ constexpr bool is_timed = std::is_same_v<T, Breakdown> || std::is_same_v<T, Shar
 template <typename T>
 constexpr bool is_timed<Maybe<T>> = !std::is_same_v<T, std::string>;
 
-}  // namespace
+std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-std::string to_json(const LaunchStats& stats) {
+Json::object_t fields_of(const LaunchStats& stats) {
   Json::object_t fields;
 #define FIELD(type, name, unit, help) +1  // NOLINT(bugprone-macro-parentheses)
   fields.reserve(0
@@ -94,7 +81,44 @@ std::string to_json(const LaunchStats& stats) {
 #define FIELD(type, name, unit, help) fields.emplace_back(#name, json_of(stats.name));
 #include "stats/fields.def"
 #undef FIELD
-  return Json(std::move(fields)).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return fields;
+}
+
+Cell cell_of(std::string column, const Json& json) {
+  if (json.is_null()) return {std::move(column)};
+  if (json.is_string()) return {std::move(column), json.get<std::string>(), true};
+  if (!json.is_array()) return {std::move(column), dumped(json)};
+  std::string sizes;
+  for (const Json& size : json) sizes += (sizes.empty() ? "" : "x") + dumped(size);
+  return {std::move(column), sizes};
+}
+
+}  // namespace
+
+Count group_count(const LaunchStats& stats) {
+  Count groups = 1;
+  for (std::size_t d = 0; d < std::min(stats.global_size.size(), stats.local_size.size()); ++d)
+    groups *= stats.global_size[d] / std::max<Count>(stats.local_size[d], 1);
+  return groups;
+}
+
+std::string to_json(const LaunchStats& stats) { return dumped(fields_of(stats)); }
+
+std::string json_string(std::string_view text) { return dumped(text); }
+
+std::vector<Cell> to_cells(LaunchStats stats) {
+  stats.profile.reset();
+  std::vector<Cell> cells;
+  for (const auto& [name, json] : fields_of(stats)) {
+    if (name == "profile" || name == "source" || name == "config_changes") continue;
+    if (json.is_object()) {
+      for (const auto& [part, figure] : json.get_ref<const Json::object_t&>())
+        cells.push_back(cell_of(fmt::format("{}.{}", name, part), figure));
+    } else if (name != "stalls" && name != "utilisation") {
+      cells.push_back(cell_of(name, json));
+    }
+  }
+  return cells;
 }
 
 std::string reference_markdown() {

@@ -30,8 +30,22 @@ struct LaunchStats {
 #undef FIELD
 };
 
+Count group_count(const LaunchStats& stats);
+
 /// One line of JSON, without the newline.
 std::string to_json(const LaunchStats& stats);
+
+/// Quoted and escaped. Bytes that aren't UTF-8 are replaced.
+std::string json_string(std::string_view text);
+
+struct Cell {
+  std::string column;
+  std::string value;     ///< Empty for null.
+  bool is_text = false;  ///< It may hold anything.
+};
+
+/// The fields that fit a table's row. A breakdown has a column for each name, as in `stalls.barrier`.
+std::vector<Cell> to_cells(LaunchStats stats);
 
 /// A Markdown table of the fields.
 std::string reference_markdown();

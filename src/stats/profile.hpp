@@ -29,6 +29,25 @@ struct Activity {
   Count dram_bytes = 0;
 };
 
+/// Each count with its name in the statistics, for code that treats them all alike.
+inline constexpr std::pair<const char*, Count LineProfile::*> line_counts[] = {
+    {"warp_instructions", &LineProfile::warp_instructions},
+    {"thread_instructions", &LineProfile::thread_instructions},
+    {"divergent_branches", &LineProfile::divergent_branches},
+    {"global_accesses", &LineProfile::global_accesses},
+    {"global_sectors", &LineProfile::global_sectors},
+    {"global_ideal_sectors", &LineProfile::global_ideal_sectors},
+    {"local_accesses", &LineProfile::local_accesses},
+    {"local_passes", &LineProfile::local_passes},
+    {"local_ideal_passes", &LineProfile::local_ideal_passes},
+};
+inline constexpr std::pair<const char*, Count Activity::*> activity_counts[] = {
+    {"warp_instructions", &Activity::warp_instructions},
+    {"warp_cycles", &Activity::warp_cycles},
+    {"l2_sectors", &Activity::l2_sectors},
+    {"dram_bytes", &Activity::dram_bytes},
+};
+
 struct Profile {
   /// Whether `lines` counts lines of PTX, because the kernel has no lines of source.
   bool of_ptx = false;

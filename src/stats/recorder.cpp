@@ -10,12 +10,23 @@
 #include <cstring>
 
 namespace warpsim::stats {
+namespace {
+
+/// A standard stream that was opened again would have its own position, and its writers would overwrite each
+/// other.
+int open_for_appending(const std::string& path) {
+  if (path == "/dev/stdout") return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  if (path == "/dev/stderr") return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  return open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
+}  // namespace
 
 Recorder::Recorder(const config::Settings& settings) : settings_(settings) {
   if (settings.stats_path.empty()) return;
   config_hash_ = config::fingerprint(settings.gpu);
   config_changes_ = config::differences(settings.gpu, config::load(settings.gpu.preset));
-  file_ = open(settings.stats_path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  file_ = open_for_appending(settings.stats_path);
   if (file_ < 0) {
     throw config::Error(
         fmt::format("can't write statistics to {}: {}", settings.stats_path, std::strerror(errno)));
@@ -31,6 +42,7 @@ void Recorder::record(LaunchStats stats) {
   stats.launch = launches_++;
   summary_.add(stats);
   if (file_ < 0) return;
+  if (settings_.gpgpusim_stats) return append(gpgpusim_lines_.of(stats));
   stats.schema = schema_version;
   stats.version = WARPSIM_VERSION;
   stats.gpu = settings_.gpu.name;

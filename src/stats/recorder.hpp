@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "config/settings.hpp"
+#include "stats/gpgpusim_lines.hpp"
 #include "stats/launch_stats.hpp"
 #include "stats/progress_line.hpp"
 #include "stats/summary.hpp"
@@ -40,6 +41,7 @@ class Recorder {
 
   mutable std::mutex mutex_;
   Summary summary_;
+  GpgpusimLines gpgpusim_lines_;
   std::unordered_set<std::size_t> written_sources_;
   Count launches_ = 0;
   Count unwritten_ = 0;

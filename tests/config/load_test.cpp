@@ -111,9 +111,10 @@ class Environment : public testing::Test {
 
 TEST_F(Environment, EmptyGivesTheDefaults) {
   setenv("WARPSIM_MODE", "", 1);
-  EXPECT_THAT(settings_from_environment(),
-              testing::FieldsAre(testing::Field(&Config::name, default_preset), Mode::performance,
-                                 testing::Ge(1U), 1U, "", "auto"));
+  const Settings settings = settings_from_environment();
+  EXPECT_EQ(std::tie(settings.gpu.name, settings.mode, settings.devices, settings.stats_path, settings.simd),
+            std::tuple(default_preset, Mode::performance, 1U, "", "auto"));
+  EXPECT_FALSE(settings.profile);
 }
 
 TEST_F(Environment, SetsEverything) {
@@ -125,7 +126,9 @@ TEST_F(Environment, SetsEverything) {
   setenv("WARPSIM_SIMD", "portable", 1);
   const Settings settings = settings_from_environment();
   const std::string path = std::filesystem::current_path() / "out.jsonl";
-  EXPECT_THAT(settings, testing::FieldsAre(testing::_, Mode::functional, 5U, 2U, path, "portable"));
+  EXPECT_EQ(std::tie(settings.mode, settings.threads, settings.devices, settings.stats_path, settings.simd),
+            std::tuple(Mode::functional, 5U, 2U, path, "portable"));
+  EXPECT_TRUE(settings.profile);
   EXPECT_EQ(settings.gpu.core.count, 3);
   EXPECT_EQ(settings.gpu.core.scheduler, "lrr");
 }

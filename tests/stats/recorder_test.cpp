@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "common/scratch.hpp"
+#include "stats/reader.hpp"
 
 namespace warpsim::stats {
 namespace {
@@ -74,6 +75,34 @@ TEST_F(Recording, ProfileIsCoarsenedAndItsSourceWrittenOnce) {
               AllOf(HasSubstr(R"([{"line":7,"local_passes":32,"stalls":{"branch":2}}],"interval":40)"),
                     HasSubstr("4,4,1]"), HasSubstr(R"("source":"kernel void)")));
   EXPECT_THAT(lines()[1], ContainsRegex(R"("source_hash":"[0-9a-f]{16}","source":null)"));
+}
+
+TEST_F(Recording, ReadsBackWhatItWroteAroundLinesCutShort) {
+  LaunchStats stats = timed_launch("a", 5);
+  stats.schema = schema_version;
+  stats.config_changes = {{"core.count", Count{3}}, {"core.clock_mhz", 2.0}, {"core.scheduler", "lrr"}};
+  stats.utilisation = {{"dram", 0.25}};
+  stats.profile =
+      Profile{.lines = {{3, {.global_sectors = 4, .stalls = {{"branch", 2}}}}}, .activity = {{1, 2}}};
+  const std::string line = to_json(stats), stump = line.substr(0, 50);
+  std::vector<std::string> read;
+  const auto take = [&](const LaunchStats& launch) { read.push_back(to_json(launch)); };
+  EXPECT_EQ(read_launches(scratch_.write("s", line + "\r\n\n" + stump + line + "\n" + stump), take), 2);
+  EXPECT_EQ(read, std::vector(2, line));
+  for (const char* text : {"hello", "[1]", R"({"schema":9,"kernel":"a"})", R"({"schema":1,"kernel":[]})"})
+    EXPECT_THROW(read_launches(scratch_.write("s", text), take), config::Error) << text;
+}
+
+TEST_F(Recording, GpgpusimFormatCountsWorkItemsAndKeepsTotals) {
+  settings_.gpgpusim_stats = true;
+  Recorder recorder(settings_);
+  LaunchStats stats = timed_launch("a", 8);
+  stats.thread_instructions = 100;
+  recorder.record(stats);
+  recorder.record(stats);
+  EXPECT_THAT(scratch_.read("s.jsonl"),
+              HasSubstr("kernel_name = a\nkernel_launch_uid = 2\ngpu_sim_cycle = 8\ngpu_sim_insn = 100\n"
+                        "gpu_ipc =      12.5000\ngpu_tot_sim_cycle = 16\ngpu_tot_sim_insn = 200\n"));
 }
 
 TEST_F(Recording, KilledProcessesShareAFileAndLoseNothing) {

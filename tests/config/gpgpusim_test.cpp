@@ -1,0 +1,97 @@
+// GPGPU-Sim's configuration files and variables.
+#include "config/gpgpusim.hpp"
+
+#include <gmock/gmock.h>
+
+#include "common/scratch.hpp"
+#include "config/settings.hpp"
+
+namespace warpsim::config {
+namespace {
+
+// A GPU of our own invention.
+constexpr const char* small_gpu =
+    "\ufeff# A comment\r\n"
+    "-gpgpu_n_clusters 5\r\n-gpgpu_n_cores_per_cluster 2  # ten cores\r\n"
+    "-gpgpu_n_mem 3 -gpgpu_n_sub_partition_per_mchannel 2\n"
+    "-gpgpu_clock_domains 1000.0:500:800:2000\n-dram_data_command_freq_ratio 4\n"
+    "-gpgpu_shader_core_pipeline 768:32\n-gpgpu_num_sched_per_core 2\n"
+    "-gpgpu_scheduler two_level_active:6:0:1\n"
+    "-gpgpu_num_sfu_units 1\n-gpgpu_num_dp_units 0\n-ptx_opcode_initiation_dp 3,5,3,7,99\n"
+    "-gpgpu_cache:dl1 N:16:128:4,F:L:m:N:H,S:24:8,8\n-gpgpu_shmem_size 16384\n"
+    "-gpgpu_cache:dl2 S:8:128:32,L:B:m:L:P,A:48:4,32:0,32\n"
+    "-gpgpu_dram_timing_opt \"nbk=8:RRD=6:\n     RCD=20:RP=30\"\n"
+    "-visualizer_enabled 0\n-some_flag\n";
+
+class Gpgpusim : public testing::Test {
+ protected:
+  Config with(const std::string& more) const {
+    return load(scratch_.write("Small/gpgpusim.config", small_gpu + more));
+  }
+
+  testing_support::Scratch scratch_;
+};
+
+TEST_F(Gpgpusim, MapsWhatHasACounterpart) {
+  const Config gpu = with("");
+  EXPECT_EQ(gpu.name, "Small");
+  EXPECT_EQ(gpu.core.count, 10);
+  EXPECT_EQ(gpu.core.max_warps, 24);
+  EXPECT_EQ(gpu.core.max_group_size, 768);
+  EXPECT_EQ(gpu.core.scheduler, "two_level");
+  EXPECT_EQ(gpu.core.clock_mhz, 1000);
+  EXPECT_EQ(gpu.l2.clock_mhz, 800);
+  EXPECT_EQ(gpu.dram.clock_mhz, 4000);
+  EXPECT_EQ(gpu.crossbar.reply_flits, 0.5);
+  EXPECT_EQ(gpu.pipe.fp64_interval, 14);
+  EXPECT_EQ(gpu.l1.size, 8192 + 16384);
+  EXPECT_EQ(gpu.l1.replacement, "fifo");
+  EXPECT_EQ(gpu.local.max_per_group, 16384);
+  EXPECT_EQ(gpu.l2.size, 6 * 32768);
+  EXPECT_EQ(gpu.dram.banks, 8);
+  EXPECT_EQ(gpu.dram.precharge, 15);
+  EXPECT_EQ(with("-gpgpu_adaptive_cache_config 1 -gpgpu_unified_l1d_size 40").l1.size, 40960);
+  EXPECT_EQ(with("-gpgpu_n_clusters 7").core.count, 14);
+}
+
+TEST_F(Gpgpusim, ListsWhatHasNone) {
+  const Import imported = import_gpgpusim(small_gpu, "small");
+  EXPECT_EQ(imported.unmapped, (std::vector<std::string>{"-visualizer_enabled", "-some_flag"}));
+  EXPECT_THAT(imported.notes.back(), testing::HasSubstr("l2.ways is 16, its maximum, rather than 32"));
+}
+
+TEST_F(Gpgpusim, MistakeNamesItsLineAndOption) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"-gpgpu_n_clusters many", ":20: -gpgpu_n_clusters: expected a number, not 'many'"},
+      {"-gpgpu_n_clusters 1,024", ":20: -gpgpu_n_clusters: expected a number, not '1,024'"},
+      {"-gpgpu_n_clusters 0", ":20: -gpgpu_n_clusters: core.count can't be '0'"},
+      {"-gpgpu_n_clusters", "it has no value"},
+      {"-gpgpu_clock_domains 1:2", "has no field 4"},
+      {"-gpgpu_clock_domains 700,5:1:1:1", "not '700,5'"},
+      {"-gpgpu_shader_core_pipeline 1024:64", "a warp must have 32 threads"},
+      {"-gpgpu_cache:dl2 64:128", "expected a cache"},
+      {"-x \"open", ":20: the quotation never ends"},
+      {"-x 1 stray", "not 'stray'"},
+  };
+  for (const auto& [line, message] : cases) {
+    try {
+      with(line);
+      ADD_FAILURE() << line;
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), testing::HasSubstr(message));
+    }
+  }
+}
+
+TEST_F(Gpgpusim, OurModeWinsOverTheirVariableAndThatOverTheirFile) {
+  setenv("WARPSIM_GPU", scratch_.write("f.config", "-gpgpu_ptx_sim_mode 1").c_str(), 1);
+  EXPECT_EQ(settings_from_environment().mode, Mode::functional);
+  setenv("PTX_SIM_MODE_FUNC", "0", 1);
+  EXPECT_EQ(settings_from_environment().mode, Mode::performance);
+  setenv("WARPSIM_MODE", "functional", 1);
+  EXPECT_EQ(settings_from_environment().mode, Mode::functional);
+  for (const char* name : {"WARPSIM_GPU", "PTX_SIM_MODE_FUNC", "WARPSIM_MODE"}) unsetenv(name);
+}
+
+}  // namespace
+}  // namespace warpsim::config
