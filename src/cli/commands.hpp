@@ -22,5 +22,6 @@ struct Failure : std::runtime_error {
 /// Each takes the arguments that follow its name.
 void run_command(const Arguments& arguments);
 void config_command(const Arguments& arguments);
+void compile_command(const Arguments& arguments);
 
 }  // namespace warpsim::cli

@@ -19,6 +19,7 @@ struct Command {
 constexpr std::array commands{
     Command{"run", "Run an OpenCL application on the simulated GPU", run_command},
     Command{"config", "Print a GPU's configuration as TOML, with help for each key", config_command},
+    Command{"compile", "Show a kernel's PTX, lowered program, registers and occupancy", compile_command},
 };
 
 std::string overview() {
