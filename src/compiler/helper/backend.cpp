@@ -1,17 +1,10 @@
-// Optimises a linked program and emits its PTX, with LLVM tuned to make the choices that NVIDIA's compiler
-// makes.
+// Drives LLVM's NVPTX back end.
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Regex.h>
 
 #include "compiler/helper/steps.hpp"
 
@@ -21,20 +14,11 @@ namespace {
 /// Only by this name does the back end know OpenCL, and so declare what each pointer parameter points to.
 constexpr const char* kBackendTriple = "nvptx64-nvidia-nvcl";
 
-/// The GPU has no vector arithmetic, so vectors are taken apart as soon as all is inlined.
-constexpr const char* kInline = "globaldce,function(sroa),always-inline,globaldce,function(scalarizer)";
-constexpr const char* kOptimize = "default<O3>,function(scalarizer,early-cse)";
-
-void set_llvm_options(const Options& options) {
-  const bool exact = options.exact_divide_sqrt;
-  std::vector<const char*> arguments = {
-      "warpsim-compiler",
-      exact                  ? "-nvptx-prec-divf32=2"
-      : options.relaxed_math ? "-nvptx-prec-divf32=0"
-                             : "-nvptx-prec-divf32=1",
-      "-unroll-max-count=4",
-      "-unroll-partial-threshold=200",
-  };
+/// Float division is approximate unless the program asks for more, as it is with NVIDIA's compiler.
+void choose_division(const Options& options) {
+  const std::array arguments = {"warpsim-compiler", options.exact_divide_sqrt ? "-nvptx-prec-divf32=2"
+                                                    : options.relaxed_math    ? "-nvptx-prec-divf32=0"
+                                                                              : "-nvptx-prec-divf32=1"};
   llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
 }
 
@@ -45,48 +29,6 @@ LLVMTargetMachineRef create_target() {
   LLVMInitializeNVPTXAsmPrinter();
   return LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), kBackendTriple, kProcessor, kPtxVersion,
                                  LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault);
-}
-
-void run_passes(llvm::Module& module, const char* passes, LLVMTargetMachineRef target) {
-  LLVMPassBuilderOptionsRef tuning = LLVMCreatePassBuilderOptions();
-  LLVMPassBuilderOptionsSetLoopVectorization(tuning, 0);
-  LLVMPassBuilderOptionsSetLoopInterleaving(tuning, 0);
-  LLVMPassBuilderOptionsSetSLPVectorization(tuning, 0);
-  llvm::Error error = llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), passes, target, tuning));
-  LLVMDisposePassBuilderOptions(tuning);
-  if (error) throw BuildError(llvm::toString(std::move(error)));
-}
-
-/// Clang assumes that any call makes work-items wait for each other, which would stop loops being unrolled.
-void drop_false_convergence(llvm::Function& function) {
-  const llvm::Regex cooperative("sync|bar|shfl|vote|activemask");
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (call == nullptr) continue;
-    const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
-    // Of any other call, the callee's own attributes tell the truth.
-    if (assembly == nullptr || !cooperative.match(assembly->getAsmString())) call->setNotConvergent();
-  }
-}
-
-/// Makes the functions of the program and of the libraries alike, and ready to be inlined into the entries.
-void prepare_functions(llvm::Module& module, const Options& options) {
-  for (llvm::GlobalVariable& variable : module.globals()) {
-    if (variable.hasInitializer() && !variable.hasAppendingLinkage())
-      variable.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.removeFnAttr("target-cpu");
-    function.removeFnAttr("target-features");
-    function.removeFnAttr("denormal-fp-math");
-    function.addFnAttr("denormal-fp-math-f32", options.flush_denormals ? "preserve-sign" : "ieee");
-    drop_false_convergence(function);
-    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) continue;
-    function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    if (!function.hasFnAttribute(llvm::Attribute::NoInline))
-      function.addFnAttr(llvm::Attribute::AlwaysInline);
-  }
 }
 
 void refuse_undefined(const llvm::Module& module) {
@@ -116,13 +58,11 @@ std::string emit_ptx(llvm::Module& module, LLVMTargetMachineRef target) {
 }  // namespace
 
 std::string generate_ptx(llvm::Module& module, const Options& options) {
-  set_llvm_options(options);
+  choose_division(options);
   const std::unique_ptr<LLVMOpaqueTargetMachine, void (*)(LLVMTargetMachineRef)> target(
       create_target(), LLVMDisposeTargetMachine);
   module.setTargetTriple(kBackendTriple);
-  prepare_functions(module, options);
-  run_passes(module, kInline, target.get());
-  if (options.optimize) run_passes(module, kOptimize, target.get());
+  optimize(module, options, target.get());
   refuse_undefined(module);
   return emit_ptx(module, target.get());
 }

@@ -1,6 +1,7 @@
 // The helper's steps from source to PTX, in their order. Each is in the file that its comment names.
 #pragma once
 
+#include <llvm-c/TargetMachine.h>
 #include <llvm/IR/Module.h>
 
 #include <filesystem>
@@ -51,7 +52,14 @@ void define_vector_builtins(llvm::Module& module, const llvm::Module& library);
 /// builtin_libraries.cpp: brings in the builtins that the module calls: ours, then libclc's.
 void link_builtins(llvm::Module& module, const std::filesystem::path& ours, const Options& options);
 
-/// backend.cpp: optimises and emits PTX. Sets LLVM's global options, so it can run only once in a process.
+/// optimizer.cpp
+void optimize(llvm::Module& module, const Options& options, LLVMTargetMachineRef target);
+/// unroll.cpp: one round of replacing loops by copies of their bodies. False if there was none to replace.
+bool unroll_loops_fully(llvm::Function& function);
+/// unroll.cpp: repeats the bodies of the innermost loops that remain.
+void unroll_loops_partly(llvm::Function& function);
+
+/// backend.cpp: optimises, then emits PTX. Sets LLVM's global options, so it can run only once in a process.
 std::string generate_ptx(llvm::Module& module, const Options& options);
 
 }  // namespace warpsim::compiler::helper

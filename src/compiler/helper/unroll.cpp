@@ -1,0 +1,161 @@
+// Unrolls the loops that NVIDIA's compiler unrolls, by as much as it does. The limits were found by compiling
+// loops of growing size with it. They are in the units of `size_of`.
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
+
+#include <bit>
+
+#include "compiler/helper/steps.hpp"
+
+namespace warpsim::compiler::helper {
+namespace {
+
+constexpr std::uint64_t kFullLimit = 460;
+constexpr std::uint64_t kPrivateArrayLimit = 2400;  ///< Where unrolling may move an array into registers.
+constexpr std::uint64_t kPragmaLimit = 32768;
+constexpr std::uint64_t kPartialLimit = 216;
+constexpr unsigned kMostWithRemainder = 4;
+
+unsigned weight_of(const llvm::Instruction& instruction) {
+  if (instruction.isIntDivRem() || instruction.getOpcode() == llvm::Instruction::FDiv) return 4;
+  if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
+    return address->hasAllConstantIndices() ? 0 : 1;
+  }
+  const bool free = llvm::isa<llvm::BitCastInst, llvm::TruncInst, llvm::ZExtInst, llvm::FreezeInst,
+                              llvm::ExtractElementInst, llvm::InsertElementInst>(instruction);
+  return free || llvm::isAssumeLikeIntrinsic(&instruction) ? 0 : 1;
+}
+
+/// Of one iteration, without the comparison and branch that unrolling removes.
+std::uint64_t size_of(const llvm::Loop& loop) {
+  std::uint64_t size = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& instruction : *block) size += weight_of(instruction);
+  }
+  return std::max<std::uint64_t>(size, 3) - 2;
+}
+
+bool indexes_private_array(const llvm::Loop& loop) {
+  return llvm::any_of(loop.blocks(), [&](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [&](const llvm::Instruction& instruction) {
+      return llvm::isa<llvm::GetElementPtrInst>(instruction) &&
+             !loop.hasLoopInvariantOperands(&instruction) &&
+             llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(&instruction));
+    });
+  });
+}
+
+/// What `#pragma unroll` asks of a loop.
+struct Pragma {
+  explicit Pragma(const llvm::Loop& loop)
+      : never(llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable")),
+        wholly(llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
+               llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full")),
+        count(llvm::getIntLoopAttribute(&loop, "llvm.loop.unroll.count")) {}
+
+  bool never, wholly;
+  unsigned count;
+};
+
+class Unroller {
+ public:
+  explicit Unroller(llvm::Function& function)
+      : dominators_(function),
+        loops_(dominators_),
+        assumptions_(function),
+        library_facts_(llvm::Triple(kTriple)),
+        library_(library_facts_),
+        evolution_(function, library_, assumptions_, dominators_, loops_),
+        costs_(function.getDataLayout()),
+        remarks_(&function) {}
+
+  /// A loop waits for a later round if one inside it is unrolled, since that will shrink when simplified.
+  bool unroll_fully() { return unroll_fully(loops_.getTopLevelLoops()); }
+
+  void unroll_partly() {
+    auto innermost = loops_.getLoopsInPreorder();
+    llvm::erase_if(innermost, [](const llvm::Loop* loop) { return !loop->isInnermost(); });
+    for (llvm::Loop* loop : innermost) unroll_partly(*loop);
+  }
+
+ private:
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): unrolling changes the original list.
+  bool unroll_fully(std::vector<llvm::Loop*> siblings) {
+    bool changed = false;
+    for (llvm::Loop* loop : siblings) changed |= unroll_fully(loop->getSubLoops()) || unroll_fully(*loop);
+    return changed;
+  }
+
+  bool unroll_fully(llvm::Loop& loop) {
+    const Pragma pragma(loop);
+    const bool asked = pragma.wholly || pragma.count > 0, private_array = indexes_private_array(loop);
+    std::uint64_t trips = evolution_.getSmallConstantTripCount(&loop);
+    // A loop that may end early is unrolled only on request, and only if a constant in the source bounds it.
+    if (trips == 0 && asked) trips = longest_constant_count(loop);
+    if (pragma.never || trips == 0 || (pragma.count > 0 && pragma.count < trips)) return false;
+    const std::uint64_t limit = asked ? kPragmaLimit : private_array ? kPrivateArrayLimit : kFullLimit;
+    return trips * size_of(loop) <= limit && apply(loop, {.Count = static_cast<unsigned>(trips)});
+  }
+
+  unsigned longest_constant_count(const llvm::Loop& loop) {
+    constexpr unsigned kPlausible =
+        64;  // A larger bound is most likely only the range of the counter's type.
+    const unsigned bound = evolution_.getSmallConstantMaxTripCount(&loop);
+    return bound <= kPlausible ? bound : 0;
+  }
+
+  void unroll_partly(llvm::Loop& loop) {
+    const Pragma pragma(loop);
+    const unsigned trips = evolution_.getSmallConstantTripCount(&loop);
+    const std::uint64_t size = size_of(loop);
+    unsigned count = std::bit_floor(kPartialLimit / size);
+    // A known even number of trips is divided exactly. Any other needs a loop for the remainder.
+    count =
+        std::min(count, trips != 0 && trips % 2 == 0 ? 1U << std::countr_zero(trips) : kMostWithRemainder);
+    if (pragma.count > 0 && pragma.count * size <= kPragmaLimit) count = pragma.count;
+    if (pragma.never || count < 2 || (pragma.count == 0 && loop.getExitingBlock() == nullptr)) return;
+
+    const bool remainder = trips == 0 || trips % count != 0;
+    const bool nested = !loop.isOutermost();
+    apply(loop, {.Count = count,
+                 .Force = pragma.count > 0,
+                 .Runtime = remainder,
+                 .AllowExpensiveTripCount = true,
+                 .UnrollRemainder = nested && count <= kMostWithRemainder});
+  }
+
+  bool apply(llvm::Loop& loop, const llvm::UnrollLoopOptions& how) {
+    return llvm::UnrollLoop(&loop, how, &loops_, &evolution_, &dominators_, &assumptions_, &costs_, &remarks_,
+                            true) != llvm::LoopUnrollResult::Unmodified;
+  }
+
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_;
+  llvm::AssumptionCache assumptions_;
+  llvm::TargetLibraryInfoImpl library_facts_;
+  llvm::TargetLibraryInfo library_;
+  llvm::ScalarEvolution evolution_;
+  llvm::TargetTransformInfo costs_;
+  llvm::OptimizationRemarkEmitter remarks_;
+};
+
+}  // namespace
+
+bool unroll_loops_fully(llvm::Function& function) { return Unroller(function).unroll_fully(); }
+
+void unroll_loops_partly(llvm::Function& function) {
+  // Counting the trips of a loop with an unknown step takes it for granted that the loop ends.
+  function.setMustProgress();
+  Unroller(function).unroll_partly();
+  function.removeFnAttr(llvm::Attribute::MustProgress);
+}
+
+}  // namespace warpsim::compiler::helper
