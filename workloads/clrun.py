@@ -1,12 +1,64 @@
-"""Builds clrun.cpp and reads what it prints."""
+"""Builds and runs clrun.cpp, reads what it prints, and holds that against a set's references."""
 import hashlib
+import json
 import os
 import subprocess
 import tempfile
+import time
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Sequence
 
 HERE = Path(__file__).resolve().parent
+TOLERANCE = 1e-4  # of a float buffer's norm
 Outputs = dict[str, dict[str, str]]
+
+
+@dataclass
+class Run:
+    outputs: Outputs
+    warm_ns: int
+    cpu_s: float
+    wall_s: float
+    peak_mib: float
+    failure: str
+
+
+class WorkloadSet:
+    """A folder of workloads, and what real GPUs did with them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.reference: dict[str, Any] = json.loads((folder / "reference.json").read_text())
+        self.names = [name for name in self.reference if name != "empty"]
+
+    def arguments(self, name: str, passes: int, nvidia_ptx: bool = False) -> list[str | Path]:
+        binary: list[str | Path] = ["--binary", self.folder / "nvidia-ptx" / f"{name}.ptx"]
+        return [self.folder / f"{name}.cl", "--passes", str(passes), *(binary if nvidia_ptx else [])]
+
+    def launches(self, name: str) -> int:
+        return (self.folder / f"{name}.cl").read_text().count("//! launch")
+
+    def net_ns(self, name: str, gpu: str) -> int:
+        """The measured time, less an empty launch for each of its launches."""
+        total, empty = (int(self.reference[which]["warm_ns"][gpu]) for which in (name, "empty"))
+        return total - self.launches(name) * empty
+
+    def warp_instructions(self, name: str) -> int:
+        """What the H100 executed in one pass, or 0 if that is unknown."""
+        return sum(launch["warp_instructions"] for launch in self.reference[name]["counters"])
+
+    def fault(self, name: str, result: Run) -> str:
+        """What is wrong with a run, if anything."""
+        wanted = self.reference[name]["outputs"]
+        right = all(agrees(result.outputs.get(buffer, {}), digest) for buffer, digest in wanted.items())
+        return result.failure or ("" if right else "wrong output")
+
+
+def agrees(got: dict[str, str], want: dict[str, Any]) -> bool:
+    if "hash" in want:
+        return got == want
+    return all(abs(float(got.get(key, "nan")) - want[key]) <= TOLERANCE * want["norm"] for key in want)
 
 
 def build_clrun() -> Path:
@@ -29,3 +81,19 @@ def parse_outputs(text: str) -> tuple[Outputs, int]:
         elif words[:1] == ["warm_ns"]:
             warm_ns = int(words[1])
     return outputs, warm_ns
+
+
+def run(command: Sequence[str | Path], timeout_s: int = 600) -> Run:
+    """Runs a command line that ends in clrun and its arguments, in a folder of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        out, err = Path(scratch, "clrun.out"), Path(scratch, "clrun.err")
+        start = time.monotonic()
+        with out.open("w") as stdout, err.open("w") as stderr:
+            child = subprocess.Popen(["timeout", "-k", "5", str(timeout_s), *command],
+                                     cwd=scratch, stdout=stdout, stderr=stderr)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        wall_s = time.monotonic() - start
+        complaint = err.read_text(errors="replace").strip()[-200:]
+        return Run(*parse_outputs(out.read_text(errors="replace")), usage.ru_utime + usage.ru_stime, wall_s,
+                   usage.ru_maxrss / 1024, f"exit {child.returncode}: {complaint}" if status else "")
