@@ -174,7 +174,9 @@ class Runner {
       if (words.size() >= 6 && words[1] == "buffer")
         add_buffer(words);
       else if (words.size() >= 5 && words[1] == "launch")
-        add_launch(words);
+        launches_.push_back(read_launch(words));
+      else if (words.size() >= 5 && words[1] == "setup")
+        run(read_launch(words));
       else
         fail("bad directive: " + line);
     }
@@ -183,20 +185,7 @@ class Runner {
   // Runs every launch once; returns the sum of their device times in nanoseconds.
   cl_ulong run_pass() {
     cl_ulong total = 0;
-    for (const auto& launch : launches_) {
-      cl_event event;
-      cl_ulong start, end;
-      check(clEnqueueNDRangeKernel(queue_, launch.kernel, launch.global.size(), nullptr, launch.global.data(),
-                                   launch.local.empty() ? nullptr : launch.local.data(), 0, nullptr, &event),
-            "clEnqueueNDRangeKernel");
-      check(clWaitForEvents(1, &event), "clWaitForEvents");
-      check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr),
-            "clGetEventProfilingInfo");
-      check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr),
-            "clGetEventProfilingInfo");
-      clReleaseEvent(event);
-      total += end - start;
-    }
+    for (const auto& launch : launches_) total += run(launch);
     return total;
   }
 
@@ -211,6 +200,21 @@ class Runner {
   }
 
  private:
+  cl_ulong run(const Launch& launch) {
+    cl_event event;
+    cl_ulong start, end;
+    check(clEnqueueNDRangeKernel(queue_, launch.kernel, launch.global.size(), nullptr, launch.global.data(),
+                                 launch.local.empty() ? nullptr : launch.local.data(), 0, nullptr, &event),
+          "clEnqueueNDRangeKernel");
+    check(clWaitForEvents(1, &event), "clWaitForEvents");
+    check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr),
+          "clGetEventProfilingInfo");
+    check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr),
+          "clGetEventProfilingInfo");
+    clReleaseEvent(event);
+    return end - start;
+  }
+
   // //! buffer NAME TYPE COUNT FILL [out]
   void add_buffer(const std::vector<std::string>& words) {
     Buffer& buffer = buffers_[words[2]];
@@ -226,7 +230,7 @@ class Runner {
   }
 
   // //! launch KERNEL GLOBAL LOCAL ARG...
-  void add_launch(const std::vector<std::string>& words) {
+  Launch read_launch(const std::vector<std::string>& words) {
     cl_int status;
     cl_kernel kernel = clCreateKernel(program_, words[2].c_str(), &status);
     check(status, "clCreateKernel");
@@ -237,6 +241,8 @@ class Runner {
         set_arg(kernel, i, reinterpret_cast<uintptr_t>(buffers_[arg[0]].memory));
       else if (type == "i32")
         set_arg(kernel, i, cl_int(product(arg[1])));
+      else if (type == "i64")
+        set_arg(kernel, i, cl_long(product(arg[1])));
       else if (type == "f32")
         set_arg(kernel, i, std::stof(arg[1]));
       else if (type == "f64")
@@ -246,8 +252,7 @@ class Runner {
       else
         fail("bad argument " + words[i + 5]);
     }
-    launches_.push_back(
-        {kernel, sizes(words[3]), words[4] == "auto" ? std::vector<size_t>{} : sizes(words[4])});
+    return {kernel, sizes(words[3]), words[4] == "auto" ? std::vector<size_t>{} : sizes(words[4])};
   }
 
   cl_device_id device_ = nullptr;

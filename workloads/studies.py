@@ -85,7 +85,7 @@ class Simulation:
         done, stats = self._run(name)
         launches = self.workloads.launches(name)
         measured = self.workloads.reference[name]["counters"] if self.study.gpu == "h100" else []
-        counters = {counter: [[real[counter], ours[counter]] for real, ours in zip(measured, stats[launches:])]
+        counters = {counter: [[real[counter], ours[counter]] for real, ours in zip(measured, stats[-launches:])]
                     for counter in COUNTER_LIMITS if measured}
         return Result(self.workloads.net_ns(name, self.study.gpu), done.warm_ns - launches * self._empty_ns,
                       counters)
