@@ -11,30 +11,43 @@
 DOT(float)
 DOT(double)
 
-// If the sum of squares leaves the range of T, or comes near the denormals, the vector is first scaled by
-// `big`.
-#define LENGTHS(T, Vector, tiny, big)                                                                 \
-  BUILTIN T length(Vector v) {                                                                        \
-    const T square = dot(v, v);                                                                       \
-    if (__builtin_expect(square >= tiny && square < INFINITY, true)) return sqrt(square);             \
-    v *= square < 1 ? big : 1 / big;                                                                  \
-    return sqrt(dot(v, v)) * (square < 1 ? 1 / big : big);                                            \
-  }                                                                                                   \
-  BUILTIN T distance(Vector a, Vector b) { return length(a - b); }                                    \
-  BUILTIN Vector normalize(Vector v) {                                                                \
-    T square = dot(v, v);                                                                             \
-    if (__builtin_expect(square < tiny || square == INFINITY, false)) {                               \
-      v *= square < 1 ? big : 1 / big;                                                                \
-      if (dot(v, v) == INFINITY) v = COPYSIGN(ABS(v) == (Vector)INFINITY ? (Vector)1 : (Vector)0, v); \
-      square = dot(v, v);                                                                             \
-      if (square == 0) return v;                                                                      \
-    }                                                                                                 \
-    return v * rsqrt(square);                                                                         \
+// The size of the largest element. A NaN counts only if all are.
+#define LARGEST(T)                                                   \
+  HELPER T largest(T v) { return ABS(v); }                           \
+  HELPER T largest(T##2 v) { return fmax(ABS(v.x), ABS(v.y)); }      \
+  HELPER T largest(T##3 v) { return fmax(largest(v.xy), ABS(v.z)); } \
+  HELPER T largest(T##4 v) { return fmax(largest(v.xyz), ABS(v.w)); }
+LARGEST(float)
+LARGEST(double)
+
+HELPER float exact_sqrt(float x) { return __nvvm_sqrt_rn_f(x); }
+HELPER double exact_sqrt(double x) { return sqrt(x); }
+
+// Dividing by the largest element keeps the squares in range. There are cheaper ways, but this one costs what
+// NVIDIA's does.
+#define LENGTHS(T, Vector)                                                          \
+  BUILTIN T length(Vector v) {                                                      \
+    const T scale = largest(v);                                                     \
+    if (sizeof(Vector) == sizeof(T)) return scale;                                  \
+    if (__builtin_expect(scale == 0 || scale == INFINITY, false)) return dot(v, v); \
+    v /= scale;                                                                     \
+    return scale * exact_sqrt(dot(v, v));                                           \
+  }                                                                                 \
+  BUILTIN T distance(Vector a, Vector b) { return length(a - b); }                  \
+  BUILTIN Vector normalize(Vector v) {                                              \
+    const T scale = largest(v);                                                     \
+    if (__builtin_expect(scale == 0, false)) return v * (1 + dot(v, v));            \
+    if (__builtin_expect(scale == INFINITY, false)) {                               \
+      v = ABS(v) == (Vector)INFINITY ? COPYSIGN((Vector)1, v) : v * 0;              \
+    } else {                                                                        \
+      v /= scale;                                                                   \
+    }                                                                               \
+    return v * rsqrt(dot(v, v));                                                    \
   }
 
 #define ALL_LENGTHS(size)                                                                  \
-  LENGTHS(float, float##size, 0x1p-100f, 0x1p100f)                                         \
-  LENGTHS(double, double##size, 0x1p-900, 0x1p600)                                         \
+  LENGTHS(float, float##size)                                                              \
+  LENGTHS(double, double##size)                                                            \
   BUILTIN float fast_length(float##size v) { return half_sqrt(dot(v, v)); }                \
   BUILTIN float fast_distance(float##size a, float##size b) { return fast_length(a - b); } \
   BUILTIN float##size fast_normalize(float##size v) { return dot(v, v) == 0 ? v : v * half_rsqrt(dot(v, v)); }
@@ -43,7 +56,14 @@ ALL_LENGTHS(2)
 ALL_LENGTHS(3)
 ALL_LENGTHS(4)
 
-// Scaled as above.
-BUILTIN float hypot(float x, float y) {
-  return ABS(x) == INFINITY || ABS(y) == INFINITY ? INFINITY : length((float2)(x, y));
-}
+// If the sum of squares leaves the range of T, or comes near the denormals, both are first scaled by `big`.
+#define HYPOT(T, tiny, big)                                                        \
+  BUILTIN T hypot(T x, T y) {                                                      \
+    const T##2 v = (T##2)(x, y);                                                   \
+    const T size = largest(v);                                                     \
+    const T scale = size < tiny ? big : size > 1 / tiny ? 1 / big : 1;             \
+    const T undo = size < tiny ? 1 / big : size > 1 / tiny ? big : 1;              \
+    return size == INFINITY ? size : exact_sqrt(dot(v * scale, v * scale)) * undo; \
+  }
+HYPOT(float, 0x1p-45f, 0x1p90f)
+HYPOT(double, 0x1p-450, 0x1p600)

@@ -17,6 +17,8 @@
 #define LOG2E_F_LOW 0x1.4ae0c0p-26f
 #define LN2_F_LOW -0x1.05c610p-29f
 #define LN2_D_LOW 0x1.abc9e3b39803fp-56
+#define LOG10_2_D 0x1.34413509f79ffp-2
+#define LOG10_2_D_LOW -0x1.9dc1da994fd21p-59
 
 #define DEFINE_HORNER(T)                                                                       \
   HELPER T horner(constant T* coefficients, int count, T x) {                                  \
@@ -42,29 +44,18 @@ HELPER float divide(float a, float b) {
   return quotient;
 }
 
+HELPER double divide(double a, double b) { return a / b; }
+
+// Within 1 ulp, if both it and x are normal numbers.
+HELPER float reciprocal(float x) { return sfu_reciprocal(x); }
+HELPER double reciprocal(double x) {
+  const double rough = __nvvm_rcp_approx_ftz_d(x), error = FMA(rough, -x, 1.0);
+  return FMA(FMA(error, error, error), rough, rough);
+}
+
+// Grows with |x|, and is greatest for NaN. Comparing these leaves the double-precision unit free.
+HELPER int magnitude(double x) { return as_long(x) >> 32 & INT_MAX; }
+
 // For an exponent of a normal number.
 HELPER float power_of_two_f(int n) { return as_float((n + 127) << 23); }
 HELPER double power_of_two_d(int n) { return as_double((long)(n + 1023) << 52); }
-
-// The nearest power of two to 2^(x scale) that is a normal number.
-typedef struct {
-  float exponent;
-  float value;
-} Power;
-
-HELPER Power nearest_power(float x, float scale) {
-  // Saturation to [0, 1] is free, and stands for the exponents from -126 to 127.
-  const float place = __nvvm_saturate_f(FMA(x, scale / 253, 126.0f / 253));
-  const float biased = FMA(place, 253.0f, ROUNDER_F + 1);
-  return (Power){biased - (ROUNDER_F + 127), as_float(as_uint(biased) << 23)};
-}
-
-// 2^(x (high + low)) times 2^shift, where only a result of 1 or more may be shifted.
-HELPER float exp2_of_product(float x, float high, float low, int shift) {
-  const Power power = nearest_power(x, high);
-  const float rest = sfu_exp2(FMA(x, low, FMA(x, high, -power.exponent)));
-  {
-#pragma clang fp contract(fast)  // An addition in the program may absorb this.
-    return rest * as_float(as_int(power.value) + shift * (1 << 23));
-  }
-}

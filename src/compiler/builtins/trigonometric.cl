@@ -1,4 +1,4 @@
-// Sine, cosine, tangent and their inverses.
+// Sine, cosine and tangent.
 #include "math.h"
 
 // An angle as rest + quadrant * pi/2, with the rest within about pi/4 of zero.
@@ -42,13 +42,6 @@ HELPER AngleD reduce_large(double x) {
   return x < 0 ? (AngleD){-rest, -quadrant} : (AngleD){rest, quadrant};
 }
 
-#define SINCOS(T, Angle, space)            \
-  BUILTIN T sincos(T x, space T* cosine) { \
-    const Angle angle = reduce(x);         \
-    *cosine = sine(angle, 1);              \
-    return sine(angle, 0);                 \
-  }
-
 // sine(angle, 1) is the cosine. The FMA that forms the cube makes +0 of -0, so that the sum keeps -0.
 #define SINE(T, Angle, suffix, Bits, rounder, large)                                      \
   HELPER Angle reduce(T x) {                                                              \
@@ -68,7 +61,11 @@ HELPER AngleD reduce_large(double x) {
     const T value = quadrant & 1 ? even : odd;                                            \
     return quadrant & 2 ? -value : value;                                                 \
   }                                                                                       \
-  SINCOS(T, Angle, private) SINCOS(T, Angle, global) SINCOS(T, Angle, local)
+  HELPER T tangent(Angle angle) {                                                         \
+    const T x = angle.rest, square = x * x;                                               \
+    const T value = FMA(POLYNOMIAL(tan##suffix, square), square * x, x);                  \
+    return angle.quadrant & 1 ? reciprocal(-value) : value;                               \
+  }
 SINE(float, AngleF, _f, int, ROUNDER_F, 0x1p16f)
 SINE(double, AngleD, _d, long, ROUNDER_D, 0x1p31)
 
@@ -77,41 +74,28 @@ BUILTIN float cos(float x) { return __warpsim_relaxed_math() ? native_cos(x) : s
 BUILTIN double sin(double x) { return sine(reduce(x), 0); }
 BUILTIN double cos(double x) { return sine(reduce(x), 1); }
 
-BUILTIN float tan(float x) {
-  const AngleF angle = reduce(x);
-  const float tangent = ODD_POLYNOMIAL(tan_f, angle.rest);
-  return angle.quadrant & 1 ? sfu_reciprocal(-tangent) : tangent;
-}
+BUILTIN float tan(float x) { return __warpsim_relaxed_math() ? native_tan(x) : tangent(reduce(x)); }
+BUILTIN double tan(double x) { return tangent(reduce(x)); }
 
-BUILTIN float atan(float x) {
-  const float a = ABS(x), t = a > 1 ? sfu_reciprocal(a) : a, angle = ODD_POLYNOMIAL(atan_f, t);
-  return COPYSIGN(a > 1 ? M_PI_2_F - angle : angle, x);
-}
+#define SINCOS(T, Angle, space)                                                      \
+  BUILTIN T sincos(T x, space T* cosine) {                                           \
+    if (sizeof(T) == 4 && __warpsim_relaxed_math()) return *cosine = cos(x), sin(x); \
+    const Angle angle = reduce(x);                                                   \
+    *cosine = sine(angle, 1);                                                        \
+    return sine(angle, 0);                                                           \
+  }
 
-BUILTIN float atan2(float y, float x) {
-  const bool steep = ABS(y) > ABS(x);
-  const float ratio = divide(steep ? ABS(x) : ABS(y), steep ? ABS(y) : ABS(x));
-  const float t = ABS(x) != ABS(y) ? ratio : x == 0 ? 0 : 1;  // Two zeros or infinities have no ratio.
-  float angle = ODD_POLYNOMIAL(atan_f, t);
-  if (steep) angle = M_PI_2_F - angle;
-  return COPYSIGN(as_int(x) < 0 ? M_PI_F - angle : angle, y);
-}
-
-// Beyond this the polynomial is applied to the sine of half the arc cosine.
-#define ASIN_LIMIT 0.57f
-
-HELPER float reduced_asin(float a) {
-  const float t = a > ASIN_LIMIT ? sfu_sqrt(FMA(a, -0.5f, 0.5f)) : a;
-  return ODD_POLYNOMIAL(asin_f, t);
-}
-
-BUILTIN float asin(float x) {
-  const float angle = reduced_asin(ABS(x));
-  return COPYSIGN(ABS(x) > ASIN_LIMIT ? FMA(angle, -2.0f, M_PI_2_F) : angle, x);
-}
-
-BUILTIN float acos(float x) {
-  const float angle = reduced_asin(ABS(x));
-  if (ABS(x) > ASIN_LIMIT) return x > 0 ? 2 * angle : FMA(angle, -2.0f, M_PI_F);
-  return M_PI_2_F - COPYSIGN(angle, x);
-}
+// From `even` on, every number is a whole number of turns.
+#define HALF_TURNS(T, Angle, Bits, even)                                    \
+  HELPER Angle reduce_half_turns(T x) {                                     \
+    const T bounded = ABS(x) < even ? x : x * 0, count = RINT(2 * bounded); \
+    return (Angle){FMA(count, (T) - 0.5, bounded) * (T)M_PI, (Bits)count};  \
+  }                                                                         \
+  BUILTIN T sinpi(T x) {                                                    \
+    const T value = sine(reduce_half_turns(x), 0);                          \
+    return value == 0 ? x * 0 : value;                                      \
+  }                                                                         \
+  BUILTIN T cospi(T x) { return sine(reduce_half_turns(x), 1) + 0; }        \
+  SINCOS(T, Angle, private) SINCOS(T, Angle, global) SINCOS(T, Angle, local)
+HALF_TURNS(float, AngleF, int, 0x1p24f)
+HALF_TURNS(double, AngleD, long, 0x1p53)

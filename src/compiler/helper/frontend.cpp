@@ -42,6 +42,8 @@ std::vector<std::string> clang_arguments(const Options& options, Builtins builti
       "-U__CUDA_ARCH__",
       // Clang knows size_t by its name, and would refuse it as a kernel's argument.
       fmt::format("-Dsize_t={}", kSizeType),
+      // Inline PTX is written with `asm`.
+      "-fgnu-keywords",
       // Errors since Clang 15 and 16, but not in the compilers that programs were written for.
       "-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=return-mismatch"};
   if (builtins == Builtins::on_demand) arguments.emplace_back("-fdeclare-opencl-builtins");

@@ -1,0 +1,1 @@
+warpsim_tests(compiler USES warpsim_compiler warpsim_device)

@@ -1,0 +1,146 @@
+// What kernels compute with the parts of the language that we add to Clang and libclc.
+#include "compiler/kernels.hpp"
+
+namespace warpsim::compiler {
+namespace {
+
+/// A kernel for one work-item. CHECK notes the line of a condition that doesn't hold, and `opaque` hides a
+/// value from the optimiser.
+constexpr const char* kChecks = R"(
+#define CHECK(...) if (++out[0], !(__VA_ARGS__)) out[1] = __LINE__;
+#define opaque(x) ({ volatile __typeof__(x) hidden = x; hidden; })
+#line 1
+)";
+
+class Language : public CompilerTest {
+ protected:
+  void expect_checks_hold(const std::string& source, const std::string& options = "") {
+    const std::vector<int> out = outputs(build(kChecks + source, options), 8);
+    EXPECT_GT(out[0], 0) << "nothing was checked";
+    EXPECT_EQ(out[1], 0) << "is the line of a check that failed, with the options '" << options << "'";
+  }
+};
+
+TEST_F(Language, AcceptsWhatVendorsAccept) {
+  const std::string source = R"(
+    kernel void inner(global int* out);
+    inline int without_external_definition(int x) { return x + 1; }
+    float fract(float x) { return -1; }
+    kernel void outer(global int* out) {
+      for (int i = 0; i < 2; ++i) {
+        local int nested[2];
+        nested[opaque(i)] = 5;
+        if (i == 1) { local int nested[2]; constant int table[] = {7, 8}; nested[0] = table[opaque(1)]; }
+        CHECK(nested[0] == 5)
+      }
+      CHECK(without_external_definition(1) == 2 && fract(0.5f) == -1)
+      int sum;
+      asm("add.s32 %0, %1, 3;" : "=r"(sum) : "r"(opaque(4)));
+      CHECK(sum == 7)
+      inner(out);
+      CHECK(out[2] == 9 && __OPENCL_VERSION__ == 300 && __IMAGE_SUPPORT__ && cl_khr_fp64)
+    #ifdef __CUDA_ARCH__
+      CHECK(false)
+    #endif
+    }
+    kernel void inner(global int* out) { out[2] = 9; })";
+  expect_checks_hold(source);
+  expect_checks_hold(source, "-cl-opt-disable");
+}
+
+TEST_F(Language, AnOverloadInAHeaderLeavesTheBuiltinsVisible) {
+  scratch.write(
+      "pair.h",
+      "typedef struct { int a, b; } Pair; __attribute__((overloadable)) int min(Pair p) { return p.a; }");
+  expect_checks_hold(
+      "#include <pair.h>\nkernel void k(global int* out) { CHECK(min((Pair){3, 4}) == min(3, 5)) }",
+      "-I" + scratch.folder());
+}
+
+TEST_F(Language, ConversionsRoundAndSaturate) {
+  expect_checks_hold(R"(kernel void k(global int* out) {
+    CHECK(all(convert_int4_rte(opaque((float4)(0.5f, 1.5f, 2.5f, -1.5f))) == (int4)(0, 2, 2, -2)))
+    CHECK(convert_int_rtp(opaque(0.1f)) == 1 && convert_long_rtn(opaque(-0.1)) == -1)
+    CHECK(all(convert_uchar3_sat(opaque((int3)(-1, 256, 7))) == (uchar3)(0, 255, 7)))
+    CHECK(convert_int_sat(opaque(ULONG_MAX)) == INT_MAX && convert_ulong_sat(opaque(-1)) == 0)
+    CHECK(convert_int_sat(opaque(NAN)) == 0 && convert_long_sat(opaque((double)NAN)) == 0)
+    CHECK(convert_short_sat_rte(opaque(1e30f)) == SHRT_MAX && convert_uint_sat(opaque(-1e30)) == 0)
+    CHECK(convert_float_rtz(opaque(INT_MAX)) == 0x1.fffffep30f && convert_float_rtp(opaque(1 + 1e-12)) > 1)
+    global half* bits = (global half*)(out + 2);
+    vstore_half_rtp(opaque(1.0001f), 0, bits);
+    CHECK(vload_half(0, bits) == 1 + 0x1p-10f)
+    vstore_half_rtz(opaque(1e9), 0, bits);
+    CHECK(vload_half(0, bits) == 65504)
+  })");
+}
+
+TEST_F(Language, VectorFormsOfScalarBuiltinsWorkElementByElement) {
+  expect_checks_hold(R"(kernel void k(global int* out) {
+    CHECK(all(clamp(opaque((int3)(-5, 1, 5)), 0, 2) == (int3)(0, 1, 2)))
+    CHECK(all(ldexp(opaque((double2)(1, 3)), (int2)(1, -1)) == (double2)(2, 1.5)))
+    CHECK(all(mad_hi(opaque((ulong2)(1UL << 63, 2)), (ulong2)4, (ulong2)1) == (ulong2)(3, 1)))
+    CHECK(all(abs(opaque((char2)(-128, 3))) == (uchar2)(128, 3)))
+    int2 quotient;
+    CHECK(all(remquo(opaque((float2)(7, -9)), (float2)2, &quotient) == (float2)(-1, -1)))
+    CHECK(all(quotient == (int2)(4, -4)))
+    float16 cosine;
+    CHECK(all(sincos(opaque((float16)0), &cosine) == 0) && all(cosine == 1))
+  })");
+}
+
+TEST_F(Language, LengthsNeitherOverflowNorUnderflow) {
+  expect_checks_hold(R"(kernel void k(global int* out) {
+    CHECK(length(opaque((float2)(0x3p120f, 0x4p120f))) == 0x5p120f)
+    CHECK(length(opaque((double3)(0x3p-1070, 0, -0x4p-1070))) == 0x5p-1070 && length(opaque((float4)0)) == 0)
+    CHECK(length(opaque((float2)(1, -INFINITY))) == INFINITY && isnan(length(opaque((float2)(1, NAN)))))
+    CHECK(all(normalize(opaque((float3)(0, 1e-42f, 0))) == (float3)(0, 1, 0)))
+    CHECK(all(normalize(opaque((float2)(5, -INFINITY))) == (float2)(0, -1)))
+    CHECK(all(normalize(opaque((float2)0)) == 0) && all(isnan(normalize(opaque((float2)(0, NAN))))))
+  })");
+}
+
+TEST_F(Language, AtomicsOfBothGenerations) {
+  expect_checks_hold(R"(kernel void k(global int* out) {
+    global long* wide = (global long*)(out + 2);
+    CHECK(atom_add(wide, 1L << 40) == 0 && atom_min(wide, -1L) == 1L << 40 && atom_cmpxchg(wide, -1, 6) == -1)
+    CHECK(atom_dec(wide) == 6 && atomic_max((global uint*)out + 4, 0x80000000) == 0 && out[4] == INT_MIN)
+    local atomic_int counter;
+    atomic_init(&counter, 3);
+    CHECK(atomic_fetch_sub_explicit(&counter, 1, memory_order_relaxed, memory_scope_work_group) == 3)
+    int expected = 0;
+    CHECK(!atomic_compare_exchange_strong_explicit(&counter, &expected, 8, memory_order_acq_rel,
+                                                   memory_order_relaxed, memory_scope_work_group))
+    CHECK(expected == 2)
+  })",
+                     "-cl-std=CL3.0");
+}
+
+TEST_F(Language, DimensionsBeyondTheLaunchHaveOneWorkItem) {
+  expect_checks_hold(R"(kernel void k(global int* out) {
+    CHECK(get_work_dim() == 1)
+    for (uint d = opaque(1); d < 5; ++d) {
+      CHECK(get_global_size(d) == 1 && get_local_size(d) == 1 && get_num_groups(d) == 1)
+      CHECK(get_global_id(d) + get_local_id(d) + get_group_id(d) + get_global_offset(d) == 0)
+    }
+  })");
+}
+
+TEST_F(Language, DenormalsAreKeptUnlessAnOptionSaysOtherwise) {
+  const std::string source =
+      "kernel void k(global int* out) { CHECK(as_int(opaque(FLT_MIN) * 0.5f) == BITS) }";
+  expect_checks_hold(source, "-DBITS=0x400000");
+  expect_checks_hold(source, "-DBITS=0 -cl-denorms-are-zero");
+}
+
+TEST_F(Language, PrintfPassesEveryKindOfArgument) {
+  const Result result = build(R"(kernel void k() {
+    printf("%d %c %s %.1f %v3hhd %v2hlg %ld\n", (short)-1, 'x', "text", 0.5f, (char3)(1, 2, 3), (float2)(4, 5), 1L << 40);
+    printf("%d\n", printf("plain "));
+  })",
+                              "");
+  EXPECT_EQ(gpu.run(load(result).at(0), {1}, {1}, {}).output,
+            "-1 x text 0.5 1,2,3 4,5 1099511627776\nplain 0\n");
+}
+
+}  // namespace
+}  // namespace warpsim::compiler

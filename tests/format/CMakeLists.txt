@@ -1,0 +1,1 @@
+warpsim_tests(format USES warpsim_format)
