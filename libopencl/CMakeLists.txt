@@ -1,4 +1,5 @@
-warpsim_folder(opencl PRIVATE warpsim_device warpsim_compiler)
+set(layers warpsim_device warpsim_compiler warpsim_capture warpsim_trace warpsim_clock)
+warpsim_folder(opencl PRIVATE ${layers})
 target_compile_definitions(warpsim_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
 # exports.map chooses what is visible.
 set_target_properties(warpsim_opencl PROPERTIES UNITY_BUILD_BATCH_SIZE 20 CXX_VISIBILITY_PRESET default)
@@ -7,7 +8,7 @@ target_compile_options(warpsim_opencl PRIVATE -fno-semantic-interposition)
 add_library(OpenCL SHARED $<TARGET_OBJECTS:warpsim_opencl>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(OpenCL PROPERTIES SOVERSION 1 LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
-target_link_libraries(OpenCL PRIVATE warpsim_device warpsim_compiler)
+target_link_libraries(OpenCL PRIVATE ${layers})
 target_compile_definitions(OpenCL INTERFACE CL_TARGET_OPENCL_VERSION=300)
 target_link_options(OpenCL PRIVATE
   LINKER:--version-script=${exports}

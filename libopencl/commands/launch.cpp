@@ -82,6 +82,7 @@ Command launch_command(const Queue& queue, cl_kernel handle, const Range& range)
   if (work_items == 0) return {};  // Since OpenCL 2.1, an empty launch is valid and acts as a marker.
   set_local_size(launch, function, range.local);
   check_local_memory(launch);
+  platform().observers.launch_enqueued(command, *kernel, *queue.device);
   return command;
 }
 

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "clock/control.hpp"
 #include "opencl/core/handles.hpp"
 
 namespace warpsim::opencl {
@@ -15,7 +16,7 @@ namespace warpsim::opencl {
 struct Platform;
 
 struct Runtime {
-  std::mutex mutex;
+  virtual_clock::Stopping<std::mutex> mutex;  ///< Our own work takes no time under --virtual-clock.
   HandleTable handles;
   bool started = false;
   std::shared_ptr<Platform> platform;  ///< Null if the settings were refused.

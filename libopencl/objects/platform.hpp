@@ -24,7 +24,8 @@ struct Platform : Handled<cl_platform_id, CL_INVALID_PLATFORM> {
   device::AddressSpace address_space;
   std::uint64_t allocated_bytes = 0;
   Reporter reporter{settings};
-  Scheduler scheduler{settings, reporter};
+  Observers observers{settings, reporter};
+  Scheduler scheduler{settings, reporter, observers};
 };
 
 /// There is one as soon as any handle is valid.

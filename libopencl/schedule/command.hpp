@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "capture/recording.hpp"
 #include "device/device.hpp"
 
 namespace warpsim::opencl {
@@ -29,6 +30,7 @@ struct Dependency {
 /// A launch, a transfer, or with neither a command that takes no time.
 struct Command {
   std::optional<device::Launch> launch;
+  std::shared_ptr<capture::Recording> recording;  ///< If the launch is being captured.
   device::Transfer transfer = device::Transfer::within_device;
   std::uint64_t bytes = 0;
   /// What happens on the host as the command ends. It runs without the lock.

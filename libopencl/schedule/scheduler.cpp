@@ -18,8 +18,8 @@ constexpr std::chrono::milliseconds kCallbackPatience{200};
 
 }  // namespace
 
-Scheduler::Scheduler(const config::Settings& settings, Reporter& reporter)
-    : timeline_(settings, reporter, [this] { return !(exiting_ && on_helper()); }) {}
+Scheduler::Scheduler(const config::Settings& settings, Reporter& reporter, Observers& observers)
+    : timeline_(settings, reporter, observers, [this] { return !(exiting_ && on_helper()); }) {}
 
 void Scheduler::make_room() {
   if (++submitted_ % kBacklog == 0) serve_through([this] { return timeline_.backlog() <= kBacklog; });
@@ -100,6 +100,7 @@ void Scheduler::serve_one() {
       scheduler.changed_->notify_all();
     }
   } const turn{*this};
+  const virtual_clock::Stopped stopped;
   serving_ = true;
   if (requests_.front()() || !timeline_.step()) {
     requests_.pop_front();
@@ -110,6 +111,7 @@ void Scheduler::serve_one() {
 
 void Scheduler::await_callbacks() {
   if (callbacks_.empty() || on_helper() || exiting_) return;
+  const virtual_clock::Stopped stopped;
   changed_->wait_for(runtime().mutex, kCallbackPatience, [this] { return callbacks_.empty(); });
 }
 

@@ -20,7 +20,7 @@ namespace warpsim::opencl {
 /// Called with the lock held. The functions that wait let it go meanwhile.
 class Scheduler {
  public:
-  Scheduler(const config::Settings& settings, Reporter& reporter);
+  Scheduler(const config::Settings& settings, Reporter& reporter, Observers& observers);
 
   /// Call before building a command's event. Now and then it runs older commands, to bound their memory.
   void make_room();

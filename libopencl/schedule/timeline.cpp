@@ -31,8 +31,13 @@ class DefaultFloatingPoint {
 
 }  // namespace
 
-Timeline::Timeline(const config::Settings& settings, Reporter& reporter, std::function<bool()> keep_going)
-    : settings_(settings), reporter_(reporter), keep_going_(std::move(keep_going)), gpus_(settings.devices) {}
+Timeline::Timeline(const config::Settings& settings, Reporter& reporter, Observers& observers,
+                   std::function<bool()> keep_going)
+    : settings_(settings),
+      reporter_(reporter),
+      observers_(observers),
+      keep_going_(std::move(keep_going)),
+      gpus_(settings.devices) {}
 
 void Timeline::admit(const std::shared_ptr<Event>& event) {
   ++backlog_;
@@ -89,8 +94,10 @@ Nanoseconds Timeline::migrate(const Command& command, unsigned device) {
     const auto missing = residency.use(device, use.memory->offset + use.offset, use.size, use.writes);
     if (!use.reads) continue;
     Nanoseconds start = now_;
-    if (missing > 0)
+    if (missing > 0) {
       residency.arrival = occupy_engine(device, device::Transfer::between_devices, missing, start);
+      observers_.migrated(device, missing, start, residency.arrival);
+    }
     ready = std::max(ready, residency.arrival);
   }
   return ready;
@@ -126,6 +133,7 @@ bool Timeline::step() {
   if (agenda_.empty() || agenda_.begin()->first > limit) return true;
 
   const auto next = agenda_.begin();
+  virtual_clock::advance(std::max(now_, next->first) - now_);
   now_ = std::max(now_, next->first);
   if (next->second.kind == Happening::Kind::launch) {
     launch(next->second.event);
@@ -146,6 +154,7 @@ void Timeline::launch(const std::shared_ptr<Event>& event) {
         return keep_going_();
       });
     }
+    observers_.launch_starts(*event->command);
     gpu.running.emplace(gpu.model->start(std::move(*event->command->launch), gpu.reached), event);
   } catch (const std::exception& error) {
     reporter_.warn(std::string("a launch could not start: ") + error.what());
@@ -180,6 +189,7 @@ Nanoseconds Timeline::simulate(unsigned device, Nanoseconds limit) {
     event->command->effect = [notify = event->context->notify, fault = *completion->fault] { notify(fault); };
   }
   agenda_.insert({event->end, {Happening::Kind::end, event}});
+  if (keep_going_()) observers_.launch_ended(*event, *completion);
   if (keep_going_()) reporter_.launch_ended(std::move(*completion), device);
   return event->end;
 }
@@ -196,6 +206,7 @@ void Timeline::end(Event& event) {
     const Unlocked unlocked;
     event.command->effect();
   }
+  observers_.command_ended(event);
   event.command.reset();
   event.queue->unfinished.erase(event.number);
   --backlog_;
@@ -204,6 +215,7 @@ void Timeline::end(Event& event) {
 }
 
 void Timeline::after_fork() {
+  observers_.after_fork();
   for (Gpu& gpu : gpus_) {
     fail_running(gpu);
     // Destroying the model would wait for its threads.

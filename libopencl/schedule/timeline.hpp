@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "opencl/schedule/command.hpp"
+#include "opencl/schedule/observers.hpp"
 #include "opencl/schedule/reporter.hpp"
 
 namespace warpsim::opencl {
@@ -15,7 +16,8 @@ namespace warpsim::opencl {
 class Timeline {
  public:
   /// A launch is abandoned when `keep_going` returns false.
-  Timeline(const config::Settings& settings, Reporter& reporter, std::function<bool()> keep_going);
+  Timeline(const config::Settings& settings, Reporter& reporter, Observers& observers,
+           std::function<bool()> keep_going);
 
   /// Takes an event's command at the present time. It begins when all that it depends on has ended.
   void admit(const std::shared_ptr<Event>& event);
@@ -53,6 +55,7 @@ class Timeline {
 
   const config::Settings& settings_;
   Reporter& reporter_;
+  Observers& observers_;
   std::function<bool()> keep_going_;
   std::vector<Gpu> gpus_;
   std::multimap<Nanoseconds, Happening> agenda_;  ///< Ties keep the order in which they were added.

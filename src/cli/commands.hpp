@@ -23,5 +23,6 @@ struct Failure : std::runtime_error {
 void run_command(const Arguments& arguments);
 void config_command(const Arguments& arguments);
 void compile_command(const Arguments& arguments);
+void replay_command(const Arguments& arguments);
 
 }  // namespace warpsim::cli

@@ -37,8 +37,12 @@ std::string joined(const std::string& first, char separator, const std::string& 
   return first.empty() || second.empty() ? first + second : first + separator + second;
 }
 
+std::filesystem::path own_prefix() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
 void redirect_opencl() {
-  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const auto prefix = own_prefix();
   const std::string folder = prefix / "lib";
   const std::string library = prefix / "lib" / library_name;
   if (!std::filesystem::exists(library))

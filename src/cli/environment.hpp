@@ -1,6 +1,7 @@
 // The environment that this process hands to the application.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace warpsim::cli {
@@ -11,6 +12,9 @@ void set_variable(const char* name, const std::string& value);
 
 /// Two lists as one. Either may be empty.
 std::string joined(const std::string& first, char separator, const std::string& second);
+
+/// The folder that holds this executable's bin, lib, libexec and share, in a build or an installation.
+std::filesystem::path own_prefix();
 
 /// Makes every way of finding OpenCL lead to the library that belongs to this executable.
 void redirect_opencl();

@@ -20,6 +20,8 @@ constexpr std::array commands{
     Command{"run", "Run an OpenCL application on the simulated GPU", run_command},
     Command{"config", "Print a GPU's configuration as TOML, with help for each key", config_command},
     Command{"compile", "Show a kernel's PTX, lowered program, registers and occupancy", compile_command},
+    Command{"replay", "Run captured launches without their application, and check the outputs",
+            replay_command},
 };
 
 std::string overview() {

@@ -32,4 +32,7 @@ void add_simulation_options(po::options_description& options);
 /// Then reads them back as the library will, so whatever the library would refuse is refused here.
 config::Settings export_settings(const CommandLine& line);
 
+/// Exports the settings, and becomes the application that `line.rest` names.
+[[noreturn]] void run_application(CommandLine& line);
+
 }  // namespace warpsim::cli

@@ -8,6 +8,7 @@
 
 #include "cli/environment.hpp"
 #include "cli/options.hpp"
+#include "cli/recording.hpp"
 #include "config/text.hpp"
 
 namespace warpsim::cli {
@@ -59,19 +60,25 @@ void run_command(const Arguments& arguments) {
   po::options_description options;
   add_gpu_options(options);
   add_simulation_options(options);
+  add_trace_option(options);
+  add_recording_options(options);
   auto line = read_command_line(arguments, options, usage);
   if (!line) return;
   if (line->rest.empty()) throw Failure(std::string("expected an application: ") + usage);
+  run_application(*line);
+}
 
-  const config::Settings settings = export_settings(*line);
-  const fs::path application = find_application(line->rest.front());
+void run_application(CommandLine& line) {
+  const config::Settings settings = export_settings(line);
+  const fs::path application = find_application(line.rest.front());
   redirect_opencl();
+  export_recording(line, settings);
   // A file that came through WARPSIM_STATS may belong to an outer run, so it is only appended to.
   if (!settings.stats_path.empty())
-    prepare_statistics(settings.stats_path, (*line)["stats"].has_value(), application);
+    prepare_statistics(settings.stats_path, line["stats"].has_value(), application);
 
   std::vector<char*> words;
-  for (std::string& word : line->rest) words.push_back(word.data());
+  for (std::string& word : line.rest) words.push_back(word.data());
   words.push_back(nullptr);
   execvp(application.c_str(), words.data());
   throw Failure(application.string() + ": " + std::strerror(errno), cannot_execute_status);

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "config/gpgpusim.hpp"
+#include "config/selection.hpp"
 #include "config/text.hpp"
 #include "config/values.hpp"
 
@@ -100,6 +101,7 @@ Settings settings_from_environment() {
   settings.trace_path = path_variable("WARPSIM_TRACE");
   settings.capture_path = path_variable("WARPSIM_CAPTURE");
   settings.capture_launches = variable("WARPSIM_CAPTURE_LAUNCHES", "");
+  const Selection checked(settings.capture_launches, "WARPSIM_CAPTURE_LAUNCHES");
   settings.gpgpusim_stats =
       parse_stats_format(variable("WARPSIM_STATS_FORMAT", "json"), "WARPSIM_STATS_FORMAT") == "gpgpusim";
   if (settings.gpgpusim_stats && settings.stats_path.empty()) settings.stats_path = "/dev/stderr";

@@ -22,7 +22,7 @@ struct Settings {
 
   std::string trace_path;        ///< Absolute, or empty. With one, launches report their work-groups' spans.
   std::string capture_path;      ///< Absolute, or empty.
-  std::string capture_launches;  ///< The launches to capture, as capture::Selection reads them.
+  std::string capture_launches;  ///< The launches to capture, as Selection reads them.
 
   bool profile = false;  ///< Whether to collect each launch's profile. Never without a statistics file.
   bool gpgpusim_stats = false;  ///< Whether statistics are written as GPGPU-Sim's lines, not as JSON.

@@ -25,6 +25,8 @@ std::shared_ptr<std::byte> allocate_small(std::size_t size) {
 
 }  // namespace
 
+AddressSpace::AddressSpace(Address next) : used_(next - kFirstAddress) {}
+
 // A gap after each block keeps a small overrun from landing in the next one.
 Address AddressSpace::reserve(std::size_t size) {
   return kFirstAddress + used_.fetch_add(round_up(size, kAlignment) + kPage);

@@ -29,6 +29,10 @@ class Allocation {
 /// Safe to use from several threads. Throws std::bad_alloc when the host has no room.
 class AddressSpace {
  public:
+  AddressSpace() = default;
+  /// One whose next block has this address, for a replay.
+  explicit AddressSpace(Address next);
+
   /// Zeroed memory, aligned to 512 bytes on both sides. Large blocks cost nothing until touched.
   std::shared_ptr<Allocation> allocate(std::size_t size);
   /// Gives device addresses to memory that the application owns.

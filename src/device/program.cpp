@@ -84,6 +84,10 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
   return program;
 }
 
+Address variables_address(const Kernel& kernel) {
+  return kernel.code->variables ? kernel.code->variables->address() : 0;
+}
+
 std::string disassemble(const Kernel& kernel) { return exec::disassemble(kernel.code->program); }
 
 }  // namespace warpsim::device

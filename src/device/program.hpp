@@ -43,6 +43,9 @@ bool is_ptx(std::string_view text);
 /// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log.
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory);
 
+/// Where the variables of the kernel's program lie, or 0 if it has none.
+Address variables_address(const Kernel& kernel);
+
 /// The lowered program, with what the hardware issues for each operation.
 std::string disassemble(const Kernel& kernel);
 

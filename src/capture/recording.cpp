@@ -1,0 +1,133 @@
+#include "capture/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <map>
+
+namespace warpsim::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string bytes_of_number(std::uint64_t number) {
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+/// The memory behind an argument, or null.
+const device::BufferArgument* memory_of(const device::Argument& argument) {
+  if (const auto* picture = std::get_if<device::ImageArgument>(&argument)) return &picture->memory;
+  const auto* buffer = std::get_if<device::BufferArgument>(&argument);
+  return buffer != nullptr && buffer->allocation ? buffer : nullptr;
+}
+
+/// The file of an argument that is not memory.
+std::string bytes_of(const device::Argument& argument) {
+  if (const auto* value = std::get_if<device::ValueArgument>(&argument))
+    return {reinterpret_cast<const char*>(value->data()), value->size()};
+  if (const auto* local = std::get_if<device::LocalArgument>(&argument)) return bytes_of_number(local->size);
+  if (const auto* sampler = std::get_if<image::Sampler>(&argument)) return bytes_of_number(sampler->bits());
+  return bytes_of_number(std::get<device::BufferArgument>(argument).offset);
+}
+
+/// "<lx,ly,lz><gx,gy,gz>": the local size, then the number of groups.
+std::string problem_size(stats::Sizes global, stats::Sizes local) {
+  global.resize(3, 1);
+  local.resize(3, 1);
+  return fmt::format("<{},{},{}><{},{},{}>", local[0], local[1], local[2], global[0] / local[0],
+                     global[1] / local[1], global[2] / local[2]);
+}
+
+}  // namespace
+
+std::string_view Recording::Kept::bytes() const {
+  return {reinterpret_cast<const char*>(allocation->data()) + (item.address - allocation->address()),
+          item.size};
+}
+
+Manifest Recording::describe(const device::Launch& launch) {
+  Manifest manifest{.kernel = origin_.kernel,
+                    .entry = launch.kernel->name,
+                    .build_options = origin_.build_options,
+                    .launch = origin_.launch,
+                    .dimensions = launch.dimensions,
+                    .global_offset = launch.global_offset,
+                    .global_size = launch.global_size,
+                    .local_size = launch.local_size,
+                    .variables = device::variables_address(*launch.kernel),
+                    .arguments = origin_.arguments};
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    const device::Argument& argument = launch.arguments[index];
+    Item& item = manifest.arguments[index];
+    if (const auto* memory = memory_of(argument)) {
+      const auto* picture = std::get_if<device::ImageArgument>(&argument);
+      item.kind = picture != nullptr ? Item::Kind::image : Item::Kind::buffer;
+      if (picture != nullptr) item.layout = picture->layout;
+      item.address = memory->allocation->address() + memory->offset;
+      kept_.push_back({item, memory->allocation});
+    } else if (const auto* local = std::get_if<device::LocalArgument>(&argument)) {
+      item.kind = Item::Kind::local;
+      item.size = local->size;
+    } else {
+      item.size = bytes_of(argument).size();
+    }
+  }
+  for (const auto& block : launch.reachable) {
+    manifest.shared.push_back({.name = fmt::format("shared-{}", manifest.shared.size()),
+                               .kind = Item::Kind::buffer,
+                               .size = block->size(),
+                               .address = block->address(),
+                               .written = true});
+    kept_.push_back({manifest.shared.back(), block});
+  }
+  std::map<Address, std::uint64_t> sizes;
+  for (const Kept& each : kept_) sizes[each.allocation->address()] = each.allocation->size();
+  for (const auto& [address, size] : sizes) manifest.blocks.push_back({address, size});
+  return manifest;
+}
+
+void Recording::save_inputs(const device::Launch& launch) {
+  const Manifest manifest = describe(launch);
+  make_folder();
+  for (const Kept& each : kept_) save(each.item.input_file(), each.bytes());
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    const Item& item = manifest.arguments[index];
+    if (!item.is_memory()) save(item.input_file(), bytes_of(launch.arguments[index]));
+  }
+  save(kPtxFile, origin_.ptx);
+  if (origin_.source) save(kSourceFile, *origin_.source);
+  save(kManifestFile, to_json(manifest));
+}
+
+void Recording::save_outputs(const device::Completion& completion) {
+  if (completion.fault) return;
+  for (const Kept& each : kept_) {
+    if (each.item.written) save(each.item.output_file(), each.bytes());
+  }
+  save(kProblemSizeFile, problem_size(completion.stats.global_size, completion.stats.local_size));
+}
+
+/// Another process, or an earlier run, may have taken the launch's number.
+void Recording::make_folder() {
+  const fs::path parent = root_ / origin_.kernel;
+  fs::create_directories(parent);
+  folder_ = parent / std::to_string(origin_.launch);
+  for (unsigned attempt = 2; !fs::create_directory(folder_); ++attempt)
+    folder_ = parent / fmt::format("{}.{}", origin_.launch, attempt);
+}
+
+/// A file appears whole, or not at all.
+void Recording::save(const std::string& name, std::string_view bytes) const {
+  const fs::path path = folder_ / name, partial = folder_ / ".partial";
+  std::FILE* file = std::fopen(partial.c_str(), "wbe");
+  bool saved = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  if (file != nullptr) saved = std::fclose(file) == 0 && saved;
+  if (saved && std::rename(partial.c_str(), path.c_str()) == 0) return;
+  const std::string reason = std::strerror(errno);
+  std::remove(partial.c_str());
+  throw std::runtime_error(fmt::format("can't write {}: {}", path.string(), reason));
+}
+
+}  // namespace warpsim::capture

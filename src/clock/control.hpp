@@ -1,0 +1,57 @@
+// How the simulator moves the application's clocks. Without the preloaded clock library it all does nothing.
+// One thread at a time may call these.
+#pragma once
+
+#include "support/units.hpp"
+
+#pragma GCC visibility push(default)
+extern "C" {
+[[gnu::weak]] void warpsim_clock_stop();
+[[gnu::weak]] void warpsim_clock_resume();
+[[gnu::weak]] void warpsim_clock_advance(std::int64_t nanoseconds);
+}
+#pragma GCC visibility pop
+
+namespace warpsim::virtual_clock {
+
+/// Until the matching `resume`, the application's clocks stand still, and this thread reads the host's.
+inline void stop() {
+  if (warpsim_clock_stop != nullptr) warpsim_clock_stop();
+}
+
+inline void resume() {
+  if (warpsim_clock_resume != nullptr) warpsim_clock_resume();
+}
+
+inline void advance(Nanoseconds time) {
+  if (warpsim_clock_advance != nullptr) warpsim_clock_advance(time.count());
+}
+
+/// Stops the clocks for a scope.
+class Stopped {
+ public:
+  Stopped() { stop(); }
+  Stopped(const Stopped&) = delete;
+  Stopped& operator=(const Stopped&) = delete;
+  ~Stopped() { resume(); }
+};
+
+/// A mutex that stops the clocks while it is held.
+template <typename Mutex>
+class Stopping {
+ public:
+  void lock() {
+    mutex_.lock();
+    stop();
+  }
+  bool try_lock() { return mutex_.try_lock() && (stop(), true); }
+  void unlock() {
+    resume();
+    mutex_.unlock();
+  }
+
+ private:
+  Mutex mutex_;
+};
+
+}  // namespace warpsim::virtual_clock
