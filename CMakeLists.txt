@@ -54,6 +54,7 @@ add_subdirectory(libopencl)
 
 add_subdirectory(microbenchmarks)
 add_subdirectory(workloads)
+add_subdirectory(packaging)
 
 if(WARPSIM_TESTS)
   enable_testing()

@@ -43,7 +43,7 @@ void replay_command(const Arguments& arguments) {
   options.add_options()  //
       ("source", po::value<std::string>()->value_name("FILE"),
        "OpenCL C to compile in place of the captured program. A dump of BOAST's needs it")  //
-      ("build-options", po::value<std::string>()->value_name("TEXT"),
+      ("options", po::value<std::string>()->value_name("TEXT"),
        "For --source (default: the captured ones)")  //
       ("tolerance", po::value<std::string>()->value_name("X"),
        "Let floats be off by X times their buffer's largest value (default: 0)");
@@ -52,9 +52,9 @@ void replay_command(const Arguments& arguments) {
   if (line->rest.empty()) throw Failure(std::string("expected a folder: ") + usage);
 
   std::string build_options;
-  if (line->values.count("build-options") != 0) {
-    if (!(*line)["source"]) throw Failure("--build-options needs --source FILE");
-    build_options.append("=").append(line->values["build-options"].as<std::string>());
+  if (line->values.count("options") != 0) {
+    if (!(*line)["source"]) throw Failure("--options needs --source FILE");
+    build_options.append("=").append(line->values["options"].as<std::string>());
   }
   line->rest.insert(line->rest.begin(), {own_prefix() / "libexec/warpsim/warpsim-replay",
                                          checked_tolerance((*line)["tolerance"].value_or("0")),
