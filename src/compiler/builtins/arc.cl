@@ -4,9 +4,6 @@
 // Beyond this the polynomial is applied to the sine of half the arc cosine.
 #define ASIN_LIMIT 0.57f
 
-HELPER float normal_sqrt(float x) { return sfu_sqrt(x); }
-HELPER double normal_sqrt(double x) { return sqrt(x); }
-
 // Infinity has no place in the refinement of a double.
 HELPER float inverse_of_large(float a) { return reciprocal(a); }
 HELPER double inverse_of_large(double a) { return magnitude(a) < magnitude(INFINITY) ? reciprocal(a) : 0; }

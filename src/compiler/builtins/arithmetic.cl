@@ -49,19 +49,21 @@ BUILTIN double rsqrt(double x) { return __nvvm_rsqrt_approx_d(x); }
 LDEXP(float, power_of_two_f, 127, FLT_MANT_DIG)
 LDEXP(double, power_of_two_d, 1023, DBL_MANT_DIG)
 
-// Long division with 20 bits of quotient to a step, in which each remainder is exact.
-BUILTIN float fmod(float x, float y) {
-  const float divisor = ABS(y);
-  float rest = ABS(x);
-  if (!(rest < INFINITY && divisor > 0)) return NAN;
-  float scaled = divisor;
-  while (rest > scaled * 0x1p20f) scaled *= 0x1p20f;
-  for (;; scaled *= 0x1p-20f) {
-    if (rest >= scaled) rest = FMA(-RINT(divide(rest, scaled)), scaled, rest);
-    if (rest < 0) rest += scaled;
-    if (scaled == divisor) return COPYSIGN(rest, x);
+// Long division with a quotient of up to `step` at a time, in which each remainder is exact.
+#define FMOD(T, step)                                                            \
+  BUILTIN T fmod(T x, T y) {                                                     \
+    const T divisor = ABS(y);                                                    \
+    T rest = ABS(x), scaled = divisor;                                           \
+    if (!(rest < INFINITY && divisor > 0)) return NAN;                           \
+    while (rest > scaled * step) scaled *= step;                                 \
+    for (;; scaled *= 1 / step) {                                                \
+      if (rest >= scaled) rest = FMA(-RINT(divide(rest, scaled)), scaled, rest); \
+      if (rest < 0) rest += scaled;                                              \
+      if (scaled == divisor) return COPYSIGN(rest, x);                           \
+    }                                                                            \
   }
-}
+FMOD(float, 0x1p20f)
+FMOD(double, 0x1p50)
 
 // libclc flushes float denormals in these. As doubles they are normal numbers, and the result is exact.
 BUILTIN float remainder(float x, float y) { return remainder((double)x, (double)y); }

@@ -33,17 +33,17 @@ static constant double exp_d[] = {0x1.000000000000cp-1,  0x1.5555555555561p-3,  
 static constant float sin_f[] = {-0x1.555556p-3f, 0x1.111108p-7f, -0x1.a00f2cp-13f, 0x1.6cbd40p-19f};
 
 // The same, for P's argument in [0, 0.62].
-static constant double sin_d[] = {-0x1.5555555555555p-3, 0x1.111111111110bp-7,   -0x1.a01a01a018a5dp-13,
-                                  0x1.71de3a532e553p-19, -0x1.ae64528986e52p-26, 0x1.612089256735bp-33,
-                                  -0x1.aaa074b82b861p-41};
+#define SIN_D                                                                                    \
+  {-0x1.5555555555555p-3,  0x1.111111111110bp-7,  -0x1.a01a01a018a5dp-13, 0x1.71de3a532e553p-19, \
+   -0x1.ae64528986e52p-26, 0x1.612089256735bp-33, -0x1.aaa074b82b861p-41}
 
 // cos(x) = 1 + x^2 P(x^2), for P's argument in [0, 0.63].
 static constant float cos_f[] = {-0x1.000000p-1f, 0x1.55553cp-5f, -0x1.6c07e2p-10f, 0x1.990ed8p-16f};
 
 // The same, for P's argument in [0, 0.62].
-static constant double cos_d[] = {-0x1.0000000000000p-1, 0x1.555555555553bp-5,   -0x1.6c16c16c13df0p-10,
-                                  0x1.a01a019b5703ep-16, -0x1.27e4f74334223p-22, 0x1.1ee97a1f7ec30p-29,
-                                  -0x1.8f7b1d4858a56p-37};
+#define COS_D                                                                                    \
+  {-0x1.0000000000000p-1,  0x1.555555555553bp-5,  -0x1.6c16c16c13df0p-10, 0x1.a01a019b5703ep-16, \
+   -0x1.27e4f74334223p-22, 0x1.1ee97a1f7ec30p-29, -0x1.8f7b1d4858a56p-37}
 
 // tan(x) = x + x^3 P(x^2), for P's argument in [0, 0.63].
 static constant float tan_f[] = {0x1.5554bep-2f, 0x1.11341cp-3f, 0x1.b4bff8p-5f,
@@ -110,10 +110,19 @@ static constant double erf_d[] = {0x1.06eba8214db68p-3,   -0x1.812746b0379c2p-2,
 static constant float erfc_f[] = {-0x1.a0dc36p+0f, -0x1.d507aap-1f, -0x1.3abca6p-3f, 0x1.1bae58p-5f,
                                   -0x1.62efdap-8f, 0x1.08842ap-11f, -0x1.4fbc82p-16f};
 
-// 1 - erf(x) = exp(-x^2) P((x - 2) / (x + 2)) / (x + 2), for P's argument in [-1, 0.68].
-static constant float scaled_erfc_f[] = {0x1.058672p+0f,   -0x1.5fd390p-1f, 0x1.1e2decp-2f, -0x1.2a79f4p-5f,
-                                         -0x1.606168p-6f,  0x1.a56b7ap-8f,  0x1.90a3bep-9f, -0x1.7649c6p-11f,
-                                         -0x1.1bd688p-11f, -0x1.e62092p-15f};
+// 1 - erf(x) = exp(-x^2) P((x - 4) / (x + 4)) / (x + 4), for P's argument in [-1, 0.44].
+static constant float scaled_erfc_f[] = {0x1.18932cp+0f, -0x1.f3fe48p-1f, 0x1.8be174p-1f, -0x1.14e7dep-1f,
+                                         0x1.52e396p-2f, -0x1.64ae1ap-3f, 0x1.35d07ap-4f, -0x1.b1e9d6p-6f,
+                                         0x1.03c610p-7f, 0x1.c7732ap-10f};
+
+// The same, for P's argument in [-1, 0.75].
+static constant double scaled_erfc_d[] = {
+    0x1.18932bf08e154p+0,   -0x1.f3fe31ecb49c1p-1,  0x1.8be202d26c746p-1,   -0x1.14eacb1ad025fp-1,
+    0x1.52cac2370e630p-2,   -0x1.645fd8a4c3cf1p-3,  0x1.38dbd2c96f373p-4,   -0x1.b00c05280869ap-6,
+    0x1.908f46c7b0eb8p-8,   -0x1.269b5c591114ap-12, -0x1.dd2822828146ap-12, 0x1.72ce2176bdbb2p-13,
+    -0x1.e827d335bb8b0p-19, -0x1.3c7d18320eeadp-16, 0x1.3b4e1b1ef869ap-18,  0x1.806a8bf62858cp-20,
+    -0x1.c8d11887ead23p-21, -0x1.758ad764cfbe0p-24, 0x1.0f0d27de41ed1p-23,  0x1.5c1625c3d33fap-27,
+    -0x1.f14efd40bad3ep-27, -0x1.a4263426571b1p-29};
 
 // 1 / gamma(1 + x) = 1 + x P(x), for P's argument in [-0.5, 0.5].
 static constant double gamma_d[] = {

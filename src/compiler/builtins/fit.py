@@ -49,7 +49,7 @@ def scaled_erfc(x: Decimal) -> Decimal:
     if x < 3:
         return (x * x).exp() * (1 - erf(x))
     fraction = x
-    for k in range(80, 0, -1):
+    for k in range(150, 0, -1):
         fraction = x + k / (2 * fraction)
     return 1 / (fraction * PI.sqrt())
 
@@ -73,6 +73,10 @@ def evenly(_: Decimal) -> Decimal:
 
 def erf_tail(s: Decimal) -> Decimal:
     return erf(s.sqrt()) / s.sqrt() - 1
+
+
+def erfc_tail(t: Decimal) -> Decimal:
+    return scaled_erfc(8 / (1 - t) - 4) * 8 / (1 - t)
 
 
 def tan_tail(s: Decimal) -> Decimal:
@@ -120,11 +124,13 @@ FITS = [
     Fit("erf_d", "The same", erf_tail, 0, 1, 11, evenly),
     Fit("erfc_f", "1 - erf(x) = 2^(x P(x))", lambda x: (1 - erf(x)).ln() / Decimal(2).ln() / x,
         1, 4, 6, lambda x: (-x * x).exp()),
-    Fit("scaled_erfc_f", "1 - erf(x) = exp(-x^2) P((x - 2) / (x + 2)) / (x + 2)",
-        lambda t: scaled_erfc(4 / (1 - t) - 2) * 4 / (1 - t), -1, 0.68, 9, evenly),
+    Fit("scaled_erfc_f", "1 - erf(x) = exp(-x^2) P((x - 4) / (x + 4)) / (x + 4)", erfc_tail,
+        -1, 0.44, 9, evenly),
+    Fit("scaled_erfc_d", "The same", erfc_tail, -1, 0.75, 21, evenly),
     Fit("gamma_d", "1 / gamma(1 + x) = 1 + x P(x)",
         lambda x: ((-log_gamma(1 + x)).exp() - 1) / x, -0.5, 0.5, 15),
 ]
+IN_MEMORY = ("sin_d", "cos_d")  # Rows of a table, from which each work-item reads the one that it needs.
 
 
 def solve(rows: list[list[Decimal]]) -> list[Decimal]:
@@ -175,7 +181,10 @@ def main() -> None:
         single = fit.name.endswith("_f")
         values = ", ".join(literal(value, single) for value in remez(fit))
         print(f"\n// {fit.meaning}, for P's argument in [{fit.low}, {fit.high}].")
-        print(f"static constant {'float' if single else 'double'} {fit.name}[] = {{{values}}};")
+        if fit.name in IN_MEMORY:
+            print(f"#define {fit.name.upper()} {{{values}}}")
+        else:
+            print(f"static constant {'float' if single else 'double'} {fit.name}[] = {{{values}}};")
     words = ", ".join(f"{bits >> 64 * i & 2 ** 64 - 1:#018x}" for i in reversed(range(20)))
     print("\n// The whole part of 2/pi, then its fraction.")
     print(f"static constant ulong two_over_pi[] = {{{words}}};")

@@ -57,13 +57,13 @@ ALL_LENGTHS(3)
 ALL_LENGTHS(4)
 
 // If the sum of squares leaves the range of T, or comes near the denormals, both are first scaled by `big`.
-#define HYPOT(T, tiny, big)                                                        \
-  BUILTIN T hypot(T x, T y) {                                                      \
-    const T##2 v = (T##2)(x, y);                                                   \
-    const T size = largest(v);                                                     \
-    const T scale = size < tiny ? big : size > 1 / tiny ? 1 / big : 1;             \
-    const T undo = size < tiny ? 1 / big : size > 1 / tiny ? big : 1;              \
-    return size == INFINITY ? size : exact_sqrt(dot(v * scale, v * scale)) * undo; \
+#define HYPOT(T, tiny, big)                                                         \
+  BUILTIN T hypot(T x, T y) {                                                       \
+    const T##2 v = (T##2)(x, y);                                                    \
+    const T size = largest(v);                                                      \
+    const T scale = size < tiny ? big : size > 1 / tiny ? 1 / big : 1;              \
+    const T undo = size < tiny ? 1 / big : size > 1 / tiny ? big : 1;               \
+    return size == INFINITY ? size : normal_sqrt(dot(v * scale, v * scale)) * undo; \
   }
 HYPOT(float, 0x1p-45f, 0x1p90f)
 HYPOT(double, 0x1p-450, 0x1p600)

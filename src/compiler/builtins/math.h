@@ -35,7 +35,10 @@ DEFINE_HORNER(double)
 // One instruction of the special function unit each. Denormals count as zero.
 HELPER float sfu_exp2(float x) { return __nvvm_ex2_approx_ftz_f(x); }
 HELPER float sfu_reciprocal(float x) { return __nvvm_rcp_approx_ftz_f(x); }
-HELPER float sfu_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
+
+// For a number that is not a denormal.
+HELPER float normal_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
+HELPER double normal_sqrt(double x) { return sqrt(x); }
 
 // Within 2 ulp over the whole range, whatever the build's options make of the operator.
 HELPER float divide(float a, float b) {

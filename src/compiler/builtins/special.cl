@@ -11,13 +11,20 @@ BUILTIN double erf(double x) {
   return ABS(x) < 1 ? FMA(POLYNOMIAL(erf_d, x * x), x, x) : COPYSIGN(1 - erfc(ABS(x)), x);
 }
 
-BUILTIN float erfc(float x) {
-  const float a = ABS(x) > 10.1f ? 10.1f : ABS(x), square = a * a, r = reciprocal(a + 2);
-  const float scaled = POLYNOMIAL(scaled_erfc_f, (a - 2) * r) * r;
-  const float tail =
-      FMA(scaled, FMA(-a, a, square), scaled) * exp2_of_product(-square, M_LOG2E_F, LOG2E_F_LOW, 0);
-  return x < 0 ? 2 - tail : tail;
-}
+HELPER float exp_of_negative(float x) { return exp2_of_product(-x, M_LOG2E_F, LOG2E_F_LOW, 0); }
+HELPER double exp_of_negative(double x) { return exp(-x); }
+
+// From `last` on the result is zero. The square's rounding error is made good, as the exponential magnifies
+// it.
+#define ERFC(T, suffix, last)                                                         \
+  BUILTIN T erfc(T x) {                                                               \
+    const T a = ABS(x) > last ? last : ABS(x), square = a * a, r = reciprocal(a + 4); \
+    const T scaled = POLYNOMIAL(scaled_erfc##suffix, (a - 4) * r) * r;                \
+    const T tail = FMA(scaled, FMA(-a, a, square), scaled) * exp_of_negative(square); \
+    return x < 0 ? 2 - tail : tail;                                                   \
+  }
+ERFC(float, _f, 10.1f)
+ERFC(double, _d, 27.3)
 
 // gamma(n + t) is gamma(1 + t), multiplied or divided by the numbers t + k between. Those are exact, and
 // their product is kept in two parts, scaled so that it stays in range.
