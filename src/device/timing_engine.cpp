@@ -1,9 +1,111 @@
+// Performance mode: runs launches on the timing model, and relates its cycles to the platform's clock.
+#include <list>
+#include <map>
+
 #include "device/engine.hpp"
+#include "timing/gpu.hpp"
+#include "timing/report.hpp"
 
 namespace warpsim::device {
+namespace {
 
-std::unique_ptr<Engine> make_timing_engine(const config::Settings&, ProgressObserver) {
-  throw config::Error("performance mode is not built yet: use --mode functional");
+using timing::Cycle;
+
+class TimingEngine : public Engine {
+ public:
+  TimingEngine(const config::Settings& settings, ProgressObserver observer)
+      : Engine(settings, std::move(observer)), detail_{settings.profile, !settings.trace_path.empty()} {}
+
+  std::optional<Completion> advance(Nanoseconds limit) override {
+    submit_new_jobs();
+    // A launch that ends in a window is known only after it, so the model runs past the limit by less than
+    // one.
+    while (ended_.empty() && !running_.empty() && time_of(gpu_->next_event()) <= limit) {
+      for (const timing::Launch* launch : gpu_->run_window()) finish(*launch);
+      if (++windows_ % kWindowsPerReport == 0) look_in_on_launches();
+    }
+    if (ended_.empty() || ended_.begin()->first > limit) return std::nullopt;
+    return std::move(ended_.extract(ended_.begin()).mapped());
+  }
+
+ private:
+  static constexpr unsigned kWindowsPerReport = 8;
+
+  struct Run {
+    Run(std::unique_ptr<Job> started, const config::Config& config, timing::Launch::Detail detail)
+        : job(std::move(started)), launch(job->grid(), config, detail) {}
+    std::unique_ptr<Job> job;
+    timing::Launch launch;
+  };
+
+  void take(std::unique_ptr<Job> job) override {
+    const Nanoseconds begin = job->start() + launch_overhead();
+    new_jobs_.emplace(begin, std::move(job));
+  }
+
+  void submit_new_jobs() {
+    if (new_jobs_.empty()) return;
+    if (!gpu_) gpu_.emplace(config(), handlers(), crew());
+    // The model's clock stands still while it is idle, so a launch's cycles don't depend on when it starts.
+    if (gpu_->is_idle()) {
+      gpu_->settle();
+      origin_ = {gpu_->now(), new_jobs_.begin()->first};
+    }
+    for (auto& [begin, job] : std::exchange(new_jobs_, {})) {
+      gpu_->submit(running_.emplace_back(std::move(job), config(), detail_).launch, cycle_of(begin));
+    }
+  }
+
+  void look_in_on_launches() {
+    for (Run& run : running_) {
+      const timing::Launch& launch = run.launch;
+      if (launch.groups_started == 0 || launch.abandoned) continue;
+      const double done =
+          static_cast<double>(launch.groups_ended) / static_cast<double>(launch.grid.group_count());
+      if (!report_progress(*run.job, done)) gpu_->abandon(run.launch);
+    }
+  }
+
+  void finish(const timing::Launch& launch) {
+    const auto run = std::ranges::find(running_, &launch, [](const Run& other) { return &other.launch; });
+    const Nanoseconds end = std::max(time_of(launch.end), run->job->start() + Nanoseconds(1));
+    Completion completion = run->job->complete(end, timing::findings_of(launch), launch.abandoned);
+    timing::report(launch, config(), completion.stats);
+    completion.stats.start_ns = completion.start.count();
+    completion.stats.time_ns = (completion.end - completion.start).count();
+    for (const timing::Stay& stay : launch.stays) {
+      completion.spans.push_back({stay.group, stay.core, time_of(stay.start), time_of(stay.time)});
+    }
+    ended_.emplace(end, std::move(completion));
+    running_.erase(run);
+  }
+
+  double cycles_per_nanosecond() const { return config().core.clock_mhz / 1000; }
+  Nanoseconds time_of(Cycle cycle) const {
+    return origin_.time +
+           Nanoseconds(std::llround(static_cast<double>(cycle - origin_.cycle) / cycles_per_nanosecond()));
+  }
+  Cycle cycle_of(Nanoseconds time) const {
+    const Nanoseconds since = std::max(time - origin_.time, Nanoseconds(0));
+    return origin_.cycle + std::llround(static_cast<double>(since.count()) * cycles_per_nanosecond());
+  }
+
+  timing::Launch::Detail detail_;
+  std::multimap<Nanoseconds, std::unique_ptr<Job>> new_jobs_;  ///< By when their first work-group can start.
+  std::list<Run> running_;
+  std::multimap<Nanoseconds, Completion> ended_;
+  std::optional<timing::Gpu> gpu_;
+  struct {
+    Cycle cycle = 0;
+    Nanoseconds time{};
+  } origin_;
+  unsigned windows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_timing_engine(const config::Settings& settings, ProgressObserver observer) {
+  return std::make_unique<TimingEngine>(settings, std::move(observer));
 }
 
 }  // namespace warpsim::device

@@ -26,6 +26,12 @@ class Crew {
   /// Runs tasks 0 to count - 1, and rethrows an exception of theirs. A thread takes the same tasks each time,
   /// which keeps their data in its cache, and then helps with the rest.
   void run(std::size_t count, const Task& task);
+  /// Likewise, but on this thread alone unless the work is worth sharing.
+  template <typename Work>
+  void run_if(bool worth_sharing, std::size_t count, Work work) {
+    if (worth_sharing && size() > 1) return run(count, work);
+    for (std::size_t number = 0; number < count; ++number) work(number);
+  }
 
  private:
   struct alignas(64) Share {

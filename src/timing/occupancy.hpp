@@ -15,6 +15,7 @@ struct Resources {
     return need.groups <= groups && need.warps <= warps && need.registers <= registers &&
            need.local_bytes <= local_bytes;
   }
+  bool operator==(const Resources&) const = default;
   Resources& operator+=(const Resources& more);
   Resources& operator-=(const Resources& less);
 };

@@ -1,0 +1,46 @@
+// Turns the addresses of a warp's access into lines, and finds how they fall on the 32 banks of 4 bytes that
+// L1 and local memory share.
+#pragma once
+
+#include <span>
+
+#include "exec/access.hpp"
+#include "timing/memory/packet.hpp"
+
+namespace warpsim::timing {
+
+struct LineAccess {
+  Line line;
+  Words words;
+};
+
+class Coalescer {
+ public:
+  /// The lines, in the order of their first lanes. They are valid until the next call. Private memory starts
+  /// at `stack`, and has a line for each word, with a word for each lane.
+  std::span<const LineAccess> coalesce(const exec::Access& access, Line stack = 0);
+
+  // The rest are about the access last coalesced.
+
+  /// Passes over the banks. Each pass takes one word from each bank, and moves at most 128 bytes of
+  /// registers.
+  unsigned passes(const exec::Access& access, bool is_load) const;
+  /// The passes that it would take without bank conflicts.
+  static unsigned fewest_passes(const exec::Access& access, bool is_load);
+  /// How many steps an atomic takes on one of its lines. A step can update each word of one sector once.
+  unsigned atomic_operations(const exec::Access& access, const LineAccess& line) const;
+
+ private:
+  /// Returns the line's place in the list.
+  unsigned add(Line line, Words words);
+  void add_run(Address first, unsigned bytes);
+
+  std::array<LineAccess, 4 * exec::kWarpSize> lines_{};
+  unsigned count_ = 0;
+  std::array<std::uint8_t, 1024> hints_{};  ///< By hash, a place in `lines_`. It may be left from before.
+};
+
+/// The most lanes of an access that are on one bank, whatever their addresses.
+unsigned lanes_on_busiest_bank(const exec::Access& access);
+
+}  // namespace warpsim::timing

@@ -1,0 +1,199 @@
+#include "timing/core/core.hpp"
+
+#include "exec/control.hpp"
+#include "exec/float_environment.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+/// Private memory has lines of its own, far from any buffer's.
+constexpr Line kFirstStackLine = 0xc000'0000;
+
+void set_results(Warp& warp, const Step& step, Cycle ready) {
+  const Wait wait(ready, step.blame);
+  for (const Operand result : step.results) warp.scoreboard[result] = wait;
+}
+
+const Launch& launch_of(const Warp& warp) { return *warp.group->stay.launch; }
+
+}  // namespace
+
+Core::Core(const config::Config& config, const Layout& layout, const exec::Handlers& handlers,
+           unsigned number)
+    : config_(config), number_(number), context_(handlers), memory_(config, layout, number) {
+  subcores_.reserve(config.core.subcores);
+  for (unsigned count = 0; count < config.core.subcores; ++count) subcores_.emplace_back(config);
+  context_.log = &log_;
+  context_.core = number;
+}
+
+Cycle Core::next_event() const {
+  Cycle next = std::min(memory_.l1().next_reply(), arrivals_.empty() ? kNever : arrivals_.front().time);
+  for (const Subcore& subcore : subcores_) next = std::min(next, subcore.next_try());
+  return next;
+}
+
+void Core::run(Cycle end) {
+  const exec::FloatEnvironment environment;
+  window_end_ = end;
+  issued = 0;
+  memory_.l1().open_until(end);
+  for (Cycle now = next_event(); now < end; now = next_event()) {
+    if (memory_.l1().next_reply() == now) take_replies(now);
+    for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front()) {
+      start_group(arrivals_.front(), now);
+    }
+    for (Subcore& subcore : subcores_) {
+      if (subcore.next_try() > now) continue;
+      if (Warp* warp = subcore.issue(now, memory_.l1().has_room())) issue(*warp, now);
+    }
+  }
+}
+
+void Core::take_replies(Cycle now) {
+  const bool had_room = memory_.l1().has_room();
+  while (memory_.l1().next_reply() == now) {
+    memory_.take_reply([&](LoadStoreUnit::Owner owner, Cycle ready) {
+      Warp& warp = *owner.warp;
+      set_results(warp, *owner.step, ready);
+      --warp.group->open_loads;
+      if (warp.state->paths.finished()) {
+        leave_if_done(*warp.group, now);
+      } else if (warp.wait.is_open()) {
+        prepare(warp, now);
+      }
+    });
+  }
+  if (had_room || !memory_.l1().has_room()) return;
+  for (Subcore& subcore : subcores_) subcore.retry(now);
+}
+
+void Core::issue(Warp& warp, Cycle now) {
+  const Step& step = *warp.step;
+  ++issued;
+  const Cycle before = step.continues ? warp.chain : 0;
+  warp.chain = step.chained ? std::max(before, now) + step.latency : std::max(before, now + step.latency);
+  if (step.ending != Step::Ending::none) return end_stretch(warp, now);
+  set_results(warp, step, warp.chain);
+  if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
+  ++warp.step;
+  prepare(warp, now);
+}
+
+void Core::prepare(Warp& warp, Cycle now) {
+  const Step& step = *warp.step;
+  Wait wait = longest(warp.hold, warp.scoreboard[step.guard].delayed(step.guard_latency));
+  for (const Operand need : step.needs) wait = longest(wait, warp.scoreboard[need]);
+  if (step.needs_more) [[unlikely]] {
+    for (const Operand need : launch_of(warp).steps.ops[step.pc].more_needs)
+      wait = longest(wait, warp.scoreboard[need]);
+  }
+  warp.wait = wait;
+  subcores_[warp.subcore].await(warp, now);
+}
+
+void Core::end_stretch(Warp& warp, Cycle now) {
+  const Step& step = *warp.step;
+  const Launch& launch = launch_of(warp);
+  const exec::Op* const ops = launch.grid.program().ops.data();
+  exec::Paths& paths = warp.state->paths;
+  const exec::Mask active = paths.active();
+  context_.enter(*warp.state, launch.grid, warp.counters->findings);
+  context_.clock = now;
+
+  const std::uint32_t first = paths.pc();
+  for (const exec::Op* op = ops + first; op != ops + step.pc; ++op) context_.execute(*op, active);
+  paths.go_to(step.pc);
+  const exec::Op& op = ops[step.pc];
+  const bool steers = step.ending == Step::Ending::control;
+  const exec::Mask lanes = steers ? 0 : context_.execute(op, active);
+  const std::uint32_t steps_done = &step - launch.steps.steps.data() + (context_.must_retry ? 0 : 1);
+  const std::uint32_t steps_counted =
+      warp.is_retrying ? &step - launch.steps.steps.data() : ops[first].issued_before;
+  warp.counters->findings.count(steps_done - steps_counted, active);
+  warp.is_retrying = std::exchange(context_.must_retry, false);
+  if (warp.is_retrying) [[unlikely]] {
+    // It reads what an atomic of this window changes, which is not known until the window's end.
+    warp.counters->stall(step.blame, 1);
+    warp.hold = Wait(window_end_, step.blame);
+    return prepare(warp, now);
+  }
+  Visits& visits = warp.counters->stretches[launch.steps.ops[step.pc].stretch];
+  ++visits.warps;
+  visits.lanes += std::popcount(active);
+  if (steers) return steer(warp, now);
+
+  if (step.ending == Step::Ending::compute) {
+    set_results(warp, step, warp.chain);
+  } else if (lanes != 0 && step.ending == Step::Ending::memory) {
+    access_memory(warp, lanes, now);
+  } else if (lanes != 0) {
+    const bool is_local = op.details.as<exec::Scope>() == exec::Scope::group;
+    const Cycle latency =
+        is_local ? config_.control.group_fence_latency : config_.control.device_fence_latency;
+    warp.hold = Wait(std::max(now, warp.memory_passed) + latency, step.blame);
+  }
+  paths.go_to(step.pc + 1);
+  follow_paths(warp, now);
+}
+
+void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
+  const Step& step = *warp.step;
+  const Launch& launch = launch_of(warp);
+  const exec::Access& access = context_.access;
+  LoadStoreUnit::Instruction instruction{access,
+                                         launch.steps.ops[step.pc].memory,
+                                         warp.counters->memory,
+                                         warp.counters->lines[step.blame.line],
+                                         {&warp, &step},
+                                         launch.slot};
+  if (instruction.use.kind != MemoryUse::Kind::exchange) lanes = access.lanes;
+  if (lanes == 0) return set_results(warp, step, warp.chain);  // All were out of bounds.
+
+  if (access.space == exec::Space::constant) {
+    instruction.in_constant_bank = launch.grid.is_in_constant_bank(access.address(exec::first_lane(lanes)));
+  } else if (access.space == exec::Space::stack) {
+    const unsigned place = warp.group->seat * launch.grid.warps_per_group() + warp.state->index;
+    instruction.stack =
+        kFirstStackLine + (place * config_.core.count + number_) * (launch.grid.program().stack_bytes / 4);
+  }
+  const LoadStoreUnit::Outcome outcome = memory_.issue(instruction, now);
+  subcores_[warp.subcore].queue_memory_until(outcome.started);
+  warp.memory_passed = std::max(warp.memory_passed, outcome.passed);
+  warp.group->open_loads += outcome.ready == kNever;
+  set_results(warp, step, outcome.ready);
+}
+
+void Core::steer(Warp& warp, Cycle now) {
+  const Step& step = *warp.step;
+  const Launch& launch = launch_of(warp);
+  const exec::Op& op = launch.grid.program().ops[step.pc];
+  exec::Paths& paths = warp.state->paths;
+  const exec::Mask before = paths.active();
+  const exec::Mask taken = before & context_.predicate(op.guard);
+  const bool splits = op.opcode == exec::Opcode::branch && taken != 0 && taken != before;
+  warp.counters->lines[step.blame.line].divergent_branches += splits;
+
+  const bool is_cut_short = launch.abandoned || warp.group->stay.trapped;
+  if (is_cut_short || exec::steer(context_, op) == exec::Flow::trapped) {
+    warp.group->stay.trapped |= !is_cut_short;
+    while (paths.active() != 0) paths.exit(paths.active());
+  }
+  if (paths.active() == 0) return warp_stopped(warp, step.blame, now);
+
+  const auto& control = config_.control;
+  const bool other_lanes_run = splits || (paths.active() & before) == 0;
+  const Cycle latency = other_lanes_run             ? control.divergence_latency
+                        : paths.pc() != step.pc + 1 ? control.taken_latency
+                                                    : control.branch_latency;
+  warp.hold = Wait(now + latency, step.blame);
+  follow_paths(warp, now);
+}
+
+void Core::follow_paths(Warp& warp, Cycle now) {
+  const Launch& launch = launch_of(warp);
+  warp.step = &launch.steps.steps[launch.grid.program().ops[warp.state->paths.pc()].issued_before];
+  prepare(warp, now);
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,68 @@
+// One core: it takes work-groups, issues their warps' steps on its sub-cores, and has the operations
+// performed.
+#pragma once
+
+#include <deque>
+
+#include "exec/context.hpp"
+#include "timing/core/load_store_unit.hpp"
+#include "timing/core/subcore.hpp"
+
+namespace warpsim::timing {
+
+class Core {
+ public:
+  Core(const config::Config& config, const Layout& layout, const exec::Handlers& handlers, unsigned number);
+
+  /// Work-groups come in order of time, and only when there is room for them.
+  void post_group(const Stay& stay) { arrivals_.push_back(stay); }
+  void post_reply(const Packet& reply) { memory_.l1().post_reply(reply); }
+
+  /// Does all that happens before `end`. It changes nothing outside the core.
+  void run(Cycle end);
+  Cycle next_event() const;
+  /// Makes the run's writes to global memory visible to the other cores.
+  void commit_writes() { log_.commit(); }
+
+  // What the last run left. The reader clears the lists.
+  std::vector<Packet>& requests() { return memory_.l1().requests; }
+  std::vector<Stay> departures;
+  std::uint64_t issued = 0;
+
+ private:
+  // residents.cpp
+  void start_group(const Stay& stay, Cycle now);
+  /// For a launch's first work-group on this core.
+  void join(Launch& launch, Cycle now);
+  Subcore& emptiest_subcore();
+  void warp_stopped(Warp& warp, Blame blame, Cycle now);
+  void leave_if_done(Group& group, Cycle now);
+
+  // core.cpp
+  void take_replies(Cycle now);
+  void issue(Warp& warp, Cycle now);
+  /// Works out what the warp's next step waits for.
+  void prepare(Warp& warp, Cycle now);
+  /// Performs the stretch that ends at the warp's step, and moves the warp on.
+  void end_stretch(Warp& warp, Cycle now);
+  void access_memory(Warp& warp, exec::Mask lanes, Cycle now);
+  void steer(Warp& warp, Cycle now);
+  /// Sends the warp to where its paths now are.
+  void follow_paths(Warp& warp, Cycle now);
+
+  const config::Config& config_;
+  unsigned number_;
+  Cycle window_end_ = 0;
+  Cycle parameters_ready_ = 0;
+  std::vector<Subcore> subcores_;
+  unsigned next_subcore_ = 0;
+  Port warp_starts_, barrier_;
+  std::deque<Stay> arrivals_;
+  std::deque<Group> groups_;
+  std::vector<Group*> vacant_;
+  exec::Context context_;
+  exec::WriteLog log_;
+  LoadStoreUnit memory_;
+};
+
+}  // namespace warpsim::timing

@@ -1,0 +1,86 @@
+// A core's L1 data cache and its end of the network. It is sectored and written through, and a line takes its
+// place only when the data arrives, so misses are limited by the MSHRs and never by the ways.
+#pragma once
+
+#include "timing/core/coalescer.hpp"
+#include "timing/mailbox.hpp"
+#include "timing/memory/layout.hpp"
+#include "timing/memory/miss_table.hpp"
+#include "timing/memory/tag_array.hpp"
+
+namespace warpsim::timing {
+
+class L1Cache {
+ public:
+  /// Names whoever waits for a reply.
+  using Token = std::uint32_t;
+  /// When, and for which launch, a line is asked for.
+  struct Occasion {
+    Cycle time;
+    LaunchSlot launch;
+    Token token;
+  };
+
+  L1Cache(const config::Config& config, const Layout& layout, unsigned core);
+
+  void reset(std::uint64_t bytes) { tags_.reset(bytes); }
+
+  struct Lookup {
+    bool waits;        ///< The token will come back.
+    unsigned fetched;  ///< Sectors that were neither here nor on their way.
+  };
+  Lookup load(LineAccess access, Occasion occasion);
+  void store(LineAccess access, Occasion occasion);
+  /// For an uncached read or an atomic. The token comes back, but for a reduction.
+  void pass_on(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
+
+  /// Whether another instruction may start. All its lines are then taken, so the limits can be passed by that
+  /// much.
+  bool has_room() const { return reads_ < config_.l1.mshrs && writes_ < config_.l1.max_writes; }
+  /// When the queue of flits that wait to leave is no longer over its limit.
+  Cycle queue_has_room_at() const {
+    return request_port_.free_at() - std::min(request_port_.free_at(), queue_cycles_);
+  }
+
+  void post_reply(const Packet& reply) { replies_.post(reply); }
+  /// Lets the replies that reach the core before `end` in, as fast as its port takes them.
+  void open_until(Cycle end);
+  Cycle next_reply() const { return replies_.next(); }
+  /// Takes the next reply, and calls `answered(token)` for each line that it completes. True if it had data.
+  template <typename Answered>
+  bool take_reply(Answered answered);
+
+  /// What has been sent. The reader clears it.
+  std::vector<Packet> requests;
+
+ private:
+  static TagArray::Key key_of(Line line) { return {line, line}; }
+  void send(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
+
+  const config::Config& config_;
+  const Layout& layout_;
+  std::uint16_t core_;
+  Ticks request_flit_, reply_flit_;
+  Cycle queue_cycles_;
+  unsigned reads_ = 0, writes_ = 0;  ///< Under way.
+  Port request_port_, reply_port_;
+  TagArray tags_;
+  Mailbox<Packet> replies_;
+  MissTable<Token> misses_;
+};
+
+template <typename Answered>
+bool L1Cache::take_reply(Answered answered) {
+  const Packet reply = replies_.front();
+  replies_.pop();
+  --(reply.writes() ? writes_ : reads_);
+  if (reply.kind == Packet::Kind::read) {
+    tags_.insert(key_of(reply.line), reply.words);
+    misses_.fill(reply.line, reply.words, answered);
+  } else if (reply.reply_flits() != 0) {
+    answered(reply.token);
+  }
+  return reply.reply_flits() != 0;
+}
+
+}  // namespace warpsim::timing

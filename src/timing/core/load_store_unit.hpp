@@ -1,0 +1,87 @@
+// A core's one path to memory. Local memory, L1 and shuffles take turns on its banks, a pass a cycle;
+// constants and images have their own stages before it.
+#pragma once
+
+#include "timing/core/l1_cache.hpp"
+#include "timing/core/memory_use.hpp"
+#include "timing/counters.hpp"
+
+namespace warpsim::timing {
+
+struct Warp;
+struct Step;
+
+class LoadStoreUnit {
+ public:
+  /// Who is told when a result that had to wait for L2 is ready.
+  struct Owner {
+    Warp* warp = nullptr;
+    const Step* step = nullptr;
+  };
+  struct Instruction {
+    const exec::Access& access;  ///< With at least one lane. An exchange doesn't use it.
+    MemoryUse use;
+    MemoryCounters& counters;
+    LineCounters& line;
+    Owner owner;
+    LaunchSlot launch = 0;
+    Line stack = 0;  ///< Where the warp's private memory is.
+    bool in_constant_bank = false;
+  };
+  struct Outcome {
+    Cycle started;  ///< When it leaves its sub-core's queue.
+    Cycle passed;   ///< When it leaves the unit.
+    Cycle ready;    ///< When its result is; kNever if the owner will be told.
+  };
+
+  LoadStoreUnit(const config::Config& config, const Layout& layout, unsigned core);
+
+  /// Empties the caches, and gives L1 what local memory leaves.
+  void reset(std::uint64_t l1_bytes);
+  Outcome issue(const Instruction& instruction, Cycle now);
+
+  /// Takes L1's next reply, and calls `finished(owner, ready)` for each result that it completes.
+  template <typename Finished>
+  void take_reply(Finished finished);
+
+  L1Cache& l1() { return l1_; }
+  const L1Cache& l1() const { return l1_; }
+
+ private:
+  struct OpenLoad {
+    Owner owner;
+    unsigned lines;  ///< Still to come.
+    unsigned latency;
+    Cycle ready;  ///< As far as the lines that have come go.
+  };
+
+  Outcome use_banks(const Instruction& instruction, Cycle now, Ticks busy, Cycle latency);
+  Outcome access_local(const Instruction& instruction, Cycle now);
+  Outcome access_constant(const Instruction& instruction, Cycle now);
+  Outcome access_global(const Instruction& instruction, Cycle now, unsigned extra_latency);
+  /// Returns whether the line's reply must be waited for.
+  bool access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion);
+
+  const config::Config& config_;
+  Ticks tag_, fill_;
+  Port banks_, constant_port_, texture_port_;
+  Pool<OpenLoad> open_;
+  L1Cache l1_;
+  TagArray constants_;
+  bool constants_are_stale_ = true;
+  Coalescer coalescer_;
+};
+
+template <typename Finished>
+void LoadStoreUnit::take_reply(Finished finished) {
+  const Cycle now = l1_.next_reply();
+  const bool had_data = l1_.take_reply([&](L1Cache::Token token) {
+    OpenLoad& load = open_[token];
+    if (--load.lines != 0) return;
+    finished(load.owner, std::max(load.ready, now + load.latency));
+    open_.remove(token);
+  });
+  if (had_data) banks_.reserve(now, fill_);
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,32 @@
+// A sub-core's pipes, and which of them each kind of instruction can take.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace warpsim::timing {
+
+enum class Pipe : std::uint8_t { alu, fma, second_fma, fp64, special, uniform, system, branch, memory };
+inline constexpr unsigned kPipeCount = 9;
+
+/// The pipes that can take an instruction, in order of preference. They may be the same.
+struct Route {
+  Pipe first = Pipe::alu, second = Pipe::alu;
+  /// Tells routes apart: instructions with the same one are all held up when one is.
+  std::uint8_t number = 0;
+
+  static constexpr unsigned kCount = kPipeCount + 2;
+  static constexpr Route only(Pipe pipe) { return {pipe, pipe, static_cast<std::uint8_t>(pipe)}; }
+  static constexpr Route either_integer() { return {Pipe::fma, Pipe::alu, kPipeCount}; }
+  static constexpr Route either_fma() { return {Pipe::second_fma, Pipe::fma, kPipeCount + 1}; }
+};
+
+/// A value for each pipe.
+template <typename Value>
+struct ByPipe {
+  std::array<Value, kPipeCount> values{};
+  Value& operator[](Pipe pipe) { return values[static_cast<unsigned>(pipe)]; }
+  const Value& operator[](Pipe pipe) const { return values[static_cast<unsigned>(pipe)]; }
+};
+
+}  // namespace warpsim::timing

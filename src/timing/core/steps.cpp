@@ -1,0 +1,186 @@
+#include "timing/core/steps.hpp"
+
+#include <stdexcept>
+
+namespace warpsim::timing {
+namespace {
+
+using exec::Opcode;
+using exec::Slot;
+using exec::Unit;
+
+struct UnitTiming {
+  Route route;
+  unsigned latency, interval;
+};
+
+UnitTiming timing_of(Unit unit, const config::Config& config) {
+  const auto& pipe = config.pipe;
+  const Route fma = Route::only(Pipe::fma);
+  switch (unit) {
+    case Unit::alu: return {Route::only(Pipe::alu), pipe.alu_latency, pipe.alu_interval};
+    case Unit::either: return {Route::either_integer(), pipe.alu_latency, pipe.alu_interval};
+    case Unit::multiply: return {fma, pipe.fma_latency, pipe.fma_interval};
+    case Unit::wide: return {fma, pipe.wide_latency, 2 * pipe.fma_interval};
+    case Unit::fp32:
+      return {pipe.fma_count > 1 ? Route::either_fma() : fma, pipe.fma_latency, pipe.fma_interval};
+    case Unit::fp64: return {Route::only(Pipe::fp64), pipe.fp64_latency, pipe.fp64_interval};
+    case Unit::special:
+    case Unit::convert64: return {Route::only(Pipe::special), pipe.special_latency, pipe.special_interval};
+    case Unit::system: return {Route::only(Pipe::system), pipe.system_latency, pipe.system_interval};
+    case Unit::uniform: return {Route::only(Pipe::uniform), pipe.uniform_latency, pipe.uniform_interval};
+    case Unit::memory: return {Route::only(Pipe::memory), config.local.latency, pipe.memory_interval};
+    case Unit::branch: break;
+  }
+  return {Route::only(Pipe::branch), config.control.branch_latency, config.control.branch_interval};
+}
+
+Step::Ending ending_of(const exec::Op& op, const std::string& recipe) {
+  if (exec::is_control(op.opcode)) return Step::Ending::control;
+  if (op.opcode == Opcode::fence) return Step::Ending::fence;
+  if (exec::unit_of(recipe.back()) == Unit::memory) return Step::Ending::memory;
+  return op.opcode == Opcode::clock ? Step::Ending::compute : Step::Ending::none;
+}
+
+class Decoder {
+ public:
+  Decoder(const exec::Program& program, const config::Config& config) : program_(program), config_(config) {}
+
+  Steps run(bool by_line) {
+    out_.operands = kFirstPredicate + program_.predicates + program_.rows;
+    out_.ops.resize(program_.ops.size());
+    out_.reads_parameters = std::ranges::any_of(program_.constants, &exec::Constant::is_launch_word);
+    out_.line_numbers = {0};
+    if (by_line) number_lines();
+    std::vector<bool> is_target(program_.ops.size() + 1);
+    for (const exec::Op& op : program_.ops) {
+      if (op.opcode == Opcode::branch) is_target[op.details.control] = true;
+    }
+    for (std::uint32_t pc = 0; pc < program_.ops.size(); ++pc) add_op(pc, is_target[pc + 1]);
+    return std::move(out_);
+  }
+
+ private:
+  static constexpr Operand kFirstPredicate = 2;
+
+  /// Every core keeps counters for each row, so a huge kernel's neighbouring lines share one.
+  void number_lines() {
+    constexpr std::size_t kMaxRows = 2048;
+    const auto& notes = program_.annotations;
+    out_.lines_are_ptx = std::ranges::all_of(notes, [](const auto& note) { return note.source_line == 0; });
+    const auto line_of_op = [&](std::size_t pc) {
+      return out_.lines_are_ptx ? notes[pc].ptx_line : notes[pc].source_line;
+    };
+    std::vector<unsigned> lines{0};
+    for (std::size_t pc = 0; pc < notes.size(); ++pc) lines.push_back(line_of_op(pc));
+    std::ranges::sort(lines);
+    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+    const std::size_t together = divide_up(lines.size(), kMaxRows);
+    for (std::size_t at = together; at < lines.size(); at += together) out_.line_numbers.push_back(lines[at]);
+    for (std::size_t pc = 0; pc < notes.size(); ++pc) {
+      out_.ops[pc].line = (std::ranges::lower_bound(lines, line_of_op(pc)) - lines.begin()) / together;
+    }
+  }
+
+  void add_op(std::uint32_t pc, bool before_target) {
+    const exec::Op& op = program_.ops[pc];
+    const std::string& recipe = program_.annotations[pc].recipe;
+    if (recipe.empty() || op.issued_before != out_.steps.size()) {
+      throw std::logic_error("an operation of " + program_.name + " has no instructions to issue");
+    }
+    OpFacts& facts = out_.ops[pc];
+    facts.memory = memory_use(op);
+    facts.stretch = out_.stretches;
+
+    // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
+    // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
+    const bool stands_alone = exec::unit_of(recipe.back()) == Unit::branch;
+    for (std::size_t at = 0; at < recipe.size(); ++at) {
+      const UnitTiming unit = timing_of(exec::unit_of(recipe[at]), config_);
+      Step& step = out_.steps.emplace_back();
+      step.pc = pc;
+      step.latency = unit.latency;
+      step.interval = unit.interval;
+      step.route = unit.route;
+      step.blame = {reason_for(op, facts.memory), facts.line};
+      step.continues = at > 0;
+      step.chained = at > 0 && exec::waits_for_previous(recipe[at]);
+      step.next_waits = stands_alone && at + 1 < recipe.size() &&
+                        (exec::waits_for_previous(recipe[at + 1]) || at + 2 == recipe.size());
+    }
+    add_needs(op, out_.steps[op.issued_before], facts);
+
+    Step& last = out_.steps.back();
+    for (unsigned i = 0; i < op.result_count; ++i) last.results[i] = operand(op.results[i], kNeverRead);
+    last.ending = ending_of(op, recipe);
+    if (last.ending == Step::Ending::none && before_target) last.ending = Step::Ending::compute;
+    out_.stretches += last.ending != Step::Ending::none;
+  }
+
+  /// The results count too: an earlier write of the same register must be done.
+  void add_needs(const exec::Op& op, Step& step, OpFacts& facts) const {
+    step.guard = operand(op.guard, kAlwaysReady);
+    step.guard_latency = step.guard == kAlwaysReady ? 0 : config_.control.guard_latency;
+    unsigned count = 0;
+    const auto need = [&](Slot slot) {
+      const Operand place = operand(slot, kAlwaysReady);
+      if (place == kAlwaysReady || std::ranges::count(step.needs, place) != 0) return;
+      if (count < step.needs.size()) {
+        step.needs[count++] = place;
+      } else {
+        facts.more_needs.push_back(place);
+      }
+    };
+    std::for_each_n(op.sources.begin(), op.source_count, need);
+    std::for_each_n(op.results.begin(), op.result_count, need);
+    step.needs_more = !facts.more_needs.empty();
+  }
+
+  Operand operand(Slot slot, Operand otherwise) const {
+    if (slot.bank() == Slot::Bank::registers) return kFirstPredicate + program_.predicates + slot.index();
+    return slot.bank() == Slot::Bank::predicates && slot.index() != 0 ? kFirstPredicate + slot.index()
+                                                                      : otherwise;
+  }
+
+  MemoryUse memory_use(const exec::Op& op) const {
+    using Kind = MemoryUse::Kind;
+    MemoryUse use{Kind::exchange, op.result_count != 0, op.details.is_volatile};
+    if (op.opcode == Opcode::load) use.kind = Kind::load;
+    if (op.opcode == Opcode::image_read) use.kind = Kind::image_load;
+    if (op.opcode == Opcode::store || op.opcode == Opcode::image_write) use.kind = Kind::store;
+    if (op.opcode != Opcode::atomic) return use;
+    use.kind = Kind::atomic;
+    // The hardware counts lanes that add one in local memory, and the compiler combines lanes that it knows
+    // to have the same global address.
+    const auto kind = op.details.as<exec::AtomicKind>();
+    const Slot value = op.sources[op.source_count - 1];
+    use.merges_in_local = kind == exec::AtomicKind::add && !use.has_result &&
+                          value.bank() == Slot::Bank::constants &&
+                          program_.constants[value.index()] == exec::Constant{false, 1};
+    use.merges_in_global = op.sources[0].bank() == Slot::Bank::constants &&
+                           kind != exec::AtomicKind::add_float && kind != exec::AtomicKind::exchange &&
+                           kind != exec::AtomicKind::compare_swap;
+    return use;
+  }
+
+  static Stall reason_for(const exec::Op& op, MemoryUse use) {
+    if (op.opcode == Opcode::barrier) return Stall::barrier;
+    if (op.opcode == Opcode::fence) return Stall::fence;
+    if (exec::is_control(op.opcode)) return Stall::branch;
+    if (use.kind == MemoryUse::Kind::exchange) return Stall::dependency;
+    if (op.details.space == exec::Space::shared) return Stall::local_memory;
+    return op.details.space == exec::Space::constant ? Stall::constant_memory : Stall::global_memory;
+  }
+
+  const exec::Program& program_;
+  const config::Config& config_;
+  Steps out_;
+};
+
+}  // namespace
+
+Steps decode(const exec::Program& program, const config::Config& config, bool by_line) {
+  return Decoder(program, config).run(by_line);
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,67 @@
+// A program as the core issues it: a step for each hardware instruction, with its pipe, latency and operands.
+//
+// The steps only say when things happen. The operations are performed a stretch at a time, at the stretch's
+// last step, which keeps a warp's registers hot in the host's cache. A stretch ends wherever the model needs
+// an outcome or paths can meet: at a memory or control operation, and before a branch's target.
+#pragma once
+
+#include <vector>
+
+#include "config/config.hpp"
+#include "exec/program.hpp"
+#include "timing/core/memory_use.hpp"
+#include "timing/core/pipes.hpp"
+#include "timing/core/wait.hpp"
+
+namespace warpsim::timing {
+
+/// A place in a warp's scoreboard, which has one for each register and predicate.
+using Operand = std::uint32_t;
+inline constexpr Operand kAlwaysReady = 0;
+inline constexpr Operand kNeverRead = 1;
+
+struct alignas(64) Step {
+  /// What the stretch that it ends does last.
+  enum class Ending : std::uint8_t { none, compute, memory, fence, control };
+
+  std::array<Operand, 4> needs{};  ///< An operation's first step waits for these, and for its guard.
+  std::array<Operand, 4> results{kNeverRead, kNeverRead, kNeverRead, kNeverRead};  ///< Of its last step.
+  Operand guard = kAlwaysReady;
+  std::uint32_t pc = 0;
+  std::uint16_t guard_latency = 0;
+  std::uint16_t latency = 0;
+  std::uint16_t interval = 0;
+  Blame blame;  ///< For the time that others wait for it.
+  Route route;
+  Ending ending = Ending::none;
+  bool needs_more = false;  ///< There are more than fit in `needs`.
+
+  // Within an operation of several steps:
+  bool continues = false;   ///< It isn't the first.
+  bool chained = false;     ///< It takes the result of the step before,
+  bool next_waits = false;  ///< and the step after it can't issue until it is done.
+};
+
+/// The rest of what the core knows of an operation.
+struct OpFacts {
+  std::vector<Operand> more_needs;
+  MemoryUse memory;
+  std::uint32_t stretch = 0;  ///< The one that it is in.
+  std::uint16_t line = 0;
+};
+
+struct Steps {
+  /// An operation's first step is at its `issued_before`.
+  std::vector<Step> steps;
+  std::vector<OpFacts> ops;
+  std::uint32_t stretches = 0;
+  std::uint32_t operands = 0;
+  std::vector<unsigned> line_numbers;  ///< For each row of the profile.
+  bool lines_are_ptx = false;
+  bool reads_parameters = false;
+};
+
+/// Without `by_line`, the profile has one row.
+Steps decode(const exec::Program& program, const config::Config& config, bool by_line);
+
+}  // namespace warpsim::timing

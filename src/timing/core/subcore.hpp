@@ -1,0 +1,98 @@
+// A quarter of a core: its warps, its scheduler and its pipes. It issues at most one instruction in a cycle,
+// and accounts for every cycle in which it doesn't.
+#pragma once
+
+#include "timing/core/alarm_wheel.hpp"
+#include "timing/core/warp.hpp"
+
+namespace warpsim::timing {
+
+class Subcore {
+ public:
+  explicit Subcore(const config::Config& config)
+      : scheduler_(make_warp_scheduler(config.core.scheduler)), memory_queue_(config.pipe.memory_queue) {}
+
+  unsigned warp_count() const { return std::popcount(resident_); }
+  /// The new warp must then be given to `await`.
+  void admit(Warp& warp, Cycle now);
+  void remove(const Warp& warp) { resident_ &= ~warp_set_of(warp.number); }
+
+  /// Lets a warp issue its step once its `wait` is over. If that is still open, call this again when it
+  /// isn't.
+  void await(const Warp& warp, Cycle now) {
+    const Cycle until = warp.wait.until();
+    if (until >= kNever) return;
+    const WarpSet set = warp_set_of(warp.number);
+    wanting_[warp.step->route.number] |= set;
+    if (until <= std::max(now, next_slot_)) {
+      ready_ |= set;
+    } else {
+      ready_ |= alarms_.advance(now);
+      alarms_.set(warp.number, until);
+    }
+    next_try_ = std::min(next_try_, std::max({until, now, next_slot_}));
+  }
+
+  /// Nothing can issue before this, unless `await` or `retry` is called.
+  Cycle next_try() const { return next_try_; }
+  void retry(Cycle now) { next_try_ = std::min(next_try_, std::max(now, next_slot_)); }
+
+  /// Issues the step of a warp that is ready and finds its pipe free, and returns that warp, or null.
+  Warp* issue(Cycle now, bool memory_has_room) {
+    ready_ |= alarms_.advance(now);
+    WarpSet candidates = memory_has_room ? ready_ : ready_ & ~wanting_[Route::only(Pipe::memory).number];
+    next_try_ = alarms_.next();
+    while (candidates != 0) {
+      Warp& warp = *warps_[has_one(candidates) ? oldest(candidates)
+                                               : scheduler_->choose({candidates, resident_, last_})];
+      const Route route = warp.step->route;
+      const Pipe pipe = free_at_[route.first] <= now ? route.first : route.second;
+      if (free_at_[pipe] <= now) return take_slot(warp, pipe, now);
+      next_try_ = std::min({next_try_, free_at_[route.first], free_at_[route.second]});
+      candidates &= ~wanting_[route.number];
+    }
+    return nullptr;
+  }
+
+  /// The memory instruction just issued stays in this sub-core's queue until that cycle.
+  void queue_memory_until(Cycle cycle) {
+    memory_queue_[queue_place_] = cycle;
+    if (++queue_place_ == memory_queue_.size()) queue_place_ = 0;
+    free_at_[Pipe::memory] = std::max(free_at_[Pipe::memory], memory_queue_[queue_place_]);
+  }
+
+ private:
+  static bool has_one(WarpSet warps) { return (warps & (warps - 1)) == 0; }
+
+  Warp* take_slot(Warp& warp, Pipe pipe, Cycle now) {
+    if (now > next_slot_) account_idle_slots(warp, now);
+    last_ = warp_set_of(warp.number);
+    ready_ &= ~last_;
+    wanting_[warp.step->route.number] &= ~last_;
+    free_at_[pipe] = now + warp.step->interval;
+    warp.counters->busy[pipe] += warp.step->interval;
+    next_slot_ = now + 1;
+    next_try_ = ready_ != 0 ? next_slot_ : alarms_.next();
+    return &warp;
+  }
+
+  void account_idle_slots(const Warp& issuing, Cycle now) const;
+  /// Closes the gaps between the warps' numbers.
+  void renumber(Cycle now);
+
+  WarpSet ready_ = 0;
+  WarpSet resident_ = 0;
+  WarpSet last_ = 0;
+  Cycle next_slot_ = 0;  ///< The first cycle that is not accounted for.
+  Cycle next_try_ = kNever;
+  std::unique_ptr<WarpScheduler> scheduler_;
+  ByPipe<Cycle> free_at_;
+  std::array<WarpSet, Route::kCount> wanting_{};
+  std::array<Warp*, 64> warps_{};
+  unsigned next_number_ = 0;
+  std::vector<Cycle> memory_queue_;  ///< A ring of when the latest memory instructions leave it.
+  std::size_t queue_place_ = 0;
+  AlarmWheel alarms_;
+};
+
+}  // namespace warpsim::timing

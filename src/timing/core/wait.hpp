@@ -1,0 +1,58 @@
+// Until when a warp waits, and what is to blame.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "timing/time.hpp"
+
+namespace warpsim::timing {
+
+/// Why an issue slot went unused. The slots that no reason takes found the sub-core without warps.
+enum class Stall : std::uint8_t {
+  launch,      ///< A new warp is being set up.
+  dependency,  ///< For the result of arithmetic.
+  global_memory,
+  local_memory,
+  constant_memory,
+  pipe_busy,
+  memory_queue,  ///< The load-store unit has no room.
+  branch,
+  barrier,
+  fence,
+  instruction_fetch,
+};
+inline constexpr auto kStallNames = std::to_array<std::string_view>(
+    {"launch", "dependency", "global_memory", "local_memory", "constant_memory", "pipe_busy", "memory_queue",
+     "branch", "barrier", "fence", "instruction_fetch"});
+
+struct Blame {
+  Stall reason = Stall::launch;
+  std::uint16_t line = 0;  ///< A row of the launch's profile.
+};
+
+/// One word, so that the longest of several waits is their maximum.
+class Wait {
+ public:
+  constexpr Wait() = default;
+  constexpr Wait(Cycle until, Blame blame)
+      : bits_(until << kBlameBits | static_cast<unsigned>(blame.line) << 4 |
+              static_cast<unsigned>(blame.reason)) {}
+
+  constexpr Cycle until() const { return bits_ >> kBlameBits; }
+  constexpr Blame blame() const {
+    return {static_cast<Stall>(bits_ & 15), static_cast<std::uint16_t>(bits_ >> 4)};
+  }
+  /// Whether its end is still unknown.
+  constexpr bool is_open() const { return until() >= kNever; }
+
+  constexpr Wait delayed(Cycle more) const { return Wait(bits_ + (more << kBlameBits)); }
+  friend constexpr Wait longest(Wait a, Wait b) { return Wait(std::max(a.bits_, b.bits_)); }
+
+ private:
+  static constexpr unsigned kBlameBits = 20;
+  explicit constexpr Wait(std::uint64_t bits) : bits_(bits) {}
+  std::uint64_t bits_ = 0;
+};
+
+}  // namespace warpsim::timing

@@ -1,0 +1,136 @@
+#include "timing/gpu.hpp"
+
+#include "exec/float_environment.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+/// Longer windows would save nothing, and make sorting their messages slower.
+constexpr Cycle kLongestWindow = 1024;
+/// Fewer instructions than this are issued sooner than other threads could join in.
+constexpr std::uint64_t kInstructionsWorthSharing = 300;
+
+}  // namespace
+
+Gpu::Gpu(const config::Config& config, const exec::Handlers& handlers, Crew& crew)
+    : config_(config),
+      crew_(crew),
+      memory_(config, crew),
+      cores_(config.core.count,
+             [this, &handlers](unsigned number) {
+               return std::make_unique<Core>(config_, memory_.layout(), handlers, number);
+             }),
+      dispatcher_(config),
+      window_(std::min<Cycle>({memory_.least_latency(), config.dispatch.turnaround, kLongestWindow})) {}
+
+void Gpu::settle() {
+  while (next_event() < kNever) run_window();
+}
+
+void Gpu::submit(Launch& launch, Cycle ready) {
+  launch.end = launch.begin = std::max(ready, now_);
+  launch.activity = ActivityLog(window_);
+  waiting_.insert(std::ranges::upper_bound(waiting_, launch.begin, {}, &Launch::begin), &launch);
+}
+
+void Gpu::abandon(Launch& launch) {
+  launch.abandoned = true;
+  dispatcher_.drop(launch);
+}
+
+Cycle Gpu::next_event() const {
+  Cycle next = std::min({dispatcher_.next_event(), cores_.next_event(), memory_.next_event()});
+  if (!waiting_.empty() && running_.size() < config_.dispatch.max_launches) {
+    next = std::min(next, waiting_.front()->begin);
+  }
+  for (const Running& running : running_) next = std::min(next, end_of(*running.launch));
+  return std::max(next, now_);
+}
+
+std::vector<Launch*> Gpu::run_window() {
+  const Cycle start = next_event();
+  if (start >= kNever) throw std::logic_error("the timing model has launches but nothing left to do");
+  now_ = start + window_;
+  admit_launches();
+  dispatcher_.run(now_);
+  for (const Stay& stay : dispatcher_.placed) cores_.wake(stay.core, stay.time).post_group(stay);
+  core_work_ += dispatcher_.placed.size() * 16;
+  dispatcher_.placed.clear();
+  run_cores(now_);
+
+  std::vector<Launch*> ended;
+  std::erase_if(running_, [&](const Running& running) {
+    Launch& launch = *running.launch;
+    if (launch.detail.profile) sample(launch, start);
+    if (end_of(launch) > now_) return false;
+    launch.end = end_of(launch);
+    launch.traffic = memory_.traffic(launch.slot);
+    launch.l2_busy = memory_.l2_busy() - running.l2_busy_before;
+    ended.push_back(&launch);
+    return true;
+  });
+  return ended;
+}
+
+void Gpu::admit_launches() {
+  for (;
+       !waiting_.empty() && waiting_.front()->begin < now_ && running_.size() < config_.dispatch.max_launches;
+       waiting_.pop_front()) {
+    Launch& launch = *waiting_.front();
+    launch.end = launch.begin = std::max(launch.begin, now_ - window_);
+    const auto has_slot = [&](const Running& other) { return other.launch->slot == launch.slot; };
+    while (std::ranges::any_of(running_, has_slot)) ++launch.slot;
+    memory_.traffic(launch.slot) = {};
+    running_.push_back({&launch, memory_.l2_busy()});
+    if (launch.has_groups_to_start()) dispatcher_.add(launch);
+  }
+}
+
+void Gpu::run_cores(Cycle end) {
+  const std::size_t count = cores_.select(end);
+  crew_.run_if(std::exchange(core_work_, 0) >= kInstructionsWorthSharing, count,
+               [&](std::size_t task) { cores_.selected(task).run(end); });
+  cores_.collect([&](Core& core) {
+    core_work_ += core.issued + core.requests().size();
+    memory_.send(core.requests());
+    core.requests().clear();
+    for (const Stay& stay : core.departures) group_ended(stay);
+    core.departures.clear();
+  });
+  const auto commit_writes = [&] {
+    const exec::FloatEnvironment environment;
+    for (std::size_t task = 0; task < count; ++task) cores_.selected(task).commit_writes();
+  };
+  memory_.run(end, commit_writes, [&](std::span<const Packet> replies) {
+    for (const Packet& reply : replies) cores_.wake(reply.core, reply.time).post_reply(reply);
+  });
+}
+
+void Gpu::group_ended(const Stay& stay) {
+  Launch& launch = *stay.launch;
+  dispatcher_.post_departure(stay);
+  ++launch.groups_ended;
+  launch.end = std::max(launch.end, stay.time);
+  if (launch.detail.stays) launch.stays.push_back(stay);
+  if (launch.detail.profile)
+    launch.activity.note_stay(stay.start - launch.begin, stay.time - launch.begin, launch.group.warps);
+  if (stay.trapped) abandon(launch);
+}
+
+Cycle Gpu::end_of(const Launch& launch) const {
+  const Traffic& traffic = memory_.traffic(launch.slot);
+  if (launch.has_groups_to_start() || launch.groups_ended < launch.groups_started || traffic.unanswered != 0)
+    return kNever;
+  return std::max(launch.end, traffic.last_answer);
+}
+
+void Gpu::sample(Launch& launch, Cycle start) {
+  const Traffic& traffic = memory_.traffic(launch.slot);
+  stats::Activity total{.l2_sectors = traffic.l2_sectors,
+                        .dram_bytes = traffic.dram_read_bytes + traffic.dram_write_bytes};
+  for (const auto& counters : launch.counters)
+    total.warp_instructions += counters ? counters->findings.warp_instructions : 0;
+  launch.activity.note_totals(start - std::min(start, launch.begin), total);
+}
+
+}  // namespace warpsim::timing

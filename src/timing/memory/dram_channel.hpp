@@ -1,0 +1,53 @@
+// One DRAM channel: a request queue, banks with row buffers, a data bus, and refresh.
+//
+// The controller is taken to open a request's row as soon as it can after the request arrives, so opening
+// rows overlaps with other banks' transfers.
+#pragma once
+
+#include "timing/mailbox.hpp"
+#include "timing/memory/layout.hpp"
+#include "timing/pool.hpp"
+
+namespace warpsim::timing {
+
+/// What reading an open row adds to L2's latency.
+Cycle dram_latency(const config::Config& config);
+/// For which a burst occupies a channel.
+Ticks dram_burst_time(const config::Config& config);
+
+class DramChannel {
+ public:
+  /// Channels refresh in turn, by their numbers.
+  DramChannel(const config::Config& config, const Layout& layout, unsigned number);
+
+  void post_request(const Packet& request) { requests_.post(request); }
+
+  /// Schedules the transfers that are decided before `end`.
+  void run(Cycle end);
+  Cycle next_event() const {
+    return std::max(state_.bus_free.floor(), queue_.empty() ? requests_.next() : 0);
+  }
+
+  /// What `run` has sent: writes are answered too. The reader clears it.
+  std::vector<Packet> replies;
+
+ private:
+  void admit(Cycle now);
+  void serve(const DramRequest& request);
+  /// Moves a transfer's start past a refresh that comes due before it.
+  Ticks after_refresh(Ticks start);
+
+  const Layout& layout_;
+  std::unique_ptr<DramScheduler> scheduler_;
+  std::size_t capacity_;
+  Cycle latency_;
+  Ticks burst_, activate_, precharge_, activate_interval_, turnaround_, refresh_interval_, refresh_;
+
+  Mailbox<Packet> requests_;
+  std::vector<DramRequest> queue_;
+  Pool<Packet> packets_;
+  DramState state_;
+  Ticks next_activate_, next_refresh_;
+};
+
+}  // namespace warpsim::timing

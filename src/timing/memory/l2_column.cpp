@@ -1,0 +1,145 @@
+#include "timing/memory/l2_column.hpp"
+
+namespace warpsim::timing {
+
+L2Column::L2Column(const config::Config& config, const Layout& layout) : config_(config.l2), layout_(layout) {
+  const auto clocks = [&](double count) {
+    return Ticks::of(count * config.core.clock_mhz / config_.clock_mhz);
+  };
+  clock_ = clocks(1);
+  write_ = clocks(config_.write_clocks);
+  min_write_ = clocks(config_.min_write_clocks);
+  atomic_ = clocks(config_.atomic_clocks);
+  atomic_return_ = clocks(config_.atomic_return_clocks);
+  for (unsigned partition = 0; partition < config_.partitions; ++partition) {
+    slices_.push_back({TagArray(config_.ways, config_.replacement)});
+    slices_.back().tags.reset(config_.size / config_.slices);
+  }
+}
+
+void L2Column::run(Cycle end) {
+  requests_.open_until(end);
+  dram_replies_.open_until(end);
+  for (Cycle next = next_event(); next < end; next = next_event()) {
+    now_ = std::max(now_, next);
+    if (dram_replies_.next() <= now_) {
+      take_dram_reply(dram_replies_.front());
+      dram_replies_.pop();
+      continue;
+    }
+    Visit visit = visit_for(requests_.front());
+    requests_.pop();
+    if (!visit.packet.writes()) {
+      read(visit);
+    } else if (visit.packet.kind == Packet::Kind::write) {
+      write(visit);
+    } else {
+      atomic(visit);
+    }
+  }
+}
+
+L2Column::Visit L2Column::visit_for(const Packet& request) const {
+  Visit visit{request,
+              {request.line, layout_.number_in_column(request.line)},
+              layout_.partition_of_core(request.core),
+              layout_.home(request.line)};
+  visit.packet.time = std::max(request.time, now_);
+  return visit;
+}
+
+void L2Column::read(Visit& visit) {
+  const Words words = visit.packet.words;
+  occupy(visit, visit.own, clock_ * divide_up(count_sectors(words), config_.read_sectors));
+  if (visit.own != visit.home) {
+    const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key);
+    if (missing == 0) return reply(visit.packet, 0);
+    // The home's time is taken now, to keep its port in order, and the request waits for both slices.
+    const Cycle served = std::exchange(visit.packet.time, now_);
+    occupy(visit, visit.home, clock_ * divide_up(count_sectors(whole_bursts(missing)), config_.read_sectors));
+    visit.packet.time = std::max(visit.packet.time, served);
+  }
+  if (!fetch(visit)) finish_at_home(visit);
+}
+
+// A write takes its words as they are: nothing is fetched.
+void L2Column::write(Visit& visit) {
+  const Words words = visit.packet.words;
+  occupy(visit, visit.own, std::max(write_ * visit.packet.request_flits(), min_write_));
+  for (unsigned partition = 0; partition < slices_.size(); ++partition) {
+    if (partition == visit.own || partition == visit.home) {
+      insert(visit, partition, words, partition == visit.home);
+    } else {
+      slices_[partition].tags.invalidate(visit.key, whole_sectors(words));
+    }
+  }
+  reply(visit.packet, visit.own == visit.home ? 0 : config_.far_latency);
+}
+
+void L2Column::atomic(Visit& visit) {
+  const Ticks each = visit.packet.kind == Packet::Kind::atomic ? atomic_ + atomic_return_ : atomic_;
+  occupy(visit, visit.home, each * visit.packet.operations);
+  if (!fetch(visit)) finish_at_home(visit);
+}
+
+bool L2Column::fetch(const Visit& visit) {
+  const Words missing = visit.packet.words & ~slices_[visit.home].tags.look_up(visit.key);
+  if (missing == 0) return false;
+  Packet request = visit.packet;
+  request.kind = Packet::Kind::read;
+  request.words = misses_.add(request.line, whole_bursts(missing), visit.packet);
+  if (request.words != 0) ask_dram(request, visit.home);
+  return true;
+}
+
+void L2Column::finish_at_home(Visit& visit) {
+  const Words words = visit.packet.words;
+  if (visit.packet.writes()) {
+    insert(visit, visit.home, words, true);
+    for (unsigned partition = 0; partition < slices_.size(); ++partition) {
+      if (partition != visit.home) slices_[partition].tags.invalidate(visit.key, whole_sectors(words));
+    }
+  } else if (visit.own != visit.home) {
+    insert(visit, visit.own, whole_bursts(words), false);
+  }
+  reply(visit.packet, visit.own == visit.home ? 0 : config_.far_latency);
+}
+
+void L2Column::take_dram_reply(const Packet& reply) {
+  const unsigned home = reply.core;
+  if (slices_[home].under_way-- == config_.mshrs) --full_slices_;
+  if (reply.writes()) return;
+  insert(visit_for(reply), home, reply.words, false);
+  misses_.fill(reply.line, reply.words, [&](const Packet& waiting) {
+    Visit visit = visit_for(waiting);
+    finish_at_home(visit);
+  });
+}
+
+void L2Column::occupy(Visit& visit, unsigned partition, Ticks duration) {
+  busy_ += duration;
+  visit.packet.time = slices_[partition].port.reserve(visit.packet.time, duration);
+}
+
+void L2Column::insert(const Visit& visit, unsigned partition, Words words, bool dirty) {
+  const TagArray::WriteBack evicted = slices_[partition].tags.insert(visit.key, words, dirty);
+  if (evicted.words == 0) return;
+  Packet request = visit.packet;
+  request.kind = Packet::Kind::write;
+  request.line = evicted.line;
+  request.words = evicted.words;
+  ask_dram(request, partition);
+}
+
+void L2Column::ask_dram(Packet request, unsigned partition) {
+  if (++slices_[partition].under_way == config_.mshrs) ++full_slices_;
+  request.core = partition;
+  dram_requests.push_back(request);
+}
+
+void L2Column::reply(Packet packet, Cycle further) {
+  packet.time += config_.latency + further;
+  replies.push_back(packet);
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,73 @@
+// One slice of each L2 partition. Together they hold every copy of their lines.
+//
+// A core talks to the slice in its own partition. A line's home slice fetches it, performs its atomics and
+// writes it back; the others keep copies. All the latency is added to the reply, which is what lets the rest
+// of the GPU run ahead for a window.
+#pragma once
+
+#include "timing/mailbox.hpp"
+#include "timing/memory/layout.hpp"
+#include "timing/memory/miss_table.hpp"
+#include "timing/memory/tag_array.hpp"
+
+namespace warpsim::timing {
+
+class L2Column {
+ public:
+  L2Column(const config::Config& config, const Layout& layout);
+
+  void post_request(const Packet& request) { requests_.post(request); }
+  void post_dram_reply(const Packet& reply) { dram_replies_.post(reply); }
+
+  /// Does all that happens before `end`.
+  void run(Cycle end);
+  Cycle next_event() const {
+    return std::min(dram_replies_.next(), is_stalled() ? kNever : requests_.next());
+  }
+  /// Summed over the slices, since the start.
+  Ticks busy() const { return busy_; }
+
+  /// What `run` has sent. The reader clears them.
+  std::vector<Packet> replies, dram_requests;
+
+ private:
+  struct Slice {
+    TagArray tags;
+    Port port;
+    unsigned under_way = 0;  ///< Its DRAM requests.
+  };
+  /// A request in service.
+  struct Visit {
+    Packet packet;
+    TagArray::Key key;
+    unsigned own, home;  ///< Partitions.
+  };
+
+  Visit visit_for(const Packet& request) const;
+  void read(Visit& visit);
+  void write(Visit& visit);
+  void atomic(Visit& visit);
+  /// Waits in the home slice for the words that it lacks. False if it lacks none.
+  bool fetch(const Visit& visit);
+  /// For a read or an atomic whose words are now in the home slice.
+  void finish_at_home(Visit& visit);
+  void take_dram_reply(const Packet& reply);
+
+  void occupy(Visit& visit, unsigned partition, Ticks duration);
+  void insert(const Visit& visit, unsigned partition, Words words, bool dirty);
+  void ask_dram(Packet request, unsigned partition);
+  void reply(Packet packet, Cycle further);
+  bool is_stalled() const { return full_slices_ != 0; }
+
+  const config::Config::L2& config_;
+  const Layout& layout_;
+  Ticks clock_, write_, min_write_, atomic_, atomic_return_;
+  std::vector<Slice> slices_;
+  Mailbox<Packet> requests_, dram_replies_;
+  MissTable<Packet> misses_;
+  unsigned full_slices_ = 0;
+  Cycle now_ = 0;
+  Ticks busy_;
+};
+
+}  // namespace warpsim::timing

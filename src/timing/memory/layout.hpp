@@ -1,0 +1,46 @@
+// Where each line belongs: its column and home partition in L2, and its channel, bank and row in DRAM.
+#pragma once
+
+#include "config/config.hpp"
+#include "timing/memory/packet.hpp"
+#include "timing/policies/policies.hpp"
+
+namespace warpsim::timing {
+
+class Layout {
+ public:
+  explicit Layout(const config::Config& config)
+      : mapping_(make_mapping(config.l2.mapping)),
+        partitions_(config.l2.partitions),
+        columns_(config.l2.slices / config.l2.partitions),
+        channels_(config.dram.channels),
+        banks_(config.dram.banks),
+        block_shift_(shift_for(config.l2.interleave)),
+        home_shift_(shift_for(config.l2.home_interleave)),
+        row_shift_(shift_for(config.dram.row_size)) {}
+
+  /// A column is one slice of each partition. Together they hold every copy of their lines.
+  unsigned columns() const { return columns_; }
+  unsigned partition_of_core(unsigned core) const { return core % partitions_; }
+
+  unsigned column(Line line) const { return mapping_->choose(line >> block_shift_, columns_); }
+  unsigned home(Line line) const { return mapping_->choose(line >> home_shift_, partitions_); }
+  std::uint32_t number_in_column(Line line) const { return number_among(line, columns_); }
+
+  unsigned channel(Line line) const { return mapping_->choose(line >> block_shift_, channels_); }
+  /// Rows are numbered through all the banks of a channel.
+  std::uint32_t row(Line line) const { return number_among(line, channels_) >> row_shift_; }
+  unsigned bank(std::uint32_t row) const { return mapping_->choose(row, banks_); }
+
+ private:
+  static unsigned shift_for(std::uint64_t bytes) { return std::countr_zero(bytes / kLineBytes); }
+  std::uint32_t number_among(Line line, unsigned count) const {
+    return (line >> block_shift_) / count << block_shift_ | (line & ((1U << block_shift_) - 1));
+  }
+
+  std::unique_ptr<const Mapping> mapping_;
+  unsigned partitions_, columns_, channels_, banks_;
+  unsigned block_shift_, home_shift_, row_shift_;
+};
+
+}  // namespace warpsim::timing

@@ -1,0 +1,80 @@
+// What travels between the cores, L2 and DRAM: a request for part of one line, which comes back as its reply.
+#pragma once
+
+#include <bit>
+
+#include "support/units.hpp"
+#include "timing/time.hpp"
+
+namespace warpsim::timing {
+
+inline constexpr unsigned kLineBytes = 128;
+inline constexpr unsigned kSectorBytes = 32;
+inline constexpr unsigned kBurstBytes = 64;
+
+/// The number of a line of memory. Addresses 512 GiB apart share one, which can only affect time.
+using Line = std::uint32_t;
+constexpr Line line_of(Address address) { return address / kLineBytes; }
+
+/// A bit for each 4-byte word of a line. So a sector is a byte of the mask, and a burst a half.
+using Words = std::uint32_t;
+
+constexpr Words first_words_of_sectors(Words words) {
+  words |= words >> 4;
+  words |= words >> 2;
+  return (words | words >> 1) & 0x01010101;
+}
+constexpr Words whole_sectors(Words words) { return first_words_of_sectors(words) * 0xff; }
+constexpr unsigned count_sectors(Words words) { return first_words_of_sectors(words) * 0x01010101 >> 24; }
+constexpr Words whole_bursts(Words words) {
+  return ((words & 0xffff) != 0 ? 0xffff : 0) | (words > 0xffff ? 0xffff0000 : 0);
+}
+constexpr unsigned count_bursts(Words words) { return ((words & 0xffff) != 0) + (words > 0xffff); }
+
+/// Spreads consecutive or strided numbers evenly over 0 to `count` - 1.
+constexpr std::uint32_t scatter(std::uint32_t number, std::uint32_t count) {
+  number *= 0x9e3779b1;
+  number = (number ^ number >> 15) * 0x85ebca6b;
+  return std::uint64_t{number} * count >> 32;
+}
+
+/// Like `number % count`, but each run of `count` numbers is rotated by a hash, so no stride has a favourite.
+constexpr std::uint32_t hashed_remainder(std::uint32_t number, std::uint32_t count) {
+  const std::uint32_t sum = number % count + scatter(number / count, count);
+  return sum < count ? sum : sum - count;
+}
+
+/// Tells apart the launches that are running.
+using LaunchSlot = std::uint8_t;
+
+struct Packet {
+  enum class Kind : std::uint8_t {
+    read,
+    uncached_read,  ///< L1 neither merges nor keeps it.
+    write,
+    reduction,  ///< An atomic whose old values are not wanted.
+    atomic,
+  };
+
+  Cycle time = 0;  ///< When it reaches the next part.
+  Line line = 0;
+  Words words = 0;
+  std::uint32_t token = 0;   ///< Means something only to the sender.
+  std::uint16_t core = 0;    ///< Between L2 and DRAM: the partition.
+  std::uint16_t column = 0;  ///< Of L2.
+  Kind kind = Kind::read;
+  LaunchSlot launch = 0;
+  std::uint8_t operations = 0;  ///< Of an atomic: how many steps it takes, at a sector a step.
+
+  bool writes() const { return kind >= Kind::write; }
+  /// A partly written sector needs a flit for its byte mask.
+  unsigned request_flits() const {
+    return writes() ? count_sectors(words) + (words != whole_sectors(words)) : 1;
+  }
+  /// Acknowledgements travel beside the data.
+  unsigned reply_flits() const {
+    return kind == Kind::write || kind == Kind::reduction ? 0 : count_sectors(words);
+  }
+};
+
+}  // namespace warpsim::timing

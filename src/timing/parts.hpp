@@ -1,0 +1,70 @@
+// A row of like parts of the GPU, such as its cores. Each is built when it is first needed, and runs only in
+// the windows in which something happens to it. So an idle part costs nothing.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "timing/time.hpp"
+
+namespace warpsim::timing {
+
+/// A Part has `run(end)` and `next_event()`.
+template <typename Part>
+class Parts {
+ public:
+  using Build = std::function<std::unique_ptr<Part>(unsigned number)>;
+  Parts(unsigned count, Build build) : build_(std::move(build)), parts_(count), next_(count, kNever) {}
+
+  /// The part, for giving it something that happens at this time.
+  Part& wake(unsigned number, Cycle time) {
+    next_[number] = std::min(next_[number], time);
+    earliest_ = std::min(earliest_, time);
+    if (!parts_[number]) parts_[number] = build_(number);
+    return *parts_[number];
+  }
+
+  Cycle next_event() const { return earliest_; }
+
+  /// Chooses the parts to which something happens before `end`. Returns how many they are.
+  std::size_t select(Cycle end) {
+    selected_.clear();
+    if (earliest_ >= end) return 0;
+    earliest_ = kNever;
+    for (unsigned number = 0; number < next_.size(); ++number) {
+      if (next_[number] < end) {
+        selected_.push_back(number);
+      } else {
+        earliest_ = std::min(earliest_, next_[number]);
+      }
+    }
+    return selected_.size();
+  }
+
+  /// Different ones can run on different threads.
+  Part& selected(std::size_t index) { return *parts_[selected_[index]]; }
+
+  /// Ends the selected parts' run. Calls `visit(part)` for each, in order of number.
+  template <typename Visit>
+  void collect(Visit visit) {
+    for (const unsigned number : selected_) {
+      visit(*parts_[number]);
+      next_[number] = parts_[number]->next_event();
+      earliest_ = std::min(earliest_, next_[number]);
+    }
+  }
+
+  /// Null for those not built.
+  std::span<const std::unique_ptr<Part>> all() const { return parts_; }
+
+ private:
+  Build build_;
+  std::vector<std::unique_ptr<Part>> parts_;
+  std::vector<Cycle> next_;
+  std::vector<unsigned> selected_;
+  Cycle earliest_ = kNever;
+};
+
+}  // namespace warpsim::timing

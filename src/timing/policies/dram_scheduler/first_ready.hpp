@@ -1,0 +1,34 @@
+// FR-FCFS: keeps the direction of the bus while it can, and within that serves open rows first, then the
+// oldest.
+#pragma once
+
+#include "timing/policies/dram_scheduler.hpp"
+
+namespace warpsim::timing {
+
+class FirstReady : public DramScheduler {
+ public:
+  std::size_t choose(std::span<const DramRequest> queue, const DramState& state) override {
+    const std::size_t chosen = overtaken_ < kPatience ? best(queue, state) : 0;
+    overtaken_ = chosen == 0 ? 0 : overtaken_ + 1;
+    return chosen;
+  }
+
+ private:
+  /// How often the oldest request lets others go first.
+  static constexpr unsigned kPatience = 32;
+
+  static std::size_t best(std::span<const DramRequest> queue, const DramState& state) {
+    std::size_t oldest = queue.size();
+    for (std::size_t place = 0; place < queue.size(); ++place) {
+      if (queue[place].writes != state.writing) continue;
+      if (state.hits_row(queue[place])) return place;
+      oldest = std::min(oldest, place);
+    }
+    return oldest < queue.size() ? oldest : 0;
+  }
+
+  unsigned overtaken_ = 0;
+};
+
+}  // namespace warpsim::timing

@@ -1,0 +1,20 @@
+// The inside of the network between the cores and L2. The limits at its ends are the cores' and slices' own.
+#pragma once
+
+#include <span>
+
+#include "config/config.hpp"
+#include "timing/memory/packet.hpp"
+
+namespace warpsim::timing {
+
+/// In each window it is called for each core, and then for each column of L2, with what that has sent. It may
+/// make packets later, but never earlier. Its constructor takes the Config.
+class Network {
+ public:
+  virtual ~Network() = default;
+  virtual void carry_requests(std::span<Packet> requests) = 0;
+  virtual void carry_replies(std::span<Packet> replies) = 0;
+};
+
+}  // namespace warpsim::timing

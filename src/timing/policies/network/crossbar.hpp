@@ -1,0 +1,44 @@
+// Any core reaches any slice in one step. Packets meet only at the ends, where a cluster of cores shares a
+// port.
+#pragma once
+
+#include <vector>
+
+#include "timing/memory/link.hpp"
+#include "timing/policies/network.hpp"
+
+namespace warpsim::timing {
+
+class Crossbar : public Network {
+ public:
+  explicit Crossbar(const config::Config& config)
+      : request_flit_(Ticks::of(1 / config.crossbar.cluster_request_flits)),
+        reply_flit_(Ticks::of(1 / config.crossbar.cluster_reply_flits)),
+        clusters_(std::min(config.crossbar.clusters, config.core.count)) {}
+
+  void carry_requests(std::span<Packet> requests) override {
+    for (Packet& packet : requests) {
+      packet.time = cluster_of(packet).requests.carry(packet.time, request_flit_ * packet.request_flits());
+    }
+  }
+
+  void carry_replies(std::span<Packet> replies) override {
+    for (Packet& packet : replies) {
+      packet.time = cluster_of(packet).replies.carry(packet.time, reply_flit_ * packet.reply_flits());
+    }
+  }
+
+ private:
+  struct Cluster {
+    Link requests, replies;
+  };
+
+  Cluster& cluster_of(const Packet& packet) {
+    return clusters_[packet.core % static_cast<unsigned>(clusters_.size())];
+  }
+
+  Ticks request_flit_, reply_flit_;
+  std::vector<Cluster> clusters_;
+};
+
+}  // namespace warpsim::timing

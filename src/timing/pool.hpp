@@ -1,0 +1,32 @@
+// Small values that come and go, known by number.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace warpsim::timing {
+
+template <typename Value>
+class Pool {
+ public:
+  std::uint32_t add(const Value& value) {
+    if (free_.empty()) {
+      values_.push_back(value);
+      return values_.size() - 1;
+    }
+    const std::uint32_t number = free_.back();
+    free_.pop_back();
+    values_[number] = value;
+    return number;
+  }
+
+  void remove(std::uint32_t number) { free_.push_back(number); }
+  Value& operator[](std::uint32_t number) { return values_[number]; }
+  const Value& operator[](std::uint32_t number) const { return values_[number]; }
+
+ private:
+  std::vector<Value> values_;
+  std::vector<std::uint32_t> free_;
+};
+
+}  // namespace warpsim::timing

@@ -1,0 +1,140 @@
+#include "timing/report.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+using exec::Opcode;
+
+/// All the cores' counters together, but for their findings.
+Counters sum_of(const Launch& launch) {
+  Counters sum;
+  sum.lines.resize(launch.steps.line_numbers.size());
+  sum.stretches.resize(launch.steps.stretches);
+  for (const auto& core : launch.counters) {
+    if (!core) continue;
+    for (unsigned pipe = 0; pipe < kPipeCount; ++pipe) sum.busy.values[pipe] += core->busy.values[pipe];
+    sum.memory += core->memory;
+    for (std::size_t row = 0; row < sum.lines.size(); ++row) sum.lines[row] += core->lines[row];
+    for (std::size_t stretch = 0; stretch < sum.stretches.size(); ++stretch) {
+      sum.stretches[stretch].warps += core->stretches[stretch].warps;
+      sum.stretches[stretch].lanes += core->stretches[stretch].lanes;
+    }
+  }
+  return sum;
+}
+
+void report_float_operations(const Launch& launch, const Counters& sum, stats::LaunchStats& stats) {
+  stats::Count fp32 = 0, fp64 = 0;
+  const std::vector<exec::Op>& ops = launch.grid.program().ops;
+  for (std::size_t pc = 0; pc < ops.size(); ++pc) {
+    const stats::Count lanes = sum.stretches[launch.steps.ops[pc].stretch].lanes;
+    const Opcode opcode = ops[pc].opcode;
+    if (opcode == Opcode::copy_f32) continue;
+    if (opcode >= Opcode::add_f32 && opcode < Opcode::add_f64)
+      fp32 += opcode == Opcode::fma_f32 ? 2 * lanes : lanes;
+    if (opcode >= Opcode::add_f64 && opcode <= Opcode::rcp_approx_f64)
+      fp64 += opcode == Opcode::fma_f64 ? 2 * lanes : lanes;
+  }
+  stats.fp32_operations = fp32;
+  stats.fp64_operations = fp64;
+}
+
+stats::Breakdown stalls_of(const Counters& sum, stats::Count unused_slots) {
+  stats::Breakdown stalls{{"no_warps", unused_slots}};
+  stalls.reserve(1 + kStallNames.size());
+  for (std::size_t reason = 0; reason < kStallNames.size(); ++reason) {
+    stats::Count slots = 0;
+    for (const LineCounters& line : sum.lines) slots += line.stalls[reason];
+    stalls.emplace_back(kStallNames[reason], slots);
+    stalls.front().second -= slots;
+  }
+  return stalls;
+}
+
+stats::Shares utilisation_of(const Launch& launch, const config::Config& config, const Counters& sum,
+                             stats::Count issued) {
+  const auto share = [&](double busy, double copies) {
+    return std::min(busy / copies / static_cast<double>(std::max<Cycle>(launch.cycles(), 1)), 1.0);
+  };
+  const double cores = config.core.count, subcores = cores * config.core.subcores;
+  const Traffic& traffic = launch.traffic;
+  const auto& network = config.crossbar;
+  const double clusters = network.topology == "crossbar" ? std::min<double>(network.clusters, cores) : cores;
+  const double requests = std::min(network.request_flits * cores, network.cluster_request_flits * clusters);
+  const double replies = std::min(network.reply_flits * cores, network.cluster_reply_flits * clusters);
+  const Ticks dram_busy =
+      dram_burst_time(config) * ((traffic.dram_read_bytes + traffic.dram_write_bytes) / kBurstBytes);
+  // Integer multiplications can fill the first pipe while the second has room.
+  const double fma =
+      std::max(share(sum.busy[Pipe::fma] + sum.busy[Pipe::second_fma], subcores * config.pipe.fma_count),
+               share(sum.busy[Pipe::fma], subcores));
+  return {
+      {"issue", share(issued, subcores)},
+      {"alu", share(sum.busy[Pipe::alu], subcores)},
+      {"fma", fma},
+      {"fp64", share(sum.busy[Pipe::fp64], subcores)},
+      {"special", share(sum.busy[Pipe::special], subcores)},
+      {"uniform", share(sum.busy[Pipe::uniform], subcores)},
+      {"load_store", share(sum.memory.load_store_busy.cycles(), cores)},
+      {"texture", share(sum.memory.texture_busy.cycles(), cores)},
+      {"constant", share(sum.memory.constant_busy.cycles(), cores)},
+      {"crossbar", std::max(share(traffic.request_flits, requests), share(traffic.reply_flits, replies))},
+      {"l2", share(launch.l2_busy.cycles(), config.l2.slices)},
+      {"dram", share(dram_busy.cycles(), config.dram.channels)},
+      {"dispatch", share(static_cast<double>(launch.groups_started) * config.dispatch.group_interval, 1)}};
+}
+
+stats::Profile profile_of(const Launch& launch, const Counters& sum) {
+  const Steps& steps = launch.steps;
+  stats::Profile profile = launch.activity.profile();
+  profile.of_ptx = steps.lines_are_ptx;
+  for (std::size_t row = 0; row < sum.lines.size(); ++row) {
+    const LineCounters& from = sum.lines[row];
+    stats::LineProfile& line = profile.lines[steps.line_numbers[row]];
+    line = {.divergent_branches = from.divergent_branches,
+            .global_accesses = from.global_accesses,
+            .global_sectors = from.global_sectors,
+            .global_ideal_sectors = from.global_ideal_sectors,
+            .local_accesses = from.local_accesses,
+            .local_passes = from.local_passes,
+            .local_ideal_passes = from.local_ideal_passes};
+    for (std::size_t reason = 0; reason < kStallNames.size(); ++reason) {
+      if (from.stalls[reason] != 0) line.stalls.emplace_back(kStallNames[reason], from.stalls[reason]);
+    }
+  }
+  for (const Step& step : steps.steps) {
+    const OpFacts& op = steps.ops[step.pc];
+    stats::LineProfile& line = profile.lines[steps.line_numbers[op.line]];
+    line.warp_instructions += sum.stretches[op.stretch].warps;
+    line.thread_instructions += sum.stretches[op.stretch].lanes;
+  }
+  return profile;
+}
+
+}  // namespace
+
+exec::Findings findings_of(const Launch& launch) {
+  exec::Findings findings;
+  for (const auto& core : launch.counters) {
+    if (core) findings.merge(core->findings);
+  }
+  return findings;
+}
+
+void report(const Launch& launch, const config::Config& config, stats::LaunchStats& stats) {
+  const Counters sum = sum_of(launch);
+  const Cycle cycles = launch.cycles();
+  stats.cycles = cycles;
+  stats.ipc = static_cast<double>(stats.warp_instructions) / static_cast<double>(std::max<Cycle>(cycles, 1));
+  stats.stalls = stalls_of(sum, cycles * config.core.count * config.core.subcores - stats.warp_instructions);
+  stats.utilisation = utilisation_of(launch, config, sum, stats.warp_instructions);
+  report_float_operations(launch, sum, stats);
+  stats.l1_load_sectors = sum.memory.l1_load_sectors;
+  stats.l1_load_hits = sum.memory.l1_load_hits;
+  stats.l2_sectors = launch.traffic.l2_sectors;
+  stats.dram_read_bytes = launch.traffic.dram_read_bytes;
+  stats.dram_write_bytes = launch.traffic.dram_write_bytes;
+  if (launch.detail.profile) stats.profile = profile_of(launch, sum);
+}
+
+}  // namespace warpsim::timing
