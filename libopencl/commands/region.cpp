@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "opencl/core/host_memory.hpp"
+
 namespace warpsim::opencl {
 namespace {
 
@@ -109,6 +111,7 @@ bool has_slices(const image::Layout& layout) {
 }
 
 void copy_rows(const Rows& from, const Rows& to, const Dim3& extent) {
+  if (to.first != from.first) require_host_memory(to.first, volume(extent));
   for (std::size_t slice = 0; slice < extent[2]; ++slice) {
     for (std::size_t row = 0; row < extent[1]; ++row) {
       // They are the same when a buffer is read into the host memory that it uses.
@@ -146,6 +149,7 @@ Command fill_command(const Region& region, const void* pattern, std::size_t patt
   if (region.memory) command.uses.push_back(region.use(false, true));
   command.effect = [rows = region.rows, extent = region.extent,
                     copy = std::vector(bytes, bytes + pattern_size)] {
+    require_host_memory(rows.first, volume(extent));
     for (std::size_t slice = 0; slice < extent[2]; ++slice) {
       for (std::size_t row = 0; row < extent[1]; ++row) fill_row(rows.at(row, slice), extent[0], copy);
     }

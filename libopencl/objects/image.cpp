@@ -81,7 +81,9 @@ void give_texels(Memory& self, const cl_image_desc& description, void* host) {
     self.view(buffer, 0);
     return;
   }
-  require(description.buffer == nullptr, CL_INVALID_IMAGE_DESCRIPTOR);
+  // A 2D image on a buffer is an optional feature, which we lack.
+  require(description.buffer == nullptr,
+          self.type == CL_MEM_OBJECT_IMAGE2D ? CL_INVALID_OPERATION : CL_INVALID_IMAGE_DESCRIPTOR);
   require(host != nullptr || (description.image_row_pitch == 0 &&
                               (!has_slices(packed) || description.image_slice_pitch == 0)),
           CL_INVALID_IMAGE_DESCRIPTOR);

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "opencl/commands/region.hpp"
 #include "opencl/core/properties.hpp"
 #include "opencl/core/reply.hpp"
 #include "opencl/objects/platform.hpp"
@@ -91,7 +92,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties*
     buffer->allocate(host);
     if (buffer->has(CL_MEM_COPY_HOST_PTR)) {
       const Unlocked unlocked;
-      std::memcpy(buffer->data(), host, size);
+      copy_rows({static_cast<std::byte*>(host)}, {buffer->data()}, {size, 1, 1});
     }
     return buffer->publish();
   });
@@ -111,7 +112,7 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
     const auto part = make_memory(buffer->context->handle(), nullptr, flags, nullptr);
     require(fits(region.origin, region.size, buffer->size));
     require(region.size > 0, CL_INVALID_BUFFER_SIZE);
-    require(region.origin % limits::kBufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    // Any origin works, as with NVIDIA's driver. Programs rely on that, whatever alignment is reported.
     part->size = region.size;
     part->view(buffer, region.origin);
     return part->publish();

@@ -157,9 +157,8 @@ void Timeline::launch(const std::shared_ptr<Event>& event) {
     observers_.launch_starts(*event->command);
     gpu.running.emplace(gpu.model->start(std::move(*event->command->launch), gpu.reached), event);
   } catch (const std::exception& error) {
-    reporter_.warn(std::string("a launch could not start: ") + error.what());
     reporter_.launch_cancelled();
-    event->outcome = CL_OUT_OF_RESOURCES;
+    event->outcome = report_failure("a launch could not start", error);
     agenda_.insert({now_, {Happening::Kind::end, event}});
   }
 }
@@ -172,10 +171,9 @@ Nanoseconds Timeline::simulate(unsigned device, Nanoseconds limit) {
     const Unlocked unlocked;
     completion = gpu.model->advance(limit);
   } catch (const std::exception& error) {
-    reporter_.warn(std::string("the simulation failed: ") + error.what());
     for (std::size_t i = 0; i < gpu.running.size(); ++i) reporter_.launch_cancelled();
-    fail_running(gpu);
     gpu.model.reset();
+    fail_running(gpu, report_failure("the simulation failed", error));
     return now_;
   }
   if (!completion) return gpu.reached = limit;
@@ -194,17 +192,28 @@ Nanoseconds Timeline::simulate(unsigned device, Nanoseconds limit) {
   return event->end;
 }
 
-void Timeline::fail_running(Gpu& gpu) {
+/// Returns the status for the commands that it ends.
+cl_int Timeline::report_failure(const std::string& what, const std::exception& error) {
+  const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  reporter_.warn(what + ": " + (lacks_memory ? "the host has too little memory" : error.what()));
+  return lacks_memory ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+}
+
+void Timeline::fail_running(Gpu& gpu, cl_int status) {
   for (const auto& [id, event] : std::exchange(gpu.running, {})) {
-    event->outcome = CL_OUT_OF_RESOURCES;
+    event->outcome = status;
     agenda_.insert({now_, {Happening::Kind::end, event}});
   }
 }
 
 void Timeline::end(Event& event) {
-  if (event.command->effect && keep_going_()) {
-    const Unlocked unlocked;
-    event.command->effect();
+  try {
+    if (event.command->effect && keep_going_()) {
+      const Unlocked unlocked;
+      event.command->effect();
+    }
+  } catch (const std::exception& error) {
+    event.outcome = report_failure("a transfer failed", error);
   }
   observers_.command_ended(event);
   event.command.reset();
@@ -217,7 +226,7 @@ void Timeline::end(Event& event) {
 void Timeline::after_fork() {
   observers_.after_fork();
   for (Gpu& gpu : gpus_) {
-    fail_running(gpu);
+    fail_running(gpu, CL_OUT_OF_RESOURCES);
     // Destroying the model would wait for its threads.
     [[maybe_unused]] const auto* abandoned = gpu.model.release();
   }

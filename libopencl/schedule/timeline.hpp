@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "opencl/core/api.hpp"
 #include "opencl/schedule/command.hpp"
 #include "opencl/schedule/observers.hpp"
 #include "opencl/schedule/reporter.hpp"
@@ -50,7 +51,8 @@ class Timeline {
   Nanoseconds occupy_engine(unsigned device, device::Transfer kind, std::uint64_t bytes, Nanoseconds& start);
   void launch(const std::shared_ptr<Event>& event);
   Nanoseconds simulate(unsigned device, Nanoseconds limit);
-  void fail_running(Gpu& gpu);
+  cl_int report_failure(const std::string& what, const std::exception& error);
+  void fail_running(Gpu& gpu, cl_int status);
   void end(Event& event);
 
   const config::Settings& settings_;
