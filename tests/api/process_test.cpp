@@ -1,0 +1,106 @@
+// Whole programs: each way that they reach the library, and how they fork, grow and exit.
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "api/harness.hpp"
+#include "common/scratch.hpp"
+
+namespace warpsim::api_tests {
+namespace {
+
+constexpr const char* kReached = "warpsim h100, platforms: 1\n";
+
+class Process : public testing::Test {
+ protected:
+  /// Runs a shell command among the test programs, and returns what it printed.
+  std::string output(const std::string& command, int wanted = 0) {
+    scratch_.write("script", "library='" WARPSIM_BINARY_DIR "/lib/libOpenCL.so.1'\nloader='" SYSTEM_LOADER
+                             "'\n" +
+                                 command);
+    const std::string line = "cd '" + scratch_.folder() +
+                             "' && env -i WARPSIM_MODE=" + (is_timed() ? "performance" : "functional") +
+                             " WARPSIM_THREADS=2 WARPSIM_CACHE_DIR='" WARPSIM_BINARY_DIR
+                             "/tests/cache'"
+                             " PATH='" WARPSIM_BINARY_DIR "/bin:" WARPSIM_BINARY_DIR
+                             "/tests/api:/usr/bin:/bin'"
+                             " timeout 300 sh script >out 2>err";
+    const int status = std::system(line.c_str());
+    EXPECT_EQ(WEXITSTATUS(status), wanted) << command << "\n" << scratch_.read("err");
+    return scratch_.read("out");
+  }
+
+  /// What the client prints after it has named the device.
+  std::string scenario(const std::string& arguments) {
+    return output("warpsim run -- client " + arguments).substr(std::string(kReached).size());
+  }
+  bool said(const std::string& words) const { return scratch_.read("err").find(words) != std::string::npos; }
+
+  testing_support::Scratch scratch_;
+};
+
+TEST_F(Process, TheLibraryHasTheLoadersNameSymbolsAndVersions) {
+  const auto interface_of = [&](const std::string& file) {
+    return output("objdump -p " + file + " | awk '/SONAME/ {print $2}'; nm -D --defined-only " + file +
+                  " | awk '{print $3}' | sort");
+  };
+  const std::string ours = interface_of("\"$library\"");
+  EXPECT_TRUE(ours.starts_with("libOpenCL.so.1\n"));
+  EXPECT_EQ(ours, interface_of("\"$loader\""));
+}
+
+TEST_F(Process, EveryWayInReachesTheSimulator) {
+  for (const char* command : {"LD_PRELOAD=$library client", "linked_client", "warpsim run -- client",
+                              "warpsim run -- linked_client", "warpsim run -- sh -c 'cd /; client; true'",
+                              "warpsim run -- env -u LD_PRELOAD -u LD_LIBRARY_PATH client"}) {
+    EXPECT_EQ(output(command), std::string(kReached) + "count 1\n") << command;
+    EXPECT_TRUE(said("tick")) << command;
+  }
+  for (const std::string name : {"libOpenCL.so", "libOpenCL.so.1", "$LIBOPENCL_SO", "$0"}) {
+    EXPECT_EQ(output("warpsim run -- sh -c 'opener " + name + "' \"$loader\""), "warpsim\nwarpsim\n") << name;
+  }
+  EXPECT_EQ(output("opener \"$library\""), "warpsim\nwarpsim\n");
+}
+
+TEST_F(Process, ItIsAnIcdBesidePocl) {
+  EXPECT_EQ(
+      output(
+          "mkdir vendors; cp /etc/OpenCL/vendors/pocl.icd vendors; echo \"$library\" >vendors/warpsim.icd\n"
+          "POCL_CACHE_DIR=$PWD OCL_ICD_VENDORS=$PWD/vendors client"),
+      "warpsim h100, platforms: 2\ncount 1\n");
+}
+
+TEST_F(Process, RefusedSettingsLeaveNoPlatform) {
+  EXPECT_EQ(output("WARPSIM_SET=core.cont=1 linked_client", 1), "error -1001\n");
+  EXPECT_TRUE(said("core.count"));
+}
+
+TEST_F(Process, AForkedChildGoesOnByItself) { EXPECT_EQ(scenario("fork"), "count 1\ncount 11\ncount 2\n"); }
+
+TEST_F(Process, ExitHandlersMayLaunchKernels) { EXPECT_EQ(scenario("late"), "count 1\ncount 2\n"); }
+
+TEST_F(Process, ItExitsWithWorkPendingOrRunning) {
+  EXPECT_EQ(scenario("pending"), "count 1\n");
+  EXPECT_TRUE(said("not simulated: 1"));
+  EXPECT_EQ(scenario("endless"), "");
+}
+
+TEST_F(Process, MemoryDoesNotGrowWithLaunches) {
+  // The table of handles takes 70,000 events to reach its full size.
+  const std::string report = scenario(is_timed() ? "growth 5000" : "growth 70000");
+  EXPECT_LT(std::stol(report.substr(report.find("grew by") + 7)), 1024) << report;
+}
+
+TEST_F(Process, AnAddressSpaceLimitGivesAnErrorAndWorkGoesOn) {
+  EXPECT_EQ(scenario("limited"), "count 1\nstatus -6\ncount 2\n");
+}
+
+TEST_F(Process, SimulatedTimesDoNotDependOnTheHostsTiming) {
+  const std::string run = "warpsim run --devices 2 --set core.count=4 ";
+  const std::string hurried = output(run + "--threads 1 -- overlap 0");
+  EXPECT_EQ(std::ranges::count(hurried, '\n'), 160);
+  EXPECT_EQ(output(run + "--threads 2 -- overlap 3000"), hurried);
+}
+
+}  // namespace
+}  // namespace warpsim::api_tests
