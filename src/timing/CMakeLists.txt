@@ -3,3 +3,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Counting bits and comparing tags are the model's commonest work. Every x86-64 since 2009 has these.
   target_compile_options(warpsim_timing PRIVATE -march=x86-64-v2)
 endif()
+# One batch, so that the compiler can inline across the files of a core's or a slice's inner loop.
+set_target_properties(warpsim_timing PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(warpsim_timing PRIVATE $<$<CONFIG:Release>:-O3>)

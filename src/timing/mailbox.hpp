@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/prefetch.hpp"
 #include "timing/time.hpp"
 
 namespace warpsim::timing {
@@ -16,6 +17,7 @@ class Mailbox {
  public:
   void post(const Message& message) {
     posted_.push_back(message);
+    __builtin_prefetch(posted_.data() + posted_.size() + 2, 1);
     earliest_ = std::min(earliest_, message.time);
   }
 
@@ -29,6 +31,8 @@ class Mailbox {
       due_.erase(due_.begin(), due_.begin() + read_);
       read_ = 0;
     }
+    prefetch(posted_.data(), posted_.size());
+    prefetch(due_.data() + due_.size(), std::min(posted_.size(), due_.capacity() - due_.size()));
     // A counting sort. No window is long.
     const Cycle first = earliest_;
     const bool few = posted_.size() <= kFew;

@@ -11,7 +11,9 @@ constexpr unsigned kBanks = 32;
 
 unsigned words_in(const Access& access) { return (access.size + 3U) / 4; }
 unsigned bank_of(const Access& access, unsigned lane) { return access.low[lane] / 4 % kBanks; }
-Line line_at(const Access& access, unsigned lane) { return line_of(access.address(lane)); }
+Line line_at(const Access& access, unsigned lane) {
+  return access.low[lane] / kLineBytes | access.high[lane] << 25;
+}
 Words words_at(const Access& access, unsigned lane) {
   return ((1U << words_in(access)) - 1) << bank_of(access, lane);
 }
@@ -22,7 +24,8 @@ unsigned deepest_bank(std::span<const LineAccess> lines) {
   std::array<Words, 8> digits{};
   for (const LineAccess& line : lines) {
     Words carry = line.words;
-    for (Words* digit = digits.data(); carry != 0; ++digit) carry &= ~(*digit ^= carry);
+#pragma GCC unroll 8
+    for (Words& digit : digits) carry &= ~(digit ^= carry);
   }
   unsigned depth = 0;
   Words leaders = ~Words{0};
@@ -65,18 +68,31 @@ std::span<const LineAccess> Coalescer::coalesce(const Access& access, Line stack
   } else if (access.pattern == exec::Pattern::contiguous && access.lanes == exec::kAllLanes) {
     add_run(access.address(0), access.size * kWarpSize);
   } else {
-    LineAccess run{line_at(access, first), 0};
-    exec::each_lane(access.lanes, [&](unsigned lane) {
-      const Line line = line_at(access, lane);
-      if (line != run.line) {
-        add(run.line, run.words);
-        run = {line, 0};
-      }
-      run.words |= words_at(access, lane);
-    });
-    add(run.line, run.words);
+    add_lanes(access);
   }
   return {lines_.data(), count_};
+}
+
+void Coalescer::add_lanes(const Access& access) {
+  exec::Row lines, words;
+  exec::all_lanes([&](unsigned lane) { lines[lane] = line_at(access, lane); });
+  const Words first_words = (1U << words_in(access)) - 1;
+  exec::all_lanes([&](unsigned lane) { words[lane] = first_words << bank_of(access, lane); });
+  // While lines have many lanes, it is quicker to compare all lanes with a line than to take them one by one.
+  constexpr int kMany = 4;
+  Mask left = access.lanes;
+  for (Mask taken = left; left != 0 && std::popcount(taken) >= kMany; left &= ~taken) {
+    const Line line = lines[exec::first_lane(left)];
+    Words joined = 0;
+    taken = 0;
+    exec::all_lanes([&](unsigned lane) {
+      const Mask bit = exec::kLaneBit[lane] & left & -static_cast<Mask>(lines[lane] == line);
+      taken |= bit;
+      joined |= words[lane] & -static_cast<Words>(bit != 0);
+    });
+    lines_[count_++] = {line, joined};
+  }
+  exec::each_lane(left, [&](unsigned lane) { add(lines[lane], words[lane]); });
 }
 
 void Coalescer::add_run(Address first, unsigned bytes) {
@@ -88,7 +104,7 @@ void Coalescer::add_run(Address first, unsigned bytes) {
   lines_[count_ - 1].words &= ~Words{0} >> (kBanks - 1 - last / 4 % kBanks);
 }
 
-unsigned Coalescer::add(Line line, Words words) {
+void Coalescer::add(Line line, Words words) {
   const auto hash = [](Line key) { return key * 0x9e3779b1 >> 22; };
   std::uint8_t& hint = hints_[hash(line)];
   unsigned place = count_;
@@ -100,7 +116,6 @@ unsigned Coalescer::add(Line line, Words words) {
   }
   if (place == count_) lines_[count_++] = {line, 0};
   lines_[place].words |= words;
-  return place;
 }
 
 unsigned Coalescer::fewest_passes(const Access& access, bool is_load) {
@@ -140,13 +155,22 @@ unsigned Coalescer::atomic_operations(const Access& access, const LineAccess& li
 
   std::array<std::uint8_t, kBanks> updates{};
   std::array<std::uint8_t, 4> steps{};
-  const Mask here = exec::lanes_where(
-      [&](unsigned lane) { return (access.low[lane] >> 7 | access.high[lane] << 25) == line.line; });
+  const Mask here = exec::lanes_where([&](unsigned lane) { return line_at(access, lane) == line.line; });
   exec::each_lane(access.lanes & here, [&](unsigned lane) {
     const unsigned word = bank_of(access, lane);
     steps[word / 8] = std::max(steps[word / 8], ++updates[word]);
   });
   return steps[0] + steps[1] + steps[2] + steps[3];
+}
+
+bool is_free_of_conflicts(const Access& access) {
+  if (access.pattern != exec::Pattern::scattered) return true;
+  const std::uint32_t first = access.low[exec::first_lane(access.lanes)] & ~3U;
+  std::uint32_t beyond = 0;
+  exec::all_lanes([&](unsigned lane) {
+    beyond |= (access.low[lane] - first) & -static_cast<std::uint32_t>(exec::has_lane(access.lanes, lane));
+  });
+  return beyond < 4 * kBanks;
 }
 
 unsigned lanes_on_busiest_bank(const Access& access) {

@@ -31,14 +31,17 @@ class Coalescer {
   unsigned atomic_operations(const exec::Access& access, const LineAccess& line) const;
 
  private:
-  /// Returns the line's place in the list.
-  unsigned add(Line line, Words words);
+  void add_lanes(const exec::Access& access);
+  void add(Line line, Words words);
   void add_run(Address first, unsigned bytes);
 
   std::array<LineAccess, 4 * exec::kWarpSize> lines_{};
   unsigned count_ = 0;
   std::array<std::uint8_t, 1024> hints_{};  ///< By hash, a place in `lines_`. It may be left from before.
 };
+
+/// A quick test, which can miss some: whether an access to local memory takes the fewest passes.
+bool is_free_of_conflicts(const exec::Access& access);
 
 /// The most lanes of an access that are on one bank, whatever their addresses.
 unsigned lanes_on_busiest_bank(const exec::Access& access);

@@ -37,7 +37,7 @@ void Core::run(Cycle end) {
   const exec::FloatEnvironment environment;
   window_end_ = end;
   issued = 0;
-  memory_.l1().open_until(end);
+  warm_up(end);
   for (Cycle now = next_event(); now < end; now = next_event()) {
     if (memory_.l1().next_reply() == now) take_replies(now);
     for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front()) {
@@ -46,6 +46,22 @@ void Core::run(Cycle end) {
     for (Subcore& subcore : subcores_) {
       if (subcore.next_try() > now) continue;
       if (Warp* warp = subcore.issue(now, memory_.l1().has_room())) issue(*warp, now);
+    }
+  }
+}
+
+void Core::warm_up(Cycle end) {
+  prefetch(subcores_.data(), subcores_.size());
+  for (const Group& group : groups_) prefetch(group.warps.data(), group.warps.size());
+  memory_.l1().open_until(end);
+  const bool has_replies = memory_.l1().next_reply() < end;
+  for (Group& group : groups_) {
+    if (group.state.finished()) continue;
+    for (Warp& warp : group.warps) {
+      warp.rows_loaded = 0;
+      if (warp.wait.until() >= end && !has_replies) continue;
+      prefetch(warp.scoreboard, std::min(group.stay.launch->steps.operands, 64U));
+      __builtin_prefetch(warp.state);
     }
   }
 }
@@ -192,7 +208,12 @@ void Core::steer(Warp& warp, Cycle now) {
 
 void Core::follow_paths(Warp& warp, Cycle now) {
   const Launch& launch = launch_of(warp);
-  warp.step = &launch.steps.steps[launch.grid.program().ops[warp.state->paths.pc()].issued_before];
+  const OpFacts& op = launch.steps.ops[warp.state->paths.pc()];
+  warp.step = &launch.steps.steps[op.first_step];
+  for (std::uint64_t rows = op.rows & ~warp.rows_loaded; rows != 0; rows &= rows - 1) {
+    prefetch(warp.state->registers + std::countr_zero(rows));
+  }
+  warp.rows_loaded |= op.rows;
   prepare(warp, now);
 }
 

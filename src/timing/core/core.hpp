@@ -39,6 +39,8 @@ class Core {
   void leave_if_done(Group& group, Cycle now);
 
   // core.cpp
+  /// Starts loading what the window will use into the host's cache.
+  void warm_up(Cycle end);
   void take_replies(Cycle now);
   void issue(Warp& warp, Cycle now);
   /// Works out what the warp's next step waits for.

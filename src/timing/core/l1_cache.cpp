@@ -52,6 +52,7 @@ void L1Cache::open_until(Cycle end) {
   replies_.open_until(end);
   for (Packet& reply : replies_.due().subspan(waiting)) {
     reply.time = reply_port_.reserve(reply.time, reply_flit_ * reply.reply_flits());
+    if (reply.kind == Packet::Kind::read) prefetch(reply.line);
   }
 }
 

@@ -13,7 +13,7 @@ namespace warpsim::timing {
 class L1Cache {
  public:
   /// Names whoever waits for a reply.
-  using Token = std::uint32_t;
+  using Token = MissTable::Token;
   /// When, and for which launch, a line is asked for.
   struct Occasion {
     Cycle time;
@@ -24,6 +24,11 @@ class L1Cache {
   L1Cache(const config::Config& config, const Layout& layout, unsigned core);
 
   void reset(std::uint64_t bytes) { tags_.reset(bytes); }
+
+  void prefetch(Line line) const {
+    tags_.prefetch(key_of(line));
+    misses_.prefetch(line);
+  }
 
   struct Lookup {
     bool waits;        ///< The token will come back.
@@ -54,7 +59,7 @@ class L1Cache {
   std::vector<Packet> requests;
 
  private:
-  static TagArray::Key key_of(Line line) { return {line, line}; }
+  TagArray::Key key_of(Line line) const { return tags_.key(line, line); }
   void send(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
 
   const config::Config& config_;
@@ -66,7 +71,7 @@ class L1Cache {
   Port request_port_, reply_port_;
   TagArray tags_;
   Mailbox<Packet> replies_;
-  MissTable<Token> misses_;
+  MissTable misses_;
 };
 
 template <typename Answered>

@@ -52,7 +52,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_local(const Instruction& instructio
   unsigned passes = fewest;
   if (use.kind == UseKind::atomic && !use.merges_in_local) {
     passes = std::max(passes, lanes_on_busiest_bank(access));
-  } else if (access.pattern == exec::Pattern::scattered) {
+  } else if (!is_free_of_conflicts(access)) {
     coalescer_.coalesce(access);
     passes = coalescer_.passes(access, is_load);
   }
@@ -70,9 +70,10 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_constant(const Instruction& instruc
   bool hits = true;
   for (const LineAccess& line : coalescer_.coalesce(instruction.access)) {
     words += std::popcount(line.words);
-    if ((line.words & ~constants_.look_up({line.line, line.line})) == 0) continue;
+    const TagArray::Key key = constants_.key(line.line, line.line);
+    if ((line.words & ~constants_.look_up(key)) == 0) continue;
     hits = false;
-    constants_.insert({line.line, line.line}, whole_bursts(line.words));
+    constants_.insert(key, whole_bursts(line.words));
   }
   const unsigned addresses = divide_up(words, (instruction.access.size + 3U) / 4);
   const Ticks busy = Ticks::whole(addresses * config_.constant.interval);
@@ -87,6 +88,9 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   const exec::Access& access = instruction.access;
   const bool is_load = instruction.use.kind == UseKind::load || instruction.use.kind == UseKind::image_load;
   const std::span<const LineAccess> lines = coalescer_.coalesce(access, instruction.stack);
+  if (lines.size() > 1 && !last_hit_) {
+    for (const LineAccess& line : lines) l1_.prefetch(line.line);
+  }
   // Writes spend a pass on their addresses.
   const unsigned passes = coalescer_.passes(access, is_load) + (is_load ? 0 : 1);
   const Ticks busy = std::max(tag_ * lines.size(), Ticks::whole(passes));
@@ -106,6 +110,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   instruction.line.global_ideal_sectors += divide_up(words, kSectorBytes / 4);
   banks_.hold_until(l1_.queue_has_room_at());
 
+  last_hit_ = is_load && awaited == 0;
   if (awaited == 0) {
     open_.remove(token);
   } else {

@@ -69,6 +69,7 @@ class LoadStoreUnit {
   L1Cache l1_;
   TagArray constants_;
   bool constants_are_stale_ = true;
+  bool last_hit_ = false;  ///< Then the tags are likely to be in the host's cache.
   Coalescer coalescer_;
 };
 

@@ -57,6 +57,9 @@ class Decoder {
       if (op.opcode == Opcode::branch) is_target[op.details.control] = true;
     }
     for (std::uint32_t pc = 0; pc < program_.ops.size(); ++pc) add_op(pc, is_target[pc + 1]);
+    for (std::size_t pc = out_.ops.size() - 1; pc-- > 0;) {
+      if (out_.ops[pc].stretch == out_.ops[pc + 1].stretch) out_.ops[pc].rows |= out_.ops[pc + 1].rows;
+    }
     return std::move(out_);
   }
 
@@ -91,6 +94,7 @@ class Decoder {
     OpFacts& facts = out_.ops[pc];
     facts.memory = memory_use(op);
     facts.stretch = out_.stretches;
+    facts.first_step = out_.steps.size();
 
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
     // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
@@ -123,6 +127,8 @@ class Decoder {
     step.guard_latency = step.guard == kAlwaysReady ? 0 : config_.control.guard_latency;
     unsigned count = 0;
     const auto need = [&](Slot slot) {
+      if (slot.bank() == Slot::Bank::registers && slot.index() < 64)
+        facts.rows |= std::uint64_t{1} << slot.index();
       const Operand place = operand(slot, kAlwaysReady);
       if (place == kAlwaysReady || std::ranges::count(step.needs, place) != 0) return;
       if (count < step.needs.size()) {

@@ -45,6 +45,8 @@ struct alignas(64) Step {
 /// The rest of what the core knows of an operation.
 struct OpFacts {
   std::vector<Operand> more_needs;
+  std::uint64_t rows = 0;  ///< Which of the first 64 it and the rest of its stretch use.
+  std::uint32_t first_step = 0;
   MemoryUse memory;
   std::uint32_t stretch = 0;  ///< The one that it is in.
   std::uint16_t line = 0;

@@ -21,7 +21,8 @@ struct alignas(64) Warp {
   Cycle since = 0;  ///< When it came to the core.
 
   exec::Warp* state = nullptr;
-  Cycle memory_passed = 0;  ///< When its last memory instruction leaves the load-store unit.
+  std::uint64_t rows_loaded = 0;  ///< Into the host's cache, in this window.
+  Cycle memory_passed = 0;        ///< When its last memory instruction leaves the load-store unit.
   std::uint8_t subcore = 0;
   std::uint8_t number = 0;   ///< In its sub-core's WarpSets.
   bool is_retrying = false;  ///< Its step is a load that has issued before, and did nothing.

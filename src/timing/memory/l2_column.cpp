@@ -20,6 +20,7 @@ L2Column::L2Column(const config::Config& config, const Layout& layout) : config_
 void L2Column::run(Cycle end) {
   requests_.open_until(end);
   dram_replies_.open_until(end);
+  look_ahead();
   for (Cycle next = next_event(); next < end; next = next_event()) {
     now_ = std::max(now_, next);
     if (dram_replies_.next() <= now_) {
@@ -27,7 +28,7 @@ void L2Column::run(Cycle end) {
       dram_replies_.pop();
       continue;
     }
-    Visit visit = visit_for(requests_.front());
+    Visit visit = visit_for(requests_.front(), places_[next_place_++]);
     requests_.pop();
     if (!visit.packet.writes()) {
       read(visit);
@@ -39,13 +40,29 @@ void L2Column::run(Cycle end) {
   }
 }
 
-L2Column::Visit L2Column::visit_for(const Packet& request) const {
-  Visit visit{request,
-              {request.line, layout_.number_in_column(request.line)},
-              layout_.partition_of_core(request.core),
-              layout_.home(request.line)};
+L2Column::Place L2Column::place_of(const Packet& request) const {
+  return {slices_[0].tags.key(request.line, layout_.number_in_column(request.line)),
+          layout_.partition_of_core(request.core), layout_.home(request.line)};
+}
+
+L2Column::Visit L2Column::visit_for(const Packet& request, const Place& place) const {
+  Visit visit{place, request};
   visit.packet.time = std::max(request.time, now_);
   return visit;
+}
+
+void L2Column::look_ahead() {
+  if (next_place_ * 2 >= places_.size())
+    places_.erase(places_.begin(), places_.begin() + std::exchange(next_place_, 0));
+  for (const Packet& request : requests_.due().subspan(places_.size() - next_place_)) {
+    const Place& place = places_.emplace_back(place_of(request));
+    for (const Slice& slice : slices_) slice.tags.prefetch(place.key);
+  }
+  for (const Packet& reply : dram_replies_.due()) {
+    if (reply.writes()) continue;
+    slices_[reply.core].tags.prefetch(place_of(reply).key);
+    misses_.prefetch(reply.line);
+  }
 }
 
 void L2Column::read(Visit& visit) {
@@ -87,7 +104,7 @@ bool L2Column::fetch(const Visit& visit) {
   if (missing == 0) return false;
   Packet request = visit.packet;
   request.kind = Packet::Kind::read;
-  request.words = misses_.add(request.line, whole_bursts(missing), visit.packet);
+  request.words = misses_.add(request.line, whole_bursts(missing), waiting_.add(visit.packet));
   if (request.words != 0) ask_dram(request, visit.home);
   return true;
 }
@@ -109,9 +126,12 @@ void L2Column::take_dram_reply(const Packet& reply) {
   const unsigned home = reply.core;
   if (slices_[home].under_way-- == config_.mshrs) --full_slices_;
   if (reply.writes()) return;
-  insert(visit_for(reply), home, reply.words, false);
-  misses_.fill(reply.line, reply.words, [&](const Packet& waiting) {
-    Visit visit = visit_for(waiting);
+  Place place = place_of(reply);
+  insert(visit_for(reply, place), home, reply.words, false);
+  misses_.fill(reply.line, reply.words, [&](MissTable::Token token) {
+    place.own = layout_.partition_of_core(waiting_[token].core);
+    Visit visit = visit_for(waiting_[token], place);
+    waiting_.remove(token);
     finish_at_home(visit);
   });
 }

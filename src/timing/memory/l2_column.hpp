@@ -36,14 +36,19 @@ class L2Column {
     Port port;
     unsigned under_way = 0;  ///< Its DRAM requests.
   };
-  /// A request in service.
-  struct Visit {
-    Packet packet;
+  struct Place {
     TagArray::Key key;
     unsigned own, home;  ///< Partitions.
   };
+  /// A request in service.
+  struct Visit : Place {
+    Packet packet;
+  };
 
-  Visit visit_for(const Packet& request) const;
+  Place place_of(const Packet& request) const;
+  Visit visit_for(const Packet& request, const Place& place) const;
+  /// Finds the places of the requests that have just come due, and starts loading their tags.
+  void look_ahead();
   void read(Visit& visit);
   void write(Visit& visit);
   void atomic(Visit& visit);
@@ -64,7 +69,10 @@ class L2Column {
   Ticks clock_, write_, min_write_, atomic_, atomic_return_;
   std::vector<Slice> slices_;
   Mailbox<Packet> requests_, dram_replies_;
-  MissTable<Packet> misses_;
+  MissTable misses_;
+  Pool<Packet> waiting_;
+  std::vector<Place> places_;  ///< Of the requests that are due.
+  std::size_t next_place_ = 0;
   unsigned full_slices_ = 0;
   Cycle now_ = 0;
   Ticks busy_;

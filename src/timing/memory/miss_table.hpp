@@ -1,58 +1,71 @@
 // A cache's miss status holding registers: who waits for which words of which line.
 #pragma once
 
-#include <array>
-
+#include "support/prefetch.hpp"
 #include "timing/memory/packet.hpp"
 #include "timing/pool.hpp"
 
 namespace warpsim::timing {
 
-template <typename Waiter>
+/// A hash table with linear probing. A line's slot holds its latest waiter, and leads to the others.
 class MissTable {
  public:
-  MissTable() { buckets_.fill(kEnd); }
+  using Token = std::uint32_t;
 
   /// Makes someone wait for words. Returns those that nobody waited for yet, which the cache must ask for.
-  Words add(Line line, Words words, const Waiter& waiter) {
-    std::uint32_t& head = bucket(line);
-    Words fresh = words;
-    for (std::uint32_t at = head; at != kEnd && fresh != 0; at = entries_[at].next) {
-      if (entries_[at].line == line) fresh &= ~entries_[at].words;
-    }
-    head = entries_.add({line, words, head, waiter});
-    return fresh;
-  }
+  Words add(Line line, Words words, Token token);
 
-  /// Words have arrived. Calls `satisfied(waiter)` for each that now has all, which must not add to the
+  /// Words have arrived. Calls `satisfied(token)` for each waiter that now has all. It must not add to the
   /// table.
   template <typename Satisfied>
-  void fill(Line line, Words words, Satisfied satisfied) {
-    for (std::uint32_t* link = &bucket(line); *link != kEnd;) {
-      Entry& entry = entries_[*link];
-      if (entry.line == line && (entry.words &= ~words) == 0) {
-        satisfied(entry.waiter);
-        entries_.remove(*link);
-        *link = entry.next;
-      } else {
-        link = &entry.next;
-      }
-    }
-  }
+  void fill(Line line, Words words, Satisfied satisfied);
+
+  void prefetch(Line line) const { warpsim::prefetch(&slots_[scatter(line, slots_.size())]); }
 
  private:
   static constexpr std::uint32_t kEnd = ~0U;
-  struct Entry {
-    Line line;
-    Words words;
-    std::uint32_t next;
-    Waiter waiter;
+  struct Waiter {
+    Line line = 0;
+    Words words = 0;  ///< None, in an empty slot.
+    Token token = 0;
+    std::uint32_t next = kEnd;  ///< In `earlier_`.
   };
 
-  std::uint32_t& bucket(Line line) { return buckets_[scatter(line, buckets_.size())]; }
+  /// The line's slot, or the empty one that it would take.
+  std::uint32_t find(Line line) const {
+    std::uint32_t slot = scatter(line, slots_.size());
+    while (slots_[slot].words != 0 && slots_[slot].line != line) slot = after(slot);
+    return slot;
+  }
+  std::uint32_t after(std::uint32_t slot) const { return (slot + 1) & (slots_.size() - 1); }
+  void vacate(std::uint32_t slot);
+  void grow();
 
-  std::array<std::uint32_t, 512> buckets_;
-  Pool<Entry> entries_;
+  std::vector<Waiter> slots_ = std::vector<Waiter>(64);
+  std::size_t used_ = 0;
+  Pool<Waiter> earlier_;
 };
+
+template <typename Satisfied>
+void MissTable::fill(Line line, Words words, Satisfied satisfied) {
+  const std::uint32_t slot = find(line);
+  Waiter& latest = slots_[slot];
+  if (latest.words == 0) return;
+  for (std::uint32_t* link = &latest.next; *link != kEnd;) {
+    Waiter& waiter = earlier_[*link];
+    if ((waiter.words &= ~words) != 0) {
+      link = &waiter.next;
+      continue;
+    }
+    satisfied(waiter.token);
+    earlier_.remove(*link);
+    *link = waiter.next;
+  }
+  if ((latest.words &= ~words) != 0) return;
+  satisfied(latest.token);
+  if (latest.next == kEnd) return vacate(slot);
+  earlier_.remove(latest.next);
+  latest = earlier_[latest.next];
+}
 
 }  // namespace warpsim::timing

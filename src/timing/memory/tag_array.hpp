@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "support/prefetch.hpp"
 #include "timing/memory/packet.hpp"
 #include "timing/policies/policies.hpp"
 
@@ -19,11 +20,13 @@ class TagArray {
   /// Empties it, and gives it this capacity, or one line if that is more.
   void reset(std::uint64_t bytes);
 
-  /// A line, and the number that chooses its set. A slice numbers its own lines without gaps for that.
   struct Key {
     Line line;
-    std::uint32_t number;
+    std::uint32_t set;
   };
+  /// `number` chooses the set. It is the line, or for a slice its number among that slice's lines.
+  Key key(Line line, std::uint32_t number) const { return {line, hashed_remainder(number, set_count_)}; }
+
   /// What a line that was pushed out still has to write.
   struct WriteBack {
     Line line = 0;
@@ -32,46 +35,46 @@ class TagArray {
 
   /// The words that are here. It counts as a use of the line.
   Words look_up(Key key) {
-    Set& set = set_of(key);
-    const unsigned way = set.find(key.line);
-    if (way >= ways_) return 0;
-    replacement_->used(set.history, way, ways_);
-    return set.valid[way];
+    const Ways& ways = ways_[key.set];
+    const unsigned way = search(ways.lines, key.line);
+    if (way >= way_count_) return 0;
+    replacement_->used(sets_[key.set].history, way, way_count_);
+    return ways.valid[way];
   }
 
   WriteBack insert(Key key, Words words, bool dirty = false);
   /// Drops these words of a line that is not dirty.
   void invalidate(Key key, Words words);
 
+  void prefetch(Key key) const {
+    warpsim::prefetch(&ways_[key.set]);
+    warpsim::prefetch(&sets_[key.set]);
+  }
+
  private:
+  using ByWay = std::array<std::uint32_t, kMaxWays>;
+  struct alignas(2 * kHostLineBytes) Ways {
+    ByWay lines{}, valid{};
+  };
   struct Set {
-    std::array<Line, kMaxWays> lines{};
-    std::array<Words, kMaxWays> valid{};
     Replacement::History history = 0;
     std::uint32_t dirty = 0;  ///< Two bits for each way: its bursts.
-
-    /// The first place of a value, or kMaxWays.
-    static unsigned search(const std::array<std::uint32_t, kMaxWays>& values, std::uint32_t wanted);
-    unsigned find(Line line) const { return search(lines, line); }
   };
 
-  Set& set_of(Key key) { return sets_[hashed_remainder(key.number, set_count_)]; }
+  /// The first place of a value, or kMaxWays. It is written so that compilers compare many at once.
+  static unsigned search(const ByWay& values, std::uint32_t wanted) {
+    static constexpr ByWay kBits{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    std::uint32_t found = 0;
+    for (unsigned way = 0; way < kMaxWays; ++way)
+      found |= kBits[way] & -static_cast<std::uint32_t>(values[way] == wanted);
+    return std::countr_zero(found | 1U << kMaxWays);
+  }
 
-  unsigned max_ways_, ways_ = 0;
+  unsigned max_ways_, way_count_ = 0;
   std::uint32_t set_count_ = 0;
+  std::vector<Ways> ways_;
   std::vector<Set> sets_;
   std::unique_ptr<const Replacement> replacement_;
 };
-
-inline unsigned TagArray::Set::search(const std::array<std::uint32_t, kMaxWays>& values,
-                                      std::uint32_t wanted) {
-  // Written so that compilers compare many at once.
-  static constexpr std::array<std::uint32_t, kMaxWays> kBits{1,   2,   4,    8,    16,   32,   64,    128,
-                                                             256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-  std::uint32_t found = 0;
-  for (unsigned way = 0; way < kMaxWays; ++way)
-    found |= kBits[way] & -static_cast<std::uint32_t>(values[way] == wanted);
-  return std::countr_zero(found | 1U << kMaxWays);
-}
 
 }  // namespace warpsim::timing
