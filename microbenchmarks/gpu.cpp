@@ -22,6 +22,27 @@ auto create(const char* what, Create make, Release release, Parameters... parame
   return std::shared_ptr<std::remove_pointer_t<decltype(handle)>>(handle, release);
 }
 
+std::string text_info(cl_device_id device, cl_device_info what) {
+  char text[256] = "";
+  check(clGetDeviceInfo(device, what, sizeof text, text, nullptr), "clGetDeviceInfo");
+  return text;
+}
+
+bool is_simulated(cl_device_id device) { return text_info(device, CL_DEVICE_NAME).starts_with("warpsim"); }
+
+cl_device_id first_ptx_device() {
+  cl_platform_id platforms[16] = {};
+  clGetPlatformIDs(std::size(platforms), platforms, nullptr);
+  for (cl_platform_id platform : platforms) {
+    cl_device_id device = nullptr;
+    if (platform != nullptr &&
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS &&
+        (is_simulated(device) || text_info(device, CL_DEVICE_VENDOR).starts_with("NVIDIA")))
+      return device;
+  }
+  throw std::runtime_error("OpenCL offers neither an NVIDIA GPU nor warpsim");
+}
+
 }  // namespace
 
 void check(cl_int status, const char* call) {
@@ -35,10 +56,8 @@ CoreSet::CoreSet(const std::vector<unsigned>& cores) {
   }
 }
 
-Gpu::Gpu(std::string program_folder) : program_folder_(std::move(program_folder)) {
-  cl_platform_id platform = nullptr;
-  check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "clGetDeviceIDs");
+Gpu::Gpu(std::string program_folder)
+    : program_folder_(std::move(program_folder)), device_(first_ptx_device()) {
   context_ =
       create("clCreateContext", clCreateContext, clReleaseContext, nullptr, 1, &device_, nullptr, nullptr);
   queue_ = create("clCreateCommandQueue", clCreateCommandQueue, clReleaseCommandQueue, context_.get(),
@@ -46,10 +65,15 @@ Gpu::Gpu(std::string program_folder) : program_folder_(std::move(program_folder)
   times_ = zeros(max_timed_groups * sizeof(cl_uint));
 }
 
-std::string Gpu::text_info(cl_device_info what) const {
-  char text[256] = "";
-  check(clGetDeviceInfo(device_, what, sizeof text, text, nullptr), "clGetDeviceInfo");
-  return text;
+std::string Gpu::name() const { return text_info(device_, CL_DEVICE_NAME); }
+std::string Gpu::driver() const { return text_info(device_, CL_DRIVER_VERSION); }
+unsigned Gpu::samples(unsigned if_noisy) const { return is_simulated(device_) ? 1 : if_noisy; }
+
+std::uint64_t Gpu::memory_bytes() const {
+  cl_ulong bytes = 0;
+  check(clGetDeviceInfo(device_, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes, nullptr),
+        "clGetDeviceInfo");
+  return bytes;
 }
 
 unsigned Gpu::number_info(cl_device_info what) const {

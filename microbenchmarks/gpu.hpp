@@ -63,16 +63,17 @@ struct Grid {
 
 class Gpu {
  public:
-  /// Opens the first device of the first platform. If `program_folder` isn't empty, every program's source
-  /// and binary are saved there.
+  /// Opens the first device that takes inline PTX: NVIDIA's or warpsim. If `program_folder` isn't empty,
+  /// every program's source and binary are saved there.
   explicit Gpu(std::string program_folder);
 
-  std::string name() const { return text_info(CL_DEVICE_NAME); }
-  std::string driver() const { return text_info(CL_DRIVER_VERSION); }
+  std::string name() const;
+  std::string driver() const;
+  std::uint64_t memory_bytes() const;
   unsigned cores() const { return number_info(CL_DEVICE_MAX_COMPUTE_UNITS); }
   unsigned clock_mhz() const { return number_info(CL_DEVICE_MAX_CLOCK_FREQUENCY); }
-  /// How many launches a median needs when they are short. A simulator has no noise.
-  unsigned overhead_launches() const { return name().find("warpsim") == std::string::npos ? 101 : 1; }
+  /// How many samples a median needs. A simulator has no noise.
+  unsigned samples(unsigned if_noisy) const;
   cl_command_queue queue() const { return queue_.get(); }
 
   Buffer zeros(std::size_t bytes);
@@ -94,7 +95,6 @@ class Gpu {
   double cycles_per_step(const Source& source, Grid grid, unsigned steps, const Arguments& arguments = {});
 
  private:
-  std::string text_info(cl_device_info what) const;
   unsigned number_info(cl_device_info what) const;
   cl_kernel kernel(const Source& source);
   void save(cl_program program, const std::string& text) const;

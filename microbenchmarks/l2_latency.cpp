@@ -83,7 +83,7 @@ double home_run_bytes(Gpu& gpu) {
 double sweep_latency(Gpu& gpu, Stream stream, bool new_readers) {
   stream.warps = 4;
   const unsigned step_bytes = gpu.cores() * stream.warps * line_bytes * Stream::accesses_per_step;
-  const unsigned steps = (stream.footprint + step_bytes / 2) / step_bytes;
+  const unsigned steps = std::max(1U, (stream.footprint + step_bytes / 2) / step_bytes);
   stream.footprint = steps * step_bytes;
   StreamRun run(gpu, stream, first(gpu.cores()));
   const double one_core = 0x1p32 / stream.footprint * stream.warps * line_bytes;
@@ -91,6 +91,19 @@ double sweep_latency(Gpu& gpu, Stream stream, bool new_readers) {
   for (const unsigned cores_along : {0, 37, 58, 103})
     cycles = run.cycles(steps, new_readers ? std::uint32_t(cores_along * one_core) : 0);
   return cycles / steps / Stream::accesses_per_step;
+}
+
+/// The largest footprint, in MiB, that any core can read hardly slower than a small one.
+double shared_capacity(Gpu& gpu) {
+  const auto latency = [&](unsigned size) {
+    return sweep_latency(gpu, {.access = access::chase, .footprint = size * mib, .random = false}, true);
+  };
+  const double limit = 1.2 * latency(1);
+  unsigned fits = 1;
+  while (fits < 512 && latency(2 * fits) < limit) fits *= 2;
+  for (unsigned more = fits / 2; more > 0; more /= 2)
+    if (latency(fits + more) < limit) fits += more;
+  return fits;
 }
 
 }  // namespace
@@ -121,6 +134,7 @@ void measure_l2_latency(Suite& suite) {
     suite.measure_several(text("l2.probe.", history.first), "cycles",
                           [&](Gpu& gpu) { return latency_after(gpu, history.second); });
   suite.measure("l2.home_run", "bytes", home_run_bytes);
+  suite.measure("l2.capacity", "MiB", shared_capacity);
 
   for (const unsigned size : {8, 16, 20, 24, 28, 32, 36, 40, 48, 64, 128}) {
     const auto sweep = [&](const char* name, const char* operation, bool random, bool new_readers) {

@@ -7,6 +7,7 @@ namespace warpsim::microbenchmarks {
 namespace {
 
 constexpr const char* empty_kernel = "kernel void run(void) {}";
+constexpr unsigned overhead_launches = 301;
 constexpr const char* store_in_order = "data[i] = 0";
 
 constexpr const char* self_timed = R"(
@@ -62,8 +63,8 @@ Values first_and_second_pass(Gpu& gpu, const std::string& work, bool other_kerne
 }  // namespace
 
 double cycles_beyond_empty(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments) {
-  const double empty = steady_ns(gpu, empty_kernel, {1, warp_size}, {}, gpu.overhead_launches());
-  return (steady_ns(gpu, source, grid, arguments, gpu.overhead_launches()) - empty) * gpu.clock_mhz() / 1000;
+  const double empty = steady_ns(gpu, empty_kernel, {1, warp_size}, {}, overhead_launches);
+  return (steady_ns(gpu, source, grid, arguments, overhead_launches) - empty) * gpu.clock_mhz() / 1000;
 }
 
 void measure_launch(Suite& suite) {
@@ -74,9 +75,8 @@ void measure_launch(Suite& suite) {
     };
     return 1e9 / (ns(1100000) - ns(100000));
   });
-  suite.measure("launch.empty", "ns", [](Gpu& gpu) {
-    return steady_ns(gpu, empty_kernel, {1, warp_size}, {}, gpu.overhead_launches());
-  });
+  suite.measure("launch.empty", "ns",
+                [](Gpu& gpu) { return steady_ns(gpu, empty_kernel, {1, warp_size}, {}, overhead_launches); });
   for (const unsigned groups : {2, 132, 528, 1056, 2112, 4224})
     suite.measure(text("launch.beyond_empty.groups_", groups), "cycles",
                   [&](Gpu& gpu) { return cycles_beyond_empty(gpu, empty_kernel, {groups, 256}, {}); });

@@ -10,11 +10,11 @@ namespace {
 
 constexpr const char* usage = R"(usage: warpsim-microbench [OPTION...] [NAME...]
 
-Measures the first OpenCL device, which must accept inline PTX. NAME is a measurement, the leading parts of
-one (l2.load), or a shell pattern. Without a NAME, everything runs.
+Measures the first NVIDIA GPU, or under `warpsim run` the simulated one. NAME is a measurement, the
+leading parts of one (l2.load), or a shell pattern. Without a NAME, everything runs.
 
   --list               print the names, and run nothing
-  --repeats N          print the median of N runs (default 3; 1 is enough on a simulator)
+  --repeats N          print the median of N runs (default 3; always 1 on warpsim)
   --cluster A,B,...    the cores of one cluster (GPC), by %smid; by default the largest set of
                        cores whose cycle counters agree
   --save-programs DIR  save each program's source and binary in DIR
@@ -25,6 +25,12 @@ unsigned parse_number(const std::string& word) {
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc{} || *end != '\0') throw std::runtime_error("'" + word + "' is not a number");
   return number;
+}
+
+void measure_device(Suite& suite) {
+  suite.measure("device.cores", "cores", [](Gpu& gpu) { return gpu.cores(); });
+  suite.measure("device.clock", "MHz", [](Gpu& gpu) { return gpu.clock_mhz(); });
+  suite.measure("device.memory", "MiB", [](Gpu& gpu) { return double(gpu.memory_bytes()) / mib; });
 }
 
 Options parse_options(const std::vector<std::string>& words) {
@@ -61,9 +67,9 @@ int run(const std::vector<std::string>& words) {
   }
   Suite suite(parse_options(words));
   for (const auto family :
-       {measure_dispatch, measure_launch, measure_l2_latency, measure_l2_throughput, measure_l2_working_set,
-        measure_atomics, measure_dram, measure_banks, measure_l1, measure_synchronisation, measure_arithmetic,
-        measure_control, measure_read_only, measure_transfers})
+       {measure_device, measure_dispatch, measure_launch, measure_l2_latency, measure_l2_throughput,
+        measure_l2_working_set, measure_atomics, measure_dram, measure_banks, measure_l1,
+        measure_synchronisation, measure_arithmetic, measure_control, measure_read_only, measure_transfers})
     family(suite);
   if (suite.chosen() == 0) throw std::runtime_error("no measurement has such a name; see --list");
   return suite.failures() == 0 ? 0 : 1;

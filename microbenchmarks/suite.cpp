@@ -24,7 +24,7 @@ double quantile(std::vector<double> samples, double fraction) {
 
 double steady_ns(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments, unsigned launches) {
   gpu.launch_ns(source, grid, arguments);
-  std::vector<double> times(launches);
+  std::vector<double> times(gpu.samples(launches));
   for (double& time : times) time = gpu.launch_ns(source, grid, arguments);
   return median(times);
 }
@@ -42,8 +42,7 @@ Gpu& Suite::gpu() {
   if (!gpu_) {
     gpu_ = std::make_unique<Gpu>(options_.program_folder);
     std::cout << "# warpsim-microbench 1\n# device " << gpu_->name() << "\n# driver " << gpu_->driver()
-              << "\ndevice.cores " << gpu_->cores() << " cores\ndevice.clock " << gpu_->clock_mhz()
-              << " MHz\n";
+              << '\n';
   }
   return *gpu_;
 }
@@ -71,7 +70,7 @@ void Suite::measure_several(const std::string& name, const std::string& unit,
   }
   Gpu& device = gpu();
   try {
-    std::vector<Values> runs(options_.repeats);
+    std::vector<Values> runs(device.samples(options_.repeats));
     for (Values& run : runs) run = experiment(device);
     for (std::size_t i = 0; i < runs[0].size(); ++i) {
       std::vector<double> samples;

@@ -10,7 +10,7 @@ void measure_transfers(Suite& suite) {
       suite.measure(text("transfer.", name, ".bytes_", bytes), "ns", [&](Gpu& gpu) {
         const Buffer buffer = gpu.zeros(2 * bytes);
         std::vector<char> host(bytes);
-        std::vector<double> times(5);
+        std::vector<double> times(gpu.samples(5));
         for (double& ns : times)
           ns = gpu.command_ns(
               [&](cl_event* event) { return command(gpu.queue(), buffer.get(), host.data(), event); });

@@ -1,7 +1,7 @@
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
 warpsim_folder(cli USES warpsim_config
-               PRIVATE Boost::program_options warpsim_compiler warpsim_device warpsim_timing)
+               PRIVATE Boost::program_options warpsim_calibrate warpsim_compiler warpsim_device warpsim_timing)
 target_compile_options(warpsim_cli PRIVATE -O0)  # It only starts other programs.
 
 # main() is in the folder's library, from which the linker takes it.

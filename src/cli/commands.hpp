@@ -24,5 +24,6 @@ void run_command(const Arguments& arguments);
 void config_command(const Arguments& arguments);
 void compile_command(const Arguments& arguments);
 void replay_command(const Arguments& arguments);
+void calibrate_command(const Arguments& arguments);
 
 }  // namespace warpsim::cli

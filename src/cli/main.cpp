@@ -22,13 +22,15 @@ constexpr std::array commands{
     Command{"compile", "Show a kernel's PTX, lowered program, registers and occupancy", compile_command},
     Command{"replay", "Run captured launches without their application, and check the outputs",
             replay_command},
+    Command{"calibrate", "Measure a real GPU with microbenchmarks, and write a preset for it",
+            calibrate_command},
 };
 
 std::string overview() {
   std::string text =
       "warpsim is a cycle-level GPU simulator for unmodified OpenCL applications.\n\n"
       "Usage: warpsim COMMAND [OPTION]...\n       warpsim --version\n\nCommands:\n";
-  for (const Command& command : commands) text += fmt::format("  {:<9}{}\n", command.name, command.help);
+  for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.help);
   return text + "\n'warpsim COMMAND --help' lists a command's options.";
 }
 

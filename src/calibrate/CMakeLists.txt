@@ -1,0 +1,2 @@
+warpsim_folder(calibrate USES warpsim_config)
+target_compile_options(warpsim_calibrate PRIVATE -O0)  # It only waits for other programs.

@@ -1,0 +1,150 @@
+// `warpsim calibrate`: runs microbenchmarks on a real GPU, then on the simulator until they agree.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/program_options/value_semantic.hpp>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "calibrate/calibration.hpp"
+#include "calibrate/measurements.hpp"
+#include "cli/options.hpp"
+#include "config/text.hpp"
+
+namespace warpsim::cli {
+namespace {
+
+using calibrate::Target;
+
+std::string program_beside(const char* name) {
+  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+  if (!std::filesystem::exists(path)) throw Failure(path.string() + " is missing", 1);
+  return path;
+}
+
+std::string shell_line(const Arguments& command) {
+  std::string line;
+  for (const std::string& word : command) {
+    line += " '";
+    for (const char letter : word) line += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    line += '\'';
+  }
+  return line;
+}
+
+/// Runs a line that ends in warpsim-microbench and its arguments. Measurements that fail are left out.
+calibrate::Measurements measure(const std::string& line, const std::string& failure) {
+  std::FILE* pipe = popen(line.c_str(), "r");  // NOLINT(cert-env33-c): every word is quoted
+  if (pipe == nullptr) throw Failure(failure, 1);
+  std::string text;
+  for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe)) text += char(letter);
+  pclose(pipe);
+  if (text.empty()) throw Failure(failure, 1);
+  return calibrate::parse_measurements(text, "the output of warpsim-microbench");
+}
+
+calibrate::Measurements measure_gpu(const std::vector<Target>& targets) {
+  Arguments command{program_beside("warpsim-microbench")};
+  for (const Target& target : targets) command.emplace_back(target.benchmark);
+  return measure(shell_line(command), "nothing could be measured. It takes an NVIDIA GPU and NVIDIA's OpenCL driver");
+}
+
+calibrate::Measurements read_measurements(const std::string& path) {
+  std::ostringstream text;
+  if (!(text << std::ifstream(path).rdbuf())) throw Failure("can't read results from " + path);
+  return calibrate::parse_measurements(text.str(), path);
+}
+
+double simulate_benchmark(const config::Config& gpu, const Target& target) {
+  // Under `warpsim run`, these belong to the GPU that was measured.
+  for (const char* variable : {"WARPSIM_SET", "WARPSIM_STATS", "WARPSIM_TRACE", "WARPSIM_CAPTURE"}) unsetenv(variable);
+  Arguments command{program_beside("warpsim"), "run", "--mode", "performance", "--gpu", gpu.preset};
+  for (const std::string& change : calibrate::overrides_of(gpu))
+    command.insert(command.end(), {"--set", change});
+  command.insert(command.end(), {"--", program_beside("warpsim-microbench"), target.benchmark});
+  const std::string failure = "this failed on the simulator:" + shell_line(command);
+  const auto values = measure(shell_line(command) + " 2>/dev/null", failure).values;
+  if (!values.contains(target.result())) throw Failure(failure, 1);
+  return values.at(target.result());
+}
+
+/// `only` lists keys and sections.
+std::vector<Target> chosen_targets(const std::optional<std::string>& only) {
+  const auto all = calibrate::targets();
+  if (!only) return {all.begin(), all.end()};
+  const auto names = config::split(config::lowercase(*only), ',');
+  if (names.empty()) throw Failure("--only needs a value");
+  const auto is_named = [](std::string_view key, const std::string& name) {
+    return key == name || key.starts_with(name + ".");
+  };
+  Arguments keys;
+  std::vector<Target> chosen;
+  for (const Target& target : all) {
+    keys.emplace_back(target.key);
+    if (std::ranges::any_of(names, [&](const auto& name) { return is_named(target.key, name); }))
+      chosen.push_back(target);
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::none_of(keys, [&](const auto& key) { return is_named(key, name); }))
+      throw Failure(
+          fmt::format("no microbenchmark gives {}; did you mean {}?", name, config::nearest(name, keys)));
+  }
+  return chosen;
+}
+
+/// Before minutes are spent, and without touching the file.
+void check_output(const std::string& path, const std::optional<std::string>& results) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (results && fs::equivalent(path, *results, ignored)) throw Failure("--out would overwrite " + *results);
+  const fs::path written = fs::exists(path, ignored) ? fs::path(path) : fs::absolute(path).parent_path();
+  if (fs::is_directory(path, ignored) || access(written.c_str(), W_OK) != 0)
+    throw Failure("can't write " + path);
+}
+
+}  // namespace
+
+void calibrate_command(const Arguments& arguments) {
+  po::options_description options;
+  add_gpu_options(options);
+  options.add_options()  //
+      ("out", po::value<std::string>()->value_name("FILE"),
+       "The preset to write (default: standard output)")  //
+      ("results", po::value<std::string>()->value_name("FILE"),
+       "Use this saved output of warpsim-microbench, and measure no GPU")  //
+      ("only", po::value<std::string>()->value_name("KEY,..."), "Fit only these keys or sections");
+  const auto line =
+      read_command_line(arguments, options,
+                        "warpsim calibrate [OPTION]...\n\nFits a configuration to this machine's "
+                        "GPU. Start from the nearest architecture, with --gpu.");
+  if (!line) return;
+  if (!line->rest.empty()) throw Failure("unexpected '" + line->rest.front() + "'; see --help");
+  const auto out = (*line)["out"], results = (*line)["results"];
+  if (out) check_output(*out, results);
+
+  // Not from the WARPSIM_ variables: under `warpsim run` those describe the GPU that is being measured.
+  const auto& set = line->values["set"];
+  calibrate::Calibration calibration(config::load((*line)["gpu"].value_or(config::default_preset),
+                                                  set.empty() ? Arguments{} : set.as<Arguments>()),
+                                     simulate_benchmark);
+  const auto targets = chosen_targets((*line)["only"]);
+  const auto measured = results ? read_measurements(*results) : measure_gpu(targets);
+  const auto is_measured = [&](const Target& target) { return measured.values.contains(target.result()); };
+  if (std::ranges::none_of(targets, is_measured))
+    throw Failure("none of the microbenchmarks has a result", 1);
+  for (const Target& target : targets) {
+    fmt::print(stderr, "{}\n",
+               is_measured(target)
+                   ? calibration.fit(target, measured.values.at(target.result()))
+                   : fmt::format("{} is unchanged: {} has no result", target.key, target.result()));
+  }
+
+  const std::string preset = calibration.to_toml(measured.device);
+  if (!out) return fmt::print("{}", preset);
+  if (!(std::ofstream(*out) << preset << std::flush)) throw Failure("can't write " + *out, 1);
+}
+
+}  // namespace warpsim::cli
