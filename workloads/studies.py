@@ -85,14 +85,15 @@ class Simulation:
         done, stats = self._run(name)
         launches = self.workloads.launches(name)
         measured = self.workloads.reference[name]["counters"] if self.study.gpu == "h100" else []
-        counters = {counter: [[real[counter], ours[counter]] for real, ours in zip(measured, stats[-launches:])]
+        pairs = list(zip(measured, stats[-launches:]))
+        counters = {counter: [[real[counter], ours[counter]] for real, ours in pairs]
                     for counter in COUNTER_LIMITS if measured}
         return Result(self.workloads.net_ns(name, self.study.gpu), done.warm_ns - launches * self._empty_ns,
                       counters)
 
 
 def regressions(recorded: Results, fresh: Results) -> list[str]:
-    """How the fresh results are worse than the recorded ones, by more than small changes of timing explain."""
+    """How the fresh results are worse than the recorded ones, by more than a small change explains."""
     mean_slack, single_slack = 0.5, 3.0  # percentage points
     before = [recorded[name] for name in fresh]
     figures = [(name, abs(recorded[name].error), abs(fresh[name].error), single_slack) for name in fresh]
