@@ -39,3 +39,13 @@ function(warpsim_tests name)
   warpsim_warnings(${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
+
+# warpsim_python_tests(NAME)
+#
+# Makes the test NAME from every *_test.py in the current folder. They may import tests/common/command.py.
+function(warpsim_python_tests name)
+  find_program(WARPSIM_PYTHON python3 HINTS /usr/bin REQUIRED)  # Debian's modules are for Debian's Python.
+  add_test(NAME ${name} COMMAND ${WARPSIM_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR} -p *_test.py)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "WARPSIM_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/common")
+endfunction()
