@@ -25,6 +25,9 @@ enum Relation : std::uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered =
 /// How a comparison's result is combined with its last operand, a predicate.
 enum class Combine : std::uint8_t { both, either, differ };
 
+/// Flags in the `control` of min_max3. With kSumFirst, the first two operands count as one, their sum.
+enum MinMaxFlag : std::uint8_t { kGreatest = 1, kSignedOrder = 2, kSumFirst = 4 };
+
 enum class AtomicKind : std::uint8_t {
   add,
   add_float,

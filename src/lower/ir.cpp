@@ -13,6 +13,31 @@ bool has_effect(const Inst& inst) {
   return !is_pure(inst) && inst.opcode != Opcode::image_read;
 }
 
+bool is_slow_load(const Inst& inst) {
+  if (inst.opcode == Opcode::image_read) return true;
+  return inst.details.size != 0 && !inst.results.empty() && inst.details.space != Space::shared &&
+         inst.details.space != Space::constant;
+}
+
+bool has_branch_inside(const Inst& inst) {
+  return is_pure(inst) && inst.issued().find('b') != std::string_view::npos;
+}
+
+bool is_small_shift(const Inst* shift) {
+  return shift != nullptr && shift->sources[1].is_literal() && shift->sources[1].id - 1 < 31;
+}
+
+bool add_offset(Inst& access, i64 bytes) {
+  constexpr i64 kReach = 1 << 23;
+  if (bytes < -kReach - access.details.offset || bytes >= kReach - access.details.offset) return false;
+  access.details.offset += bytes;
+  return true;
+}
+
+Inst filler(std::string_view recipe, Origin origin) {
+  return {.opcode = Opcode::filler, .origin = origin, .recipe = recipe};
+}
+
 bool is_copy(const Inst& inst) {
   return inst.opcode == Opcode::move ||
          (inst.opcode == Opcode::predicate_logic && inst.details.control == kTableA);

@@ -98,6 +98,17 @@ bool is_pure(const Inst& inst);
 /// Whether it must stay even if nothing reads its results.
 bool has_effect(const Inst& inst);
 
+/// Whether it reads memory that may be as far away as DRAM.
+bool is_slow_load(const Inst& inst);
+/// Whether its expansion branches round a rare case.
+bool has_branch_inside(const Inst& inst);
+/// Whether it shifts a word by a literal from 1 to 31. It may be null.
+bool is_small_shift(const Inst* shift);
+/// Moves an access by so many bytes, if its instruction has room for that.
+bool add_offset(Inst& access, i64 bytes);
+/// Stands for instructions that only the hardware needs.
+Inst filler(std::string_view recipe, Origin origin);
+
 struct Phi {
   Reg result = 0;
   std::vector<std::pair<BlockId, Value>> inputs;  ///< By predecessor.

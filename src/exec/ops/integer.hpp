@@ -39,6 +39,10 @@ inline Words sub_borrow(u32 a, u32 b, u32 borrow) {
 inline u32 shift_add(u32 a, u32 b, Control shift) { return (a << shift.bits) + b; }
 inline u32 shift_right_add_s(i32 a, u32 b, Control shift) { return (a >> shift.bits) + b; }
 inline u32 shift_right_add_u(u32 a, u32 b, Control shift) { return (a >> shift.bits) + b; }
+/// The shift is from 1 to 31.
+inline u32 funnel_add(u32 low, u32 high, u32 c, Control shift) {
+  return (high << shift.bits | low >> (32 - shift.bits)) + c;
+}
 
 inline u32 mad(u32 a, u32 b, u32 c) { return a * b + c; }
 inline i32 mul_high_s(i32 a, i32 b) { return i64{a} * b >> 32; }
@@ -85,6 +89,13 @@ inline i32 min_s(i32 a, i32 b) { return std::min(a, b); }
 inline u32 min_u(u32 a, u32 b) { return std::min(a, b); }
 inline i32 max_s(i32 a, i32 b) { return std::max(a, b); }
 inline u32 max_u(u32 a, u32 b) { return std::max(a, b); }
+/// The least of three values, or as Control's MinMaxFlags say.
+inline u32 min_max3(u32 a, u32 b, u32 c, Control flags) {
+  const auto all_if = [flags](MinMaxFlag flag) { return -static_cast<u32>((flags.bits & flag) != 0); };
+  const u32 order = all_if(kGreatest) ^ (all_if(kSignedOrder) << 31);
+  const u32 adds = all_if(kSumFirst);
+  return std::min(std::min((a + (b & adds)) ^ order, (b + (a & adds)) ^ order), c ^ order) ^ order;
+}
 inline u32 absolute(i32 a) { return a < 0 ? -static_cast<u32>(a) : a; }
 
 /// The sum of the products of four bytes. Control's bits 0 and 1 say that a's and b's are signed.

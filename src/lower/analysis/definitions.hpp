@@ -39,11 +39,13 @@ class Definitions {
     return inst != nullptr && pair.high == Value::reg(inst->results[1]) ? inst : nullptr;
   }
   /// Null for a constant or a phi.
-  const Inst* of(Value value) const { return value.is_reg() ? insts_[value.id] : nullptr; }
-  BlockId block_of(Value value) const { return value.is_reg() ? blocks_[value.id] : kNone; }
+  const Inst* of(Value value) const { return is_known(value) ? insts_[value.id] : nullptr; }
+  BlockId block_of(Value value) const { return is_known(value) ? blocks_[value.id] : kNone; }
   u32 uses(Reg reg) const { return uses_[reg]; }
 
  private:
+  bool is_known(Value value) const { return value.is_reg() && value.id < insts_.size(); }
+
   std::vector<const Inst*> insts_;
   std::vector<BlockId> blocks_;
   std::vector<u32> uses_;

@@ -4,25 +4,27 @@
 
 #include <algorithm>
 
+#include "lower/analysis/constants.hpp"
+#include "lower/analysis/flow.hpp"
 #include "lower/analysis/liveness.hpp"
+#include "lower/analysis/pressure.hpp"
 
 namespace warpsim::lower {
 namespace {
 
-u32 estimate_gpu_registers(const Function& function, const std::vector<Lifetime>& lifetimes) {
-  // ptxas keeps a stack pointer, sets two aside, and loses about one to the alignment of pairs.
-  constexpr u32 kOverhead = 4, kLeast = 16;
+u32 estimate_gpu_registers(const Function& function) {
+  constexpr u32 kLeast = 16;
+  const Flow flow(function);
+  const Liveness liveness(function);
   const std::vector<bool> takes_register = lane_registers(function);
-  std::vector<std::pair<u32, int>> changes;
-  for (Reg reg = 0; reg < lifetimes.size(); ++reg) {
-    if (!takes_register[reg]) continue;
-    for (const auto& range : lifetimes[reg].ranges())
-      changes.insert(changes.end(), {{range.begin, 1}, {range.end, -1}});
+  u32 most = kLeast;
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    const Block& block = function.blocks[id];
+    const Pressure pressure(block.code, liveness.in[id], liveness.out[id], takes_register);
+    most = std::max(
+        most, pressure.peak() + ConstantCosts(block, flow.depth(id) > 0).registers + kReservedRegisters);
   }
-  std::ranges::sort(changes);
-  int live = 0, most = 0;
-  for (const auto& change : changes) most = std::max(most, live += change.second);
-  return std::min(std::max(most + kOverhead, kLeast), function.register_limit);
+  return std::min(most, function.register_limit);
 }
 
 }  // namespace
@@ -49,7 +51,7 @@ std::vector<u32> allocate_registers(Function& function) {
   }
   function.program.rows = rows.size();
   function.program.predicates = predicates.size() + 1;
-  function.program.registers = estimate_gpu_registers(function, lifetimes);
+  function.program.registers = estimate_gpu_registers(function);
   return places;
 }
 

@@ -5,6 +5,9 @@
 
 namespace warpsim::lower {
 
+/// ptxas keeps a stack pointer, sets two aside, and loses about one to the alignment of pairs.
+inline constexpr int kReservedRegisters = 4;
+
 /// The place of each register. Also sets the program's counts of rows, predicates and GPU registers.
 std::vector<u32> allocate_registers(Function& function);
 

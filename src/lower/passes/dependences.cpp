@@ -1,6 +1,7 @@
 #include "lower/passes/dependences.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 namespace warpsim::lower {
@@ -8,9 +9,8 @@ namespace {
 
 /// What a compiler assumes, rather than what the timing model is configured with.
 u32 expected_latency(const Inst& inst) {
-  if (inst.opcode == Opcode::load || inst.opcode == Opcode::atomic || inst.opcode == Opcode::image_read) {
-    return inst.details.space == Space::shared || inst.details.space == Space::constant ? 30 : 300;
-  }
+  if (is_slow_load(inst)) return 300;
+  if (inst.details.size != 0) return 30;
   u32 latency = 0;
   for (const char letter : inst.issued()) {
     const bool is_slow = std::string_view("XYSL").find(letter) != std::string_view::npos;
@@ -25,6 +25,19 @@ struct Resource {
   std::vector<u32> readers;
 };
 
+/// An address without its offset: each word, and the operation that last wrote it.
+using Base = std::array<std::pair<Value, u32>, 2>;
+
+constexpr std::size_t kMostStoresPassed = 32;
+
+struct Memory {
+  Resource whole;
+  /// The latest stores, if they share a base. A load from that base passes those that it doesn't overlap.
+  std::vector<u32> stores;
+  std::optional<Base> base;
+  u32 writer_before = kNone;
+};
+
 class GraphBuilder {
  public:
   explicit GraphBuilder(const std::vector<Inst>& code) : code_(code), graph_(code.size()) {}
@@ -35,8 +48,8 @@ class GraphBuilder {
       inst.each_read([&](Reg reg) { read(registers_[reg], true); });
       for (const Reg result : inst.results) write(registers_[result]);
       order_memory(inst);
-      // Nothing crosses a reading of the clock, or a meeting point.
-      if (inst.opcode == Opcode::clock || inst.opcode == Opcode::filler) {
+      // Nothing crosses a reading of the clock, a meeting point or a branch.
+      if (inst.opcode == Opcode::clock || inst.opcode == Opcode::filler || has_branch_inside(inst)) {
         write(everything_);
       } else {
         read(everything_, false);
@@ -45,8 +58,11 @@ class GraphBuilder {
     for (u32 index = code_.size(); index-- > 0;) {
       Dependences& node = graph_[index];
       node.chain = code_[index].results.empty() ? 1 : expected_latency(code_[index]);
-      for (const auto& [successor, delay] : node.successors)
+      node.starts_load = code_[index].opcode == Opcode::load || is_slow_load(code_[index]);
+      for (const auto& [successor, delay] : node.successors) {
         node.chain = std::max(node.chain, delay + graph_[successor].chain);
+        node.starts_load |= delay > 1 && graph_[successor].starts_load;
+      }
     }
     return std::move(graph_);
   }
@@ -56,6 +72,8 @@ class GraphBuilder {
     if (earlier == kNone || earlier == index_) return;
     graph_[earlier].successors.push_back({index_, delay});
     ++graph_[index_].predecessors;
+    graph_[index_].follows_load |=
+        delay > 1 && (graph_[earlier].follows_load || is_slow_load(code_[earlier]));
   }
 
   void read(Resource& resource, bool needs_result) {
@@ -70,27 +88,55 @@ class GraphBuilder {
     resource = {index_, {}};
   }
 
-  // A load never passes a store to its space, whatever their addresses: another lane's address may be the
-  // same, and programs rely on lanes running in lockstep.
   void order_memory(const Inst& inst) {
     if (is_pure(inst) || inst.details.is_invariant) return;
-    const bool is_access = inst.details.size != 0 && inst.details.space != Space::generic;
+    const bool is_access =
+        inst.details.size != 0 && inst.details.space != Space::generic && !inst.details.is_volatile;
     for (const Space space : {Space::global, Space::shared, Space::stack}) {
-      if (is_access && space != inst.details.space && !inst.details.is_volatile) continue;
-      Resource& memory = memories_[static_cast<unsigned>(space)];
-      if (has_effect(inst)) {
-        write(memory);
-      } else {
-        read(memory, false);
+      if (is_access && space != inst.details.space) continue;
+      Memory& memory = memories_[static_cast<unsigned>(space)];
+      // In shared memory a load passes no store: programs rely on lanes running in lockstep there.
+      const bool is_comparable = is_access && space != Space::shared && inst.opcode != Opcode::atomic;
+      const std::optional<Base> base = is_comparable ? std::optional(base_of(inst)) : std::nullopt;
+      if (!has_effect(inst)) {
+        depend_on(base && base == memory.base ? last_overlapping(memory, inst) : memory.whole.writer, 1);
+        memory.whole.readers.push_back(index_);
+        continue;
       }
+      if (!base || base != memory.base || memory.stores.size() == kMostStoresPassed) {
+        memory.base = base;
+        memory.stores.clear();
+        memory.writer_before = memory.whole.writer;
+      }
+      memory.stores.push_back(index_);
+      write(memory.whole);
     }
+  }
+
+  Base base_of(const Inst& access) {
+    Base base{};
+    for (unsigned i = 0; i < exec::address_words(access.details.space); ++i) {
+      const Value word = access.sources[i];
+      base[i] = {word, word.is_reg() ? registers_[word.id].writer : kNone};
+      // The access may have replaced its own address.
+      if (base[i].second == index_) base[i].first = kTrue;
+    }
+    return base;
+  }
+
+  u32 last_overlapping(const Memory& memory, const Inst& load) const {
+    const auto found = std::find_if(memory.stores.rbegin(), memory.stores.rend(), [&](u32 index) {
+      const i64 distance = i64{code_[index].details.offset} - load.details.offset;
+      return distance < load.details.size && -distance < code_[index].details.size;
+    });
+    return found == memory.stores.rend() ? memory.writer_before : *found;
   }
 
   const std::vector<Inst>& code_;
   std::vector<Dependences> graph_;
   u32 index_ = 0;
   std::unordered_map<Reg, Resource> registers_;
-  std::array<Resource, static_cast<unsigned>(Space::generic)> memories_;
+  std::array<Memory, static_cast<unsigned>(Space::generic)> memories_;
   Resource everything_;
 };
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "exec/handlers.hpp"
 #include "lower/passes/allocate_registers.hpp"
@@ -22,7 +21,6 @@ class Emitter {
       : function_(function), program_(function.program), places_(allocate_registers(function)) {}
 
   void run() {
-    emit_prologue();
     std::vector<u32> starts;
     for (BlockId id = 0; id < function_.blocks.size(); ++id) {
       starts.push_back(program_.ops.size());
@@ -39,18 +37,6 @@ class Emitter {
   }
 
  private:
-  /// The GPU loads its stack pointer, its memory descriptor, and each 64 bits of the launch words that it
-  /// uses. Here they are operands already, so only the cost is left.
-  void emit_prologue() {
-    std::set<u32> loads;
-    function_.each_operand([&](const Value& value) {
-      const bool is_offset_high = value.id >= exec::kOffsetHigh && value.id < exec::kOffsetHigh + 3;
-      if (value.kind == Value::Kind::launch_word && !is_offset_high) loads.insert(value.id / 2);
-    });
-    const std::string recipe(loads.size() + (loads.empty() ? 1 : 2), 'u');
-    emit_op({.opcode = Opcode::filler, .recipe = recipe});
-  }
-
   void emit_ending(BlockId id) {
     const Block& block = function_.blocks[id];
     const auto go = [&](BlockId to, Value guard) {

@@ -8,34 +8,6 @@
 namespace warpsim::lower {
 namespace {
 
-/// Each phi gets a register of its own, which a new block on each incoming edge writes. So no copy can
-/// overwrite what another one needs.
-void replace_phis(Function& function) {
-  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
-    const std::vector<Phi> phis = std::exchange(function.blocks[id].phis, {});
-    if (phis.empty()) continue;
-    std::vector<Inst> arrivals;
-    for (const Phi& phi : phis) {
-      const Reg carrier = function.add_register(function.is_predicate[phi.result]);
-      arrivals.push_back(function.copy(phi.result, Value::reg(carrier)));
-    }
-    for (std::size_t edge = 0; edge < phis[0].inputs.size(); ++edge) {
-      const BlockId from = phis[0].inputs[edge].first;
-      const BlockId between = function.add_block();
-      Block& copies = function.blocks[between];
-      copies.successors = {id};
-      copies.origin = function.blocks[from].origin;
-      for (std::size_t i = 0; i < phis.size(); ++i) {
-        copies.code.push_back(
-            function.copy(arrivals[i].sources[0].id, phis[i].inputs[edge].second, copies.origin));
-      }
-      std::ranges::replace(function.blocks[from].successors, id, between);
-    }
-    auto& code = function.blocks[id].code;
-    code.insert(code.begin(), arrivals.begin(), arrivals.end());
-  }
-}
-
 bool copies_register(const Inst& inst) {
   return is_copy(inst) && inst.sources[0].is_reg() && !inst.sources[0].negated;
 }
@@ -77,6 +49,34 @@ void coalesce(Function& function) {
 }
 
 }  // namespace
+
+// Each phi gets a register of its own, which a new block on each incoming edge writes. So no copy can
+// overwrite what another one needs.
+void replace_phis(Function& function) {
+  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
+    const std::vector<Phi> phis = std::exchange(function.blocks[id].phis, {});
+    if (phis.empty()) continue;
+    std::vector<Inst> arrivals;
+    for (const Phi& phi : phis) {
+      const Reg carrier = function.add_register(function.is_predicate[phi.result]);
+      arrivals.push_back(function.copy(phi.result, Value::reg(carrier)));
+    }
+    for (std::size_t edge = 0; edge < phis[0].inputs.size(); ++edge) {
+      const BlockId from = phis[0].inputs[edge].first;
+      const BlockId between = function.add_block();
+      Block& copies = function.blocks[between];
+      copies.successors = {id};
+      copies.origin = function.blocks[from].origin;
+      for (std::size_t i = 0; i < phis.size(); ++i) {
+        copies.code.push_back(
+            function.copy(arrivals[i].sources[0].id, phis[i].inputs[edge].second, copies.origin));
+      }
+      std::ranges::replace(function.blocks[from].successors, id, between);
+    }
+    auto& code = function.blocks[id].code;
+    code.insert(code.begin(), arrivals.begin(), arrivals.end());
+  }
+}
 
 void leave_ssa(Function& function) {
   replace_phis(function);

@@ -36,16 +36,12 @@ class Uniformity {
     for (const auto& [start, join] : regions_) {
       if (join >= blocks_.size() || blocks_[join].only_exits() || meets[join]) continue;
       meets[join] = true;
-      blocks_[start].code.push_back(meeting_instruction(blocks_[start].origin));
-      blocks_[join].code.insert(blocks_[join].code.begin(), meeting_instruction(blocks_[start].origin));
+      blocks_[start].code.push_back(filler("b", blocks_[start].origin));
+      blocks_[join].code.insert(blocks_[join].code.begin(), filler("b", blocks_[start].origin));
     }
   }
 
  private:
-  static Inst meeting_instruction(Origin origin) {
-    return {.opcode = Opcode::filler, .origin = origin, .recipe = "b"};
-  }
-
   bool propagate() {
     bool changed = false;
     for (BlockId id = 0; id < blocks_.size(); ++id) {

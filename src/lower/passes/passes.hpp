@@ -13,12 +13,20 @@ void enter_ssa(Function& function);
 void simplify(Function& function);
 /// Removes what nothing needs, and narrows 64-bit operations whose high word nothing needs.
 void remove_dead_code(Function& function);
+/// Repeats the bodies of small counted loops.
+void unroll_loops(Function& function);
+/// Lets accesses that are a constant apart use one address.
+void share_addresses(Function& function);
 /// Joins operations that the hardware does in one instruction.
 void fuse(Function& function);
 /// Joins loads of neighbouring words of shared memory, where their alignment is known.
 void merge_shared_loads(Function& function);
+/// Charges only once for the part of a division that depends on the divisor alone.
+void share_reciprocals(Function& function);
 /// Turns phis into copies, and removes the copies whose two registers can be one.
 void leave_ssa(Function& function);
+/// The first half of leave_ssa, which keeps every register's and block's number.
+void replace_phis(Function& function);
 /// Replaces short branches with guards.
 void predicate_branches(Function& function);
 /// Orders the blocks so that diverged lanes reconverge early: see exec/paths.hpp.
@@ -27,6 +35,8 @@ void lay_out_blocks(Function& function);
 void mark_uniform(Function& function);
 /// Orders each block's operations to hide latency, within a budget of registers.
 void schedule(Function& function);
+/// Adds the instructions that load and move constants.
+void charge_constants(Function& function);
 /// Allocates registers, and writes the program.
 void emit(Function& function);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "lower/analysis/flow.hpp"
 #include "lower/analysis/liveness.hpp"
@@ -8,13 +9,20 @@ namespace warpsim::lower {
 namespace {
 
 // The longest arm that ptxas predicates, in instructions. It goes further where that lets loads start early.
-constexpr std::size_t kLongestArm = 7;
-constexpr std::size_t kLongestArmWithLoads = 16;
+constexpr std::size_t kLongestArm = 8;
+constexpr std::size_t kLongestArmWithLoads = 20;
+
+bool loads_slowly(const Block& block) { return std::ranges::any_of(block.code, is_slow_load); }
 
 class Predicator {
  public:
   explicit Predicator(Function& function)
-      : blocks_(function.blocks), liveness_(function), predecessors_(predecessors_of(function)) {}
+      : blocks_(function.blocks),
+        liveness_(function),
+        predecessors_(predecessors_of(function)),
+        is_absorbed_(blocks_.size()) {
+    for (const Block& block : blocks_) has_loads_.push_back(loads_slowly(block));
+  }
 
   void visit(BlockId id) {
     Block& block = blocks_[id];
@@ -43,20 +51,51 @@ class Predicator {
     const Block& arm = blocks_[id];
     if (predecessors_[id].size() != 1 || arm.successors.size() != 1) return kNone;
     std::size_t length = 0;
-    bool loads = false;
     for (const Inst& inst : arm.code) {
-      const bool is_plain = is_pure(inst) || inst.details.size != 0;
-      if (!is_plain || inst.guard != kTrue || std::ranges::count(inst.results, condition.id) != 0)
-        return kNone;
-      if (inst.issued().find('b') != std::string_view::npos) return kNone;  // Its expansion has a branch.
+      const bool is_plain = is_pure(inst) || inst.opcode == Opcode::load || inst.opcode == Opcode::store;
+      if (!is_plain || has_branch_inside(inst) || inst.guard != kTrue) return kNone;
+      if (std::ranges::count(inst.results, condition.id) != 0) return kNone;
       length += inst.issued().size();
-      loads |= inst.opcode == Opcode::load && inst.details.space == Space::global;
     }
-    return length <= (loads ? kLongestArmWithLoads : kLongestArm) ? arm.successors[0] : kNone;
+    const std::size_t longest = !has_loads_[id]        ? kLongestArm
+                                : has_loads_nearby(id) ? kLongestArmWithLoads
+                                                       : 0;
+    return length <= longest ? arm.successors[0] : kNone;
+  }
+
+  /// Skipping a slow load saves much, so it is predicated only to overlap with others, or in an if-else.
+  bool has_loads_nearby(BlockId arm) const {
+    const BlockId head = predecessors_[arm][0], join = blocks_[arm].successors[0];
+    if (has_loads_[join] && join > arm) return true;
+    if (std::ranges::any_of(blocks_[join].successors,
+                            [&](BlockId next) { return next > join && has_loads_[next]; }))
+      return true;
+    if (std::ranges::any_of(predecessors_[head], [&](BlockId from) {
+          return from < head && is_absorbed_[from] && has_loads_[from];
+        }))
+      return true;
+    if (std::ranges::any_of(blocks_[head].successors, [&](BlockId to) {
+          return to != arm && to != join && !std::ranges::all_of(blocks_[to].code, is_copy);
+        }))
+      return true;
+    return has_loads_[head] && !condition_needs_load(blocks_[head]);
+  }
+
+  /// Whether the branch waits for the block's last slow load, so that nothing could overlap with it.
+  static bool condition_needs_load(const Block& block) {
+    std::unordered_set<Reg> needed{block.condition.id};
+    for (auto inst = block.code.rbegin(); inst != block.code.rend(); ++inst) {
+      const bool is_needed =
+          std::ranges::any_of(inst->results, [&](Reg reg) { return needed.contains(reg); });
+      if (is_slow_load(*inst)) return is_needed;
+      if (is_needed) inst->each_read([&](Reg reg) { needed.insert(reg); });
+    }
+    return false;
   }
 
   /// `elsewhere` is where the lanes that fail the guard were going.
   void absorb(Block& block, BlockId arm, Value guard, BlockId elsewhere) {
+    is_absorbed_[arm] = true;
     for (Inst inst : blocks_[arm].code) {
       inst.guard = guard;
       inst.merges =
@@ -68,6 +107,7 @@ class Predicator {
   std::vector<Block>& blocks_;
   Liveness liveness_;
   BlockLists predecessors_;
+  std::vector<bool> has_loads_, is_absorbed_;
 };
 
 }  // namespace

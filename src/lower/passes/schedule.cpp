@@ -1,10 +1,13 @@
-// List scheduling. A warp issues in order, so how early a load starts decides how much of its latency is
-// hidden.
+// A warp issues in order, so how early a load starts decides how much of its latency is hidden. Like ptxas,
+// this first finds how few registers the kernel needs, rounds that up to where a core would lose warps, and
+// then spends the difference on starting operations early.
 #include <algorithm>
-#include <set>
-#include <unordered_map>
 
+#include "lower/analysis/constants.hpp"
+#include "lower/analysis/flow.hpp"
 #include "lower/analysis/liveness.hpp"
+#include "lower/analysis/pressure.hpp"
+#include "lower/passes/allocate_registers.hpp"
 #include "lower/passes/dependences.hpp"
 #include "lower/passes/passes.hpp"
 
@@ -12,129 +15,145 @@ namespace warpsim::lower {
 namespace {
 
 /// An operation may pass at most this many others, which keeps the time linear.
-constexpr u32 kLookAhead = 256;
-/// Hoisting may use registers up to this many live values, at which a core still holds all its warps.
-constexpr int kFreeRegisters = 27;
+constexpr u32 kLookAhead = 192;
+/// One that takes a register and feeds no load starts early only if it is this close to the critical path.
+constexpr u32 kMostSlack = 40;
+/// Registers that are left for the address of a load that waits for another.
+constexpr int kAddressRegisters = 2;
+/// The most registers for each number of warps that a core can hold.
+constexpr std::array<u32, 11> kRegisterSteps{32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255};
 
-class BlockScheduler {
- public:
-  BlockScheduler(const Block& block, const std::vector<Reg>& live_in, const std::vector<Reg>& live_out,
-                 const std::vector<bool>& takes_register)
-      : code_(block.code), graph_(find_dependences(block.code)), takes_register_(takes_register) {
-    number_values(live_in, live_out);
+/// An order that needs few registers: what would take one is put off until its result is needed.
+std::vector<Inst> sink(const std::vector<Inst>& code, Pressure pressure) {
+  const std::vector<Dependences> graph = find_dependences(code);
+  std::vector<std::vector<u32>> before(code.size());
+  for (u32 index = code.size(); index-- > 0;) {
+    for (const auto& edge : graph[index].successors) before[edge.successor].push_back(index);
   }
-
-  /// The most values that are live at once in the present order.
-  int peak() const {
-    Pressure pressure = start_;
-    int most = pressure.live;
-    for (u32 index = 0; index < code_.size(); ++index) most = std::max(most, advance(pressure, index));
-    return most;
-  }
-
-  std::vector<Inst> run(int budget) {
-    std::vector<u32> awaited(code_.size()), ready_at(code_.size());
-    std::set<u32> candidates;
-    for (u32 index = 0; index < code_.size(); ++index) {
-      awaited[index] = graph_[index].predecessors;
-      if (awaited[index] == 0) candidates.insert(index);
-    }
-    Pressure pressure = start_;
-    std::vector<Inst> scheduled;
-    for (u32 now = 0; !candidates.empty();) {
-      const u32 index = choose(candidates, ready_at, now, pressure, budget);
-      candidates.erase(index);
-      scheduled.push_back(code_[index]);
-      advance(pressure, index);
-      const u32 start = std::max(now, ready_at[index]);
-      now = start + code_[index].issued().size();
-      for (const auto& [successor, delay] : graph_[index].successors) {
-        ready_at[successor] = std::max(ready_at[successor], start + delay);
-        if (--awaited[successor] == 0) candidates.insert(successor);
+  std::vector<Inst> order;
+  std::vector<bool> is_placed(code.size());
+  const auto place = [&](u32 last) {
+    for (std::vector<u32> stack{last}; !stack.empty();) {
+      const u32 index = stack.back();
+      if (before[index].empty()) {
+        if (!is_placed[index]) order.push_back(code[index]);
+        is_placed[index] = true;
+        stack.pop_back();
+      } else {
+        stack.push_back(before[index].back());
+        before[index].pop_back();
       }
     }
-    return scheduled;
+  };
+  std::vector<int> growth(code.size());  // With that of what was put off before it.
+  for (u32 index = 0; index < code.size(); ++index) {
+    growth[index] = pressure.growth(index);
+    pressure.issue(index, index);
+    for (const u32 earlier : before[index])
+      growth[index] += is_placed[earlier] ? 0 : std::exchange(growth[earlier], 0);
+    if (growth[index] <= 0 || has_effect(code[index])) place(index);
+  }
+  for (u32 index = 0; index < code.size(); ++index) place(index);
+  return order;
+}
+
+/// List scheduling that never needs more registers than the budget, unless the old order did.
+class ListScheduler {
+ public:
+  ListScheduler(const std::vector<Inst>& code, Pressure pressure, int budget)
+      : code_(code),
+        graph_(find_dependences(code)),
+        pressure_(std::move(pressure)),
+        budget_(budget),
+        ready_at_(code.size()),
+        is_issued_(code.size()) {}
+
+  std::vector<Inst> run() {
+    std::vector<Inst> order;
+    while (oldest_ < code_.size()) {
+      const u32 index = choose();
+      order.push_back(code_[index]);
+      pressure_.issue(index, oldest_);
+      is_issued_[index] = true;
+      while (oldest_ < code_.size() && is_issued_[oldest_]) ++oldest_;
+      const u32 start = std::max(now_, ready_at_[index]);
+      now_ = start + code_[index].issued().size();
+      for (const auto& [successor, delay] : graph_[index].successors) {
+        ready_at_[successor] = std::max(ready_at_[successor], start + delay);
+        --graph_[successor].predecessors;
+      }
+    }
+    return order;
   }
 
  private:
-  /// Each write of a register is a value of its own.
-  struct Pressure {
-    std::vector<u32> readers_left;
-    int live = 0;
-  };
-
-  void number_values(const std::vector<Reg>& live_in, const std::vector<Reg>& live_out) {
-    std::unordered_map<Reg, u32> current;
-    const auto define = [&](Reg reg) {
-      start_.readers_left.push_back(0);
-      return current[reg] = start_.readers_left.size() - 1;
+  /// The operation that can start soonest, and of those the one with the longest chain after it.
+  u32 choose() const {
+    const auto rank = [this](u32 index) {
+      return std::pair(std::max(now_, ready_at_[index]), -i64{graph_[index].chain});
     };
-    for (const Reg reg : live_in) {
-      if (takes_register_[reg]) define(reg);
-    }
-    start_.live = current.size();
-    reads_.resize(code_.size());
-    writes_.resize(code_.size());
-    for (u32 index = 0; index < code_.size(); ++index) {
-      code_[index].each_read([&](Reg reg) {
-        if (!current.contains(reg) || std::ranges::count(reads_[index], current[reg]) != 0) return;
-        reads_[index].push_back(current[reg]);
-        ++start_.readers_left[current[reg]];
-      });
-      for (const Reg reg : code_[index].results) {
-        if (takes_register_[reg]) writes_[index].push_back(define(reg));
+    u32 best = oldest_;
+    int most_live = pressure_.now(), reserved = 0;
+    for (u32 index = oldest_; index < std::min<std::size_t>(oldest_ + kLookAhead, code_.size()); ++index) {
+      if (is_issued_[index]) continue;
+      const Dependences& node = graph_[index];
+      if (node.predecessors == 0 && rank(index) < rank(best)) {
+        const int growth = pressure_.growth(index);
+        const bool is_urgent = node.starts_load || node.chain + kMostSlack >= graph_[oldest_].chain;
+        if (growth <= 0 || (is_urgent && most_live + growth + reserved <= budget_)) best = index;
       }
-    }
-    for (const Reg reg : live_out) {
-      if (current.contains(reg)) ++start_.readers_left[current[reg]];
-    }
-  }
-
-  int growth(const Pressure& pressure, u32 index) const {
-    return std::ranges::count_if(writes_[index],
-                                 [&](u32 value) { return pressure.readers_left[value] != 0; }) -
-           std::ranges::count_if(reads_[index], [&](u32 value) { return pressure.readers_left[value] == 1; });
-  }
-
-  int advance(Pressure& pressure, u32 index) const {
-    pressure.live += growth(pressure, index);
-    for (const u32 value : reads_[index]) --pressure.readers_left[value];
-    return pressure.live;
-  }
-
-  /// The operation that can start soonest, and of those the one with the longest chain after it. The earliest
-  /// in the old order is always allowed; another one only if it keeps within the budget.
-  u32 choose(const std::set<u32>& candidates, const std::vector<u32>& ready_at, u32 now,
-             const Pressure& pressure, int budget) const {
-    const auto rank = [&](u32 index) {
-      return std::pair(std::max(now, ready_at[index]), -i64{graph_[index].chain});
-    };
-    const u32 oldest = *candidates.begin();
-    u32 best = oldest;
-    for (const u32 index : candidates) {
-      if (index > oldest + kLookAhead) break;
-      const int more = growth(pressure, index);
-      if ((more <= 0 || pressure.live + more <= budget) && rank(index) < rank(best)) best = index;
+      most_live = std::max(most_live, pressure_.at(index));
+      if (node.follows_load && is_slow_load(code_[index])) reserved = kAddressRegisters;
     }
     return best;
   }
 
   const std::vector<Inst>& code_;
   std::vector<Dependences> graph_;
-  const std::vector<bool>& takes_register_;
-  Pressure start_;
-  std::vector<std::vector<u32>> reads_, writes_;
+  Pressure pressure_;
+  int budget_;
+  std::vector<u32> ready_at_;
+  std::vector<bool> is_issued_;
+  u32 oldest_ = 0, now_ = 0;
 };
+
+u32 round_up_to_step(u32 registers) {
+  const auto* const step = std::ranges::lower_bound(kRegisterSteps, registers);
+  return step == kRegisterSteps.end() ? registers : *step;
+}
 
 }  // namespace
 
 void schedule(Function& function) {
+  constexpr int kElbowRoom = 1;
+  const Flow flow(function);
   const Liveness liveness(function);
   const std::vector<bool> takes_register = lane_registers(function);
+  const auto pressure_in = [&](BlockId id, const std::vector<Inst>& code) {
+    return Pressure(code, liveness.in[id], liveness.out[id], takes_register);
+  };
+
+  std::vector<int> set_aside;
+  u32 target = kRegisterSteps[0];
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
-    Block& block = function.blocks[id];
-    BlockScheduler scheduler(block, liveness.in[id], liveness.out[id], takes_register);
-    block.code = scheduler.run(std::max(kFreeRegisters, scheduler.peak()) - 2);
+    std::vector<Inst>& code = function.blocks[id].code;
+    set_aside.push_back(kReservedRegisters +
+                        ConstantCosts(function.blocks[id], flow.depth(id) > 0).registers);
+    const Pressure pressure = pressure_in(id, code);
+    int peak = pressure.peak();
+    if (peak + set_aside[id] + kElbowRoom > static_cast<int>(target)) {
+      std::vector<Inst> sunk = sink(code, pressure);
+      if (const int lower = pressure_in(id, sunk).peak(); lower < peak) {
+        code = std::move(sunk);
+        peak = lower;
+      }
+    }
+    target = std::max(target, round_up_to_step(peak + set_aside[id] + kElbowRoom));
+  }
+  function.register_limit = std::min(function.register_limit, target);
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    std::vector<Inst>& code = function.blocks[id].code;
+    code = ListScheduler(code, pressure_in(id, code), function.register_limit - set_aside[id]).run();
   }
 }
 

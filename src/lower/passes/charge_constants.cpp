@@ -1,0 +1,51 @@
+// The instructions that bring constants to hand. Here they are operands already, so only the cost is left.
+#include <algorithm>
+
+#include "lower/analysis/constants.hpp"
+#include "lower/analysis/flow.hpp"
+#include "lower/passes/passes.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// The GPU loads its stack pointer and the descriptor of global memory, and works out where its own
+/// variables are in shared memory and on the stack.
+u32 prologue_length(const Function& function) {
+  const bool uses_global_memory = std::ranges::any_of(function.blocks, [](const Block& block) {
+    return std::ranges::any_of(block.code, [](const Inst& inst) { return inst.details.size != 0; });
+  });
+  return (uses_global_memory ? 2 : 1) + (function.program.shared_bytes != 0 ? 3 : 0) +
+         (function.program.stack_bytes != 0 ? 1 : 0);
+}
+
+void add_uniform_work(Block& block, u32 length) {
+  constexpr std::string_view kWork = "uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu";
+  const Origin origin = block.code.empty() ? block.origin : block.code[0].origin;
+  std::vector<Inst> fillers;
+  for (u32 done = 0; done < length; done += kWork.size())
+    fillers.push_back(filler(kWork.substr(0, length - done), origin));
+  block.code.insert(block.code.begin(), fillers.begin(), fillers.end());
+}
+
+}  // namespace
+
+void charge_constants(Function& function) {
+  const Flow flow(function);
+  std::vector<bool> has_inner_loop(function.blocks.size());
+  for (const BlockId id : flow.order()) {
+    if (flow.loop_of(id) == id && flow.enclosing_loop(id) != kNone)
+      has_inner_loop[flow.enclosing_loop(id)] = true;
+  }
+  std::vector<u32> lengths(function.blocks.size());
+  lengths[0] = prologue_length(function);
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    const BlockId header = flow.loop_of(id);
+    const ConstantCosts costs(function.blocks[id], header != kNone);
+    lengths[id] += costs.moves;
+    // Only an innermost loop keeps its launch words. Anywhere else, each block loads them again.
+    lengths[header != kNone && !has_inner_loop[header] ? header - 1 : id] += costs.loads;
+  }
+  for (BlockId id = 0; id < function.blocks.size(); ++id) add_uniform_work(function.blocks[id], lengths[id]);
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,78 @@
+// Logic of three inputs, and comparisons that are combined with a predicate.
+#include <algorithm>
+
+#include "lower/passes/fusion.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+bool is_comparison(Opcode opcode) { return opcode >= Opcode::compare_s32 && opcode <= Opcode::compare_f64; }
+
+u32 apply_logic(const Inst& inst, const std::array<u32, 3>& tables) {
+  if (inst.opcode == Opcode::bit_and) return tables[0] & tables[1];
+  if (inst.opcode == Opcode::bit_or) return tables[0] | tables[1];
+  if (inst.opcode == Opcode::bit_xor) return tables[0] ^ tables[1];
+  u32 result = 0;
+  for (unsigned bit = 0; bit < 8; ++bit) {
+    const u32 row = (tables[0] >> bit & 1) * 4 + (tables[1] >> bit & 1) * 2 + (tables[2] >> bit & 1);
+    result |= (inst.details.control >> row & 1) << bit;
+  }
+  return result;
+}
+
+/// The truth table of `value` over `inputs`, which grows to at most three. It looks into `inner` if given.
+std::optional<u32> table_of(Value value, const Inst* inner, Sources& inputs) {
+  if (inner == nullptr) {
+    if (value.is(~0U)) return 0xff;
+    const std::size_t index = std::ranges::find(inputs, value) - inputs.begin();
+    if (index == 3) return std::nullopt;
+    if (index == inputs.size()) inputs.push_back(value);
+    return std::array{kTableA, kTableB, kTableC}[index];
+  }
+  std::array<u32, 3> tables{};
+  for (unsigned i = 0; i < inner->sources.size(); ++i) {
+    const auto table = table_of(inner->sources[i], nullptr, inputs);
+    if (!table) return std::nullopt;
+    tables[i] = *table;
+  }
+  return apply_logic(*inner, tables);
+}
+
+}  // namespace
+
+void fuse_logic(const Fusion& f, Inst& inst) {
+  const auto inner_logic = [&f](Value value) {
+    const Inst* inner = f.private_definition(value);
+    return inner != nullptr && inner->opcode >= Opcode::bit_and && inner->opcode <= Opcode::logic3 ? inner
+                                                                                                   : nullptr;
+  };
+  const Inst* left = inner_logic(inst.sources[0]);
+  const Inst* right = inner_logic(inst.sources[1]);
+  for (const auto& [first, second] : {std::pair(left, right), {left, nullptr}, {nullptr, right}}) {
+    if (first == nullptr && second == nullptr) continue;
+    Sources inputs;
+    const auto a = table_of(inst.sources[0], first, inputs);
+    const auto b = table_of(inst.sources[1], second, inputs);
+    if (!a || !b) continue;
+    inputs.resize(3, kZero);
+    return rewrite(inst, Opcode::logic3, inputs, apply_logic(inst, {*a, *b, 0}));
+  }
+}
+
+void fuse_comparison(const Fusion& f, Inst& inst) {
+  constexpr std::array kCombines{kTableA & kTableB, kTableA | kTableB, kTableA ^ kTableB};
+  const auto* const combine = std::ranges::find(kCombines, inst.details.control);
+  for (unsigned side = 2; combine != kCombines.end() && side-- > 0;) {
+    const Inst* inner = f.private_definition(inst.sources[side]);
+    if (inner == nullptr || !is_comparison(inner->opcode)) continue;
+    if (inner->sources.back() != kTrue || inner->details.combine != exec::Combine::both) continue;
+    Inst fused{inner->opcode, inst.results, inner->sources, inner->details, inner->origin};
+    fused.sources.back() = inst.sources[1 - side];
+    fused.details.combine = static_cast<exec::Combine>(combine - kCombines.begin());
+    if (inst.sources[side].negated) fused.details.control ^= 0xf;
+    inst = fused;
+    return;
+  }
+}
+
+}  // namespace warpsim::lower

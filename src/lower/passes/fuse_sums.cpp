@@ -1,0 +1,140 @@
+// Additions that the hardware does as part of a shift, a product, another addition or a minimum.
+#include <algorithm>
+
+#include "lower/passes/fusion.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// How far a funnel shift by a literal moves its high word up.
+std::optional<u32> left_shift_of(const Inst& inst) {
+  if (inst.opcode != Opcode::funnel_left && inst.opcode != Opcode::funnel_right) return std::nullopt;
+  const Value count = inst.sources[2];
+  if (!count.is_literal() || count.id - 1 >= 31) return std::nullopt;
+  return inst.opcode == Opcode::funnel_left ? count.id : 32 - count.id;
+}
+
+/// If the pair is a word that was extended and then multiplied by 2^shift: whether it is signed.
+std::optional<bool> is_extension(const Fusion& f, Pair pair, Value word, u32 shift) {
+  if (shift == 0 && pair.high.is(0)) return false;
+  const Inst* high = f.definitions().of(pair.high);
+  if (high == nullptr || (high->opcode != Opcode::shift_right_s && high->opcode != Opcode::shift_right_u))
+    return std::nullopt;
+  const bool sign = high->opcode == Opcode::shift_right_s;
+  const bool matches = high->sources[0] == word && high->sources[1].is(shift == 0 && sign ? 31 : 32 - shift);
+  return matches ? std::optional(sign) : std::nullopt;
+}
+
+bool fuse_scaled(const Fusion& f, Inst& inst, Pair term, Pair other) {
+  const Inst* low = f.definitions().of(term.low, Opcode::shift_left);
+  if (!is_small_shift(low)) return false;
+  const Value word = low->sources[0];
+  const u32 shift = low->sources[1].id;
+  if (const auto sign = is_extension(f, term, word, shift); sign && shift < 31) {
+    rewrite(inst, *sign ? Opcode::mad_wide_s : Opcode::mad_wide_u,
+            {word, Value::literal(1U << shift), other.low, other.high});
+    inst.recipe = *sign ? "AAa" : "Aa";  // The sign takes a shift of its own.
+    return true;
+  }
+  const Inst* high = f.definitions().of(term.high, Opcode::funnel_left);
+  if (high == nullptr || high->sources[0] != word || !high->sources[2].is(shift)) return false;
+  if (f.definitions().uses(term.high.id) > 1) return false;
+  rewrite(inst, Opcode::shift_add64, {word, high->sources[1], other.low, other.high}, shift);
+  return true;
+}
+
+/// A 64-bit product is a wide one with the cross products added to its high word.
+bool fuse_product64(Fusion& f, Inst& inst, Pair term, Pair other) {
+  const Inst* wide = f.private_definition(term.low);
+  const Inst* high = f.private_definition(term.high);
+  if (wide == nullptr || wide->opcode != Opcode::mad_wide_u || wide->pair(2) != Pair{}) return false;
+  if (high == nullptr || term.low.id != wide->results[0]) return false;
+  const Value carry = Value::reg(wide->results[1]);
+  Sources cross = high->sources;
+  if (high->opcode != Opcode::add && high->opcode != Opcode::mad) return false;
+  if (high->opcode == Opcode::add && cross[0] == carry) std::swap(cross[0], cross[1]);
+  if (cross.back() != carry) return false;
+  cross.back() = other.high;
+  const Value top =
+      high->opcode == Opcode::add && other.high.is(0) ? cross[0] : f.prepend(inst, high->opcode, cross);
+  rewrite(inst, Opcode::mad_wide_u, {wide->sources[0], wide->sources[1], other.low, top});
+  return true;
+}
+
+/// The hardware adds three 64-bit values in two instructions, as it does two.
+void share_carries(Fusion& f, Inst& inst, Pair term) {
+  const Inst* inner = f.private_definition(term.low);
+  if (inner == nullptr || inner != f.private_definition(term.high) || inner->issued().size() != 2) return;
+  const bool extends = inner->opcode == Opcode::mad_wide_s && inner->sources[1].is(1);
+  if (inner->opcode != Opcode::add64 && !extends) return;
+  f.set_recipe(*inner, extends || inst.opcode != Opcode::add64 ? "Aa" : "A");
+  inst.recipe = "A";
+}
+
+}  // namespace
+
+void fuse_sum(const Fusion& f, Inst& inst) {
+  const bool adds = inst.opcode == Opcode::add;
+  for (unsigned side = 0; adds && side < 2; ++side) {
+    const Value other = inst.sources[1 - side];
+    if (const Inst* shift = f.definitions().of(inst.sources[side], Opcode::shift_left);
+        is_small_shift(shift)) {
+      return rewrite(inst, Opcode::shift_add, {shift->sources[0], other}, shift->sources[1].id);
+    }
+    const Inst* inner = f.private_definition(inst.sources[side]);
+    if (inner == nullptr) continue;
+    const Sources& s = inner->sources;
+    if (inner->opcode == Opcode::mad && s[2].is(0)) return rewrite(inst, Opcode::mad, {s[0], s[1], other});
+    if (const auto left = left_shift_of(*inner))
+      return rewrite(inst, Opcode::funnel_add, {s[0], s[1], other}, *left);
+    if ((inner->opcode == Opcode::shift_right_s || inner->opcode == Opcode::shift_right_u) &&
+        is_small_shift(inner)) {
+      const bool sign = inner->opcode == Opcode::shift_right_s;
+      return rewrite(inst, sign ? Opcode::shift_right_add_s : Opcode::shift_right_add_u, {s[0], other},
+                     s[1].id);
+    }
+  }
+  for (unsigned side = 0; side < 2; ++side) {
+    const Inst* inner = f.private_definition(inst.sources[side]);
+    if (inner == nullptr || (inner->opcode != Opcode::add && inner->opcode != Opcode::sub)) continue;
+    u32 negate = inner->opcode == Opcode::sub ? 0b010 : 0;
+    if (!adds) negate ^= side == 0 ? 0b100 : 0b011;
+    return rewrite(inst, Opcode::add3, {inner->sources[0], inner->sources[1], inst.sources[1 - side]},
+                   negate);
+  }
+}
+
+void fuse_sum64(Fusion& f, Inst& inst) {
+  const std::array<std::pair<Pair, Pair>, 2> sides{
+      {{inst.pair(0), inst.pair(2)}, {inst.pair(2), inst.pair(0)}}};
+  for (const auto& [term, other] : sides) {
+    for (const Opcode opcode : {Opcode::mad_wide_s, Opcode::mad_wide_u}) {
+      const Inst* product = f.definitions().of(term, opcode);
+      if (product != nullptr && product->pair(2) == Pair{})
+        return rewrite(inst, opcode, {product->sources[0], product->sources[1], other.low, other.high});
+    }
+    if (fuse_scaled(f, inst, term, other) || fuse_product64(f, inst, term, other)) return;
+  }
+  for (const auto& [term, other] : sides) {
+    if (other.is_literal() || !is_extension(f, term, term.low, 0).value_or(false)) continue;
+    rewrite(inst, Opcode::mad_wide_s, {term.low, Value::literal(1), other.low, other.high});
+    inst.recipe = "Aa";
+    return share_carries(f, inst, other);
+  }
+  for (const auto& side : sides) {
+    if (inst.recipe.empty()) share_carries(f, inst, side.first);
+  }
+}
+
+void fuse_min_max(const Fusion& f, Inst& inst) {
+  const u32 flags = (inst.opcode == Opcode::max_s || inst.opcode == Opcode::max_u ? exec::kGreatest : 0) |
+                    (inst.opcode == Opcode::min_s || inst.opcode == Opcode::max_s ? exec::kSignedOrder : 0);
+  for (unsigned side = 0; side < 2; ++side) {
+    const Inst* inner = f.private_definition(inst.sources[side]);
+    if (inner == nullptr || (inner->opcode != inst.opcode && inner->opcode != Opcode::add)) continue;
+    return rewrite(inst, Opcode::min_max3, {inner->sources[0], inner->sources[1], inst.sources[1 - side]},
+                   flags | (inner->opcode == Opcode::add ? exec::kSumFirst : 0));
+  }
+}
+
+}  // namespace warpsim::lower

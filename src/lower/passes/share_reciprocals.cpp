@@ -1,0 +1,73 @@
+// The hardware divides by first finding the divisor's reciprocal. It does that once for all divisions by the
+// same value, before a loop if it can, and at compile time for a float literal. Only costs change.
+#include <algorithm>
+#include <map>
+
+#include "lower/analysis/definitions.hpp"
+#include "lower/analysis/flow.hpp"
+#include "lower/passes/passes.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+struct Division {
+  Opcode opcode;
+  Opcode family;  ///< Divisions of one family use the same reciprocal.
+  std::string_view reciprocal, rest;
+};
+
+constexpr std::array kDivisions{
+    Division{Opcode::div_s, Opcode::div_s, "AXXEXeEMWaa", "AWMAEeAaaEEA"},
+    Division{Opcode::rem_s, Opcode::div_s, "AXXEXeEMWaa", "AWMAEAaEEA"},
+    Division{Opcode::div_u, Opcode::div_u, "XXEXeEMWa", "WEMAEeAEA"},
+    Division{Opcode::rem_u, Opcode::div_u, "XXEXeEMWa", "WEMAEAEA"},
+    Division{Opcode::div_full_f32, Opcode::div_full_f32, "AaFFX", "FFF"},
+    Division{Opcode::div_approx_f32, Opcode::div_approx_f32, "AFX", "FF"},
+};
+
+/// The block before the innermost loop, if every iteration runs `block` and `value` is known before them.
+BlockId hoisting_place(const Flow& flow, BlockId block, BlockId defined_in) {
+  const BlockId header = flow.loop_of(block);
+  if (header == kNone || (defined_in != kNone && flow.dominates(header, defined_in))) return kNone;
+  BlockId before = kNone;
+  for (const BlockId from : flow.predecessors(header)) {
+    if (!flow.dominates(header, from)) {
+      before = from;
+    } else if (!flow.dominates(block, from)) {
+      return kNone;
+    }
+  }
+  return before;
+}
+
+}  // namespace
+
+void share_reciprocals(Function& function) {
+  const Flow flow(function);
+  const Definitions definitions(function);
+  std::map<std::pair<Opcode, Value>, BlockId> found_in;
+  std::vector<std::pair<BlockId, Inst>> hoisted;
+  for (const BlockId id : flow.order()) {
+    for (Inst& inst : function.blocks[id].code) {
+      const auto* const division = std::ranges::find(kDivisions, inst.opcode, &Division::opcode);
+      if (division == kDivisions.end()) continue;
+      const Value divisor = inst.sources[1];
+      const bool is_float = inst.opcode >= Opcode::div_full_f32;
+      if (is_float && divisor.is_literal()) inst.recipe = "F";
+      if (!inst.recipe.empty()) continue;
+      const auto [earlier, is_first] = found_in.try_emplace({division->family, divisor}, id);
+      if (!is_first && flow.dominates(earlier->second, id)) {
+        inst.recipe = division->rest;
+        continue;
+      }
+      earlier->second = id;
+      const BlockId before = hoisting_place(flow, id, definitions.block_of(divisor));
+      if (before == kNone) continue;
+      hoisted.emplace_back(before, filler(division->reciprocal, inst.origin));
+      inst.recipe = division->rest;
+    }
+  }
+  for (const auto& [id, inst] : hoisted) function.blocks[id].code.push_back(inst);
+}
+
+}  // namespace warpsim::lower
