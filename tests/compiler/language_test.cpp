@@ -34,7 +34,8 @@ TEST_F(Language, AcceptsWhatVendorsAccept) {
         CHECK(nested[0] == 5)
       }
       CHECK(without_external_definition(1) == 2 && fract(0.5f) == -1)
-      int sum;
+      int unset, sum = select(unset, 1, opaque(1));
+      CHECK(sum == 1 && (float)(opaque(3UL) * 0x100000000ULL >> 32) == 3)
       asm("add.s32 %0, %1, 3;" : "=r"(sum) : "r"(opaque(4)));
       CHECK(sum == 7)
       inner(out);
@@ -113,6 +114,44 @@ TEST_F(Language, AtomicsOfBothGenerations) {
     CHECK(expected == 2)
   })",
                      "-cl-std=CL3.0");
+}
+
+TEST_F(Language, GenericPointersKnowTheirSpace) {
+  expect_checks_hold(R"(
+  global int counter = 7;
+  kernel void k(global int* out) {
+    local int shared;
+    int own;
+    int* pointers[] = {out + 2, &shared, &own};
+    for (int i = opaque(0); i < opaque(3); ++i) {
+      int* p = pointers[i];
+      *p = counter++;
+      CHECK((to_global(p) != NULL) == (i == 0) && (to_private(p) != NULL) == (i == 2))
+      CHECK(to_local(p) == (i == 1 ? &shared : NULL))
+      CHECK((get_fence(p) == CLK_LOCAL_MEM_FENCE) == (i == 1))
+    }
+    CHECK(out[2] == 7 && shared == 8 && own == 9)
+  })",
+                     "-cl-std=CL2.0");
+}
+
+TEST_F(Language, WorkGroupFunctionsSpanWholeAndPartialWarps) {
+  const Result result = build(R"(kernel void k(global int* wrong) {
+    const int i = get_local_linear_id(), n = get_local_size(0) * get_local_size(1);
+    wrong[i] = (work_group_reduce_add(i + 1) != n * (n + 1) / 2) |
+               (work_group_scan_inclusive_add((long)i << 31) != (long)i * (i + 1) << 30) << 1 |
+               (work_group_scan_exclusive_max((float)i) != (i == 0 ? -INFINITY : i - 1)) << 2 |
+               (work_group_reduce_min(5.0 - i) != 6 - n) << 3 |
+               (work_group_broadcast(i, 0, get_local_size(1) - 1) != n - get_local_size(0)) << 4 |
+               (!work_group_any(i == n - 1) || work_group_all(i)) << 5;
+  })",
+                              "-cl-std=CL2.0");
+  const auto kernel = load(result).at(0);
+  for (const Gpu::Sizes& size : {Gpu::Sizes{1, 1}, {32, 1}, {25, 3}, {64, 16}}) {
+    const auto wrong = gpu.buffer(std::vector<int>(size[0] * size[1], -1));
+    gpu.run(kernel, size, size, {wrong});
+    EXPECT_EQ(read<int>(wrong), std::vector<int>(size[0] * size[1])) << size[0];
+  }
 }
 
 TEST_F(Language, DimensionsBeyondTheLaunchHaveOneWorkItem) {

@@ -15,10 +15,13 @@ namespace {
 constexpr const char* kBackendTriple = "nvptx64-nvidia-nvcl";
 
 /// Float division is approximate unless the program asks for more, as it is with NVIDIA's compiler.
-void choose_division(const Options& options) {
-  const std::array arguments = {"warpsim-compiler", options.exact_divide_sqrt ? "-nvptx-prec-divf32=2"
-                                                    : options.relaxed_math    ? "-nvptx-prec-divf32=0"
-                                                                              : "-nvptx-prec-divf32=1"};
+void set_llvm_options(const Options& options) {
+  // The last is for `long long`, which has 128 bits: there is no library to convert it to and from float.
+  const std::array arguments = {"warpsim-compiler",
+                                options.exact_divide_sqrt ? "-nvptx-prec-divf32=2"
+                                : options.relaxed_math    ? "-nvptx-prec-divf32=0"
+                                                          : "-nvptx-prec-divf32=1",
+                                "-expand-fp-convert-bits=64"};
   llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
 }
 
@@ -58,7 +61,7 @@ std::string emit_ptx(llvm::Module& module, LLVMTargetMachineRef target) {
 }  // namespace
 
 std::string generate_ptx(llvm::Module& module, const Options& options) {
-  choose_division(options);
+  set_llvm_options(options);
   const std::unique_ptr<LLVMOpaqueTargetMachine, void (*)(LLVMTargetMachineRef)> target(
       create_target(), LLVMDisposeTargetMachine);
   module.setTargetTriple(kBackendTriple);

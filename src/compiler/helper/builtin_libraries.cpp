@@ -31,6 +31,17 @@ void answer_query(llvm::Module& module, const char* name, bool answer) {
   builder.CreateRet(builder.getInt1(answer));
 }
 
+/// OpenCL C lets only a kernel declare local memory, so what the work-group functions need is made here.
+void provide_group_scratch(llvm::Module& module) {
+  llvm::Function* getter = module.getFunction("__warpsim_group_scratch");
+  if (getter == nullptr || !getter->isDeclaration()) return;
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", getter));
+  auto* type = llvm::ArrayType::get(builder.getInt64Ty(), 32);
+  builder.CreateRet(new llvm::GlobalVariable(
+      module, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type), "group_scratch",
+      nullptr, llvm::GlobalValue::NotThreadLocal, getter->getReturnType()->getPointerAddressSpace()));
+}
+
 bool lacks_builtins(const llvm::Module& module) {
   return llvm::any_of(module, [](const llvm::Function& function) {
     return function.isDeclaration() && function.getName().starts_with("_Z");
@@ -46,6 +57,7 @@ void link_builtins(llvm::Module& module, const std::filesystem::path& ours, cons
   answer_query(module, "__warpsim_flush_denormals", options.flush_denormals);
   answer_query(module, "__warpsim_relaxed_math", options.relaxed_math);
   answer_query(module, "__warpsim_exact_divide_sqrt", options.exact_divide_sqrt);
+  provide_group_scratch(module);
   // Even opening libclc takes longer than compiling a small kernel.
   if (lacks_builtins(module)) link_needed(module, open_library(WARPSIM_LIBCLC, module.getContext()));
 }

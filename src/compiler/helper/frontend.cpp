@@ -42,6 +42,8 @@ std::vector<std::string> clang_arguments(const Options& options, Builtins builti
       "-U__CUDA_ARCH__",
       // Clang knows size_t by its name, and would refuse it as a kernel's argument.
       fmt::format("-Dsize_t={}", kSizeType),
+      // Programs pass variables that they have not set, and LLVM would delete the code around that.
+      "-no-enable-noundef-analysis",
       // Inline PTX is written with `asm`.
       "-fgnu-keywords",
       // Errors since Clang 15 and 16, but not in the compilers that programs were written for.
