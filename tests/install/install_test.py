@@ -1,0 +1,48 @@
+"""`cmake --install`, into a prefix that is then moved."""
+import gzip
+import re
+
+from command import BUILD, CommandTest
+
+COMPLETE = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+_warpsim "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}"
+"""
+
+
+class Install(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.execute("cmake", "--install", BUILD, "--prefix", "first")
+        self.prefix = (self.folder / "first").rename(self.folder / "moved here")
+        self.command = self.prefix / "bin/warpsim"
+
+    def test_the_main_job_runs_from_a_moved_prefix(self) -> None:
+        self.environment["WARPSIM_GPU"] = "small"
+        output = self.warpsim("run", "--virtual-clock", "--capture", "saved", "--",
+                              BUILD / "tests/recording/launches")
+        self.assertRegex(output, r"cycles(.|\n)*mixed")
+        self.assertIn("outputs match", self.warpsim("replay", "saved/mixed"))
+
+    def test_the_systems_loader_finds_the_simulator_under_run(self) -> None:
+        self.assertIn("warpsim", self.warpsim("run", "--", "env", "-u", "LD_PRELOAD", "-u", "OCL_ICD_FILENAMES",
+                                              "sh", "-c", "LD_PRELOAD=$(echo /usr/lib/*/libOpenCL.so.1) clinfo -l"))
+
+    def test_nothing_lies_where_other_programs_look_for_opencl(self) -> None:
+        self.assertEqual({path.name for path in self.prefix.iterdir()}, {"bin", "lib", "share"})
+        self.assertEqual([path.name for path in (self.prefix / "lib").iterdir()], ["warpsim"])
+
+    def test_the_manual_has_every_option_of_every_command(self) -> None:
+        page = gzip.decompress((self.prefix / "share/man/man1/warpsim.1.gz").read_bytes()).decode()
+        commands = re.findall(r"^  (\w+)", self.warpsim("--help"), re.MULTILINE)
+        self.assertIn("replay", commands)
+        for command in commands:
+            section = page.replace("\\-", "-").split(f".SS {command}\n")[1].split("\n.S")[0]
+            for option in re.findall(r"^  (--[\w-]+)", self.warpsim(command, "--help"), re.MULTILINE):
+                self.assertIn(f".TP\n\\fB{option}\\fI", section)
+
+    def test_completion(self) -> None:
+        script = self.prefix / "share/bash-completion/completions/warpsim"
+        for typed, offered in [("repl", "replay"), ("run --virt", "--virtual-clock"), ("run --gpu h1", "h100"),
+                               ("run --set l2.siz", "l2.size="), ("run --mode f", "functional")]:
+            output = self.execute("bash", "-c", COMPLETE, script, self.command, *typed.split())
+            self.assertEqual(output.strip(), offered)
