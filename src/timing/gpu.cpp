@@ -121,7 +121,7 @@ Cycle Gpu::end_of(const Launch& launch) const {
   const Traffic& traffic = memory_.traffic(launch.slot);
   if (launch.has_groups_to_start() || launch.groups_ended < launch.groups_started || traffic.unanswered != 0)
     return kNever;
-  return std::max(launch.end, traffic.last_answer);
+  return std::max(launch.end, traffic.last_served);
 }
 
 void Gpu::sample(Launch& launch, Cycle start) {

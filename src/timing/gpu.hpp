@@ -42,7 +42,7 @@ class Gpu {
   void admit_launches();
   void run_cores(Cycle end);
   void group_ended(const Stay& stay);
-  /// When a launch ends, if that is known: its work-groups have ended and its writes are acknowledged.
+  /// When a launch ends, if that is known: its work-groups have ended and its writes are done.
   Cycle end_of(const Launch& launch) const;
   void sample(Launch& launch, Cycle start);
 

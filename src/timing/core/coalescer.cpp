@@ -9,7 +9,6 @@ using exec::Mask;
 
 constexpr unsigned kBanks = 32;
 
-unsigned words_in(const Access& access) { return (access.size + 3U) / 4; }
 unsigned bank_of(const Access& access, unsigned lane) { return access.low[lane] / 4 % kBanks; }
 Line line_at(const Access& access, unsigned lane) {
   return access.low[lane] / kLineBytes | access.high[lane] << 25;
@@ -118,13 +117,12 @@ void Coalescer::add(Line line, Words words) {
   lines_[place].words |= words;
 }
 
-unsigned Coalescer::fewest_passes(const Access& access, bool is_load) {
+unsigned fewest_local_passes(const Access& access, bool is_load) {
   const unsigned words = words_in(access);
   return words > 1 && is_load && lanes_pair_up(access) ? words / 2 : words;
 }
 
-unsigned Coalescer::passes(const Access& access, bool is_load) const {
-  const unsigned fewest = fewest_passes(access, is_load);
+unsigned Coalescer::passes(const Access& access, unsigned fewest) const {
   if (count_ == 1) return fewest;
   if (fewest == 1 || access.pattern != exec::Pattern::scattered || access.space == exec::Space::stack) {
     return std::max(fewest, deepest_bank({lines_.data(), count_}));

@@ -14,6 +14,11 @@ struct LineAccess {
   Words words;
 };
 
+/// In each lane. A pass moves one of them, so this is also the fewest passes that an access takes.
+inline unsigned words_in(const exec::Access& access) { return (access.size + 3U) / 4; }
+/// Local memory needs half as many for a wide load whose neighbouring lanes share addresses.
+unsigned fewest_local_passes(const exec::Access& access, bool is_load);
+
 class Coalescer {
  public:
   /// The lines, in the order of their first lanes. They are valid until the next call. Private memory starts
@@ -22,11 +27,9 @@ class Coalescer {
 
   // The rest are about the access last coalesced.
 
-  /// Passes over the banks. Each pass takes one word from each bank, and moves at most 128 bytes of
-  /// registers.
-  unsigned passes(const exec::Access& access, bool is_load) const;
-  /// The passes that it would take without bank conflicts.
-  static unsigned fewest_passes(const exec::Access& access, bool is_load);
+  /// Passes over the banks, each of which takes one word from each bank. It would take `fewest` without
+  /// conflicts.
+  unsigned passes(const exec::Access& access, unsigned fewest) const;
   /// How many steps an atomic takes on one of its lines. A step can update each word of one sector once.
   unsigned atomic_operations(const exec::Access& access, const LineAccess& line) const;
 

@@ -20,7 +20,11 @@ const Launch& launch_of(const Warp& warp) { return *warp.group->stay.launch; }
 
 Core::Core(const config::Config& config, const Layout& layout, const exec::Handlers& handlers,
            unsigned number)
-    : config_(config), number_(number), context_(handlers), memory_(config, layout, number) {
+    : config_(config),
+      number_(number),
+      context_(handlers),
+      instructions_(config.fetch),
+      memory_(config, layout, number) {
   subcores_.reserve(config.core.subcores);
   for (unsigned count = 0; count < config.core.subcores; ++count) subcores_.emplace_back(config);
   context_.log = &log_;
@@ -98,6 +102,10 @@ void Core::issue(Warp& warp, Cycle now) {
 
 void Core::prepare(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
+  if (step.may_miss) [[unlikely]] {
+    const Cycle fetched = instructions_.fetch(&step - launch_of(warp).steps.steps.data(), now);
+    warp.hold = longest(warp.hold, Wait(fetched, {Stall::instruction_fetch, step.blame.line}));
+  }
   Wait wait = longest(warp.hold, warp.scoreboard[step.guard].delayed(step.guard_latency));
   for (const Operand need : step.needs) wait = longest(wait, warp.scoreboard[need]);
   if (step.needs_more) [[unlikely]] {
@@ -141,7 +149,7 @@ void Core::end_stretch(Warp& warp, Cycle now) {
 
   if (step.ending == Step::Ending::compute) {
     set_results(warp, step, warp.chain);
-  } else if (lanes != 0 && step.ending == Step::Ending::memory) {
+  } else if (step.ending == Step::Ending::memory) {
     access_memory(warp, lanes, now);
   } else if (lanes != 0) {
     const bool is_local = op.details.as<exec::Scope>() == exec::Scope::group;
@@ -163,11 +171,11 @@ void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
                                          warp.counters->lines[step.blame.line],
                                          {&warp, &step},
                                          launch.slot};
-  if (instruction.use.kind != MemoryUse::Kind::exchange) lanes = access.lanes;
-  if (lanes == 0) return set_results(warp, step, warp.chain);  // All were out of bounds.
-
-  if (access.space == exec::Space::constant) {
-    instruction.in_constant_bank = launch.grid.is_in_constant_bank(access.address(exec::first_lane(lanes)));
+  if (instruction.use.kind == MemoryUse::Kind::exchange || lanes == 0 || access.lanes == 0) {
+    instruction.use.kind = MemoryUse::Kind::exchange;
+  } else if (access.space == exec::Space::constant) {
+    instruction.in_constant_bank =
+        launch.grid.is_in_constant_bank(access.address(exec::first_lane(access.lanes)));
   } else if (access.space == exec::Space::stack) {
     const unsigned place = warp.group->seat * launch.grid.warps_per_group() + warp.state->index;
     instruction.stack =

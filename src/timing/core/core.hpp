@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "exec/context.hpp"
+#include "timing/core/instruction_cache.hpp"
 #include "timing/core/load_store_unit.hpp"
 #include "timing/core/subcore.hpp"
 
@@ -64,6 +65,7 @@ class Core {
   std::vector<Group*> vacant_;
   exec::Context context_;
   exec::WriteLog log_;
+  InstructionCache instructions_;
   LoadStoreUnit memory_;
 };
 

@@ -7,6 +7,14 @@ using UseKind = MemoryUse::Kind;
 
 constexpr unsigned kConstantWays = 4;
 
+/// True if the words were there.
+bool find_or_insert(TagArray& tags, LineAccess access) {
+  const TagArray::Key key = tags.key(access.line, access.line);
+  if ((access.words & ~tags.look_up(key)) == 0) return true;
+  tags.insert(key, access.words);
+  return false;
+}
+
 }  // namespace
 
 LoadStoreUnit::LoadStoreUnit(const config::Config& config, const Layout& layout, unsigned core)
@@ -14,7 +22,8 @@ LoadStoreUnit::LoadStoreUnit(const config::Config& config, const Layout& layout,
       tag_(Ticks::of(1 / config.l1.tags_per_cycle)),
       fill_(Ticks::of(config.l1.fill_cycles)),
       l1_(config, layout, core),
-      constants_(kConstantWays, "lru") {}
+      constants_(kConstantWays, "lru"),
+      outer_constants_(kConstantWays, "lru") {}
 
 void LoadStoreUnit::reset(std::uint64_t l1_bytes) {
   l1_.reset(l1_bytes);
@@ -23,7 +32,7 @@ void LoadStoreUnit::reset(std::uint64_t l1_bytes) {
 
 LoadStoreUnit::Outcome LoadStoreUnit::issue(const Instruction& instruction, Cycle now) {
   if (instruction.use.kind == UseKind::exchange)
-    return use_banks(instruction, now, Ticks::whole(2), config_.local.latency + 1);
+    return use_banks(instruction, now, Ticks::whole(1), config_.local.latency + 1);
   if (instruction.use.kind == UseKind::image_load) {
     const Ticks busy = Ticks::whole(config_.texture.interval);
     instruction.counters.texture_busy += busy;
@@ -48,13 +57,13 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_local(const Instruction& instructio
   const exec::Access& access = instruction.access;
   const MemoryUse use = instruction.use;
   const bool is_load = use.kind == UseKind::load;
-  const unsigned fewest = Coalescer::fewest_passes(access, is_load);
+  const unsigned fewest = fewest_local_passes(access, is_load);
   unsigned passes = fewest;
   if (use.kind == UseKind::atomic && !use.merges_in_local) {
     passes = std::max(passes, lanes_on_busiest_bank(access));
   } else if (!is_free_of_conflicts(access)) {
     coalescer_.coalesce(access);
-    passes = coalescer_.passes(access, is_load);
+    passes = coalescer_.passes(access, fewest);
   }
   ++instruction.line.local_accesses;
   instruction.line.local_passes += passes;
@@ -65,22 +74,25 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_local(const Instruction& instructio
 
 // The constant cache serves one address at a time, and fetches what it lacks through L1.
 LoadStoreUnit::Outcome LoadStoreUnit::access_constant(const Instruction& instruction, Cycle now) {
-  if (std::exchange(constants_are_stale_, false)) constants_.reset(config_.constant.cache_size);
+  if (std::exchange(constants_are_stale_, false)) {
+    constants_.reset(config_.constant.cache_size);
+    outer_constants_.reset(config_.constant.outer_size);
+  }
   unsigned words = 0;
-  bool hits = true;
+  bool hits = true, hits_outer = true;
   for (const LineAccess& line : coalescer_.coalesce(instruction.access)) {
     words += std::popcount(line.words);
-    const TagArray::Key key = constants_.key(line.line, line.line);
-    if ((line.words & ~constants_.look_up(key)) == 0) continue;
+    if (find_or_insert(constants_, {line.line, whole_bursts(line.words)})) continue;
     hits = false;
-    constants_.insert(key, whole_bursts(line.words));
+    hits_outer &= find_or_insert(outer_constants_, {line.line, ~Words{0}});
   }
-  const unsigned addresses = divide_up(words, (instruction.access.size + 3U) / 4);
+  const unsigned addresses = divide_up(words, words_in(instruction.access));
   const Ticks busy = Ticks::whole(addresses * config_.constant.interval);
   instruction.counters.constant_busy += busy;
   const Cycle start = constant_port_.reserve(now, busy);
-  if (!hits) return access_global(instruction, start, 0);
-  return {start, start, start + config_.constant.latency + (addresses - 1) * config_.constant.interval};
+  if (!hits_outer) return access_global(instruction, start, 0);
+  const Cycle latency = config_.constant.latency + (hits ? 0 : config_.constant.outer_latency);
+  return {start, start, start + latency + (addresses - 1) * config_.constant.interval};
 }
 
 LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instruction, Cycle now,
@@ -92,10 +104,12 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
     for (const LineAccess& line : lines) l1_.prefetch(line.line);
   }
   // Writes spend a pass on their addresses.
-  const unsigned passes = coalescer_.passes(access, is_load) + (is_load ? 0 : 1);
+  const unsigned passes = coalescer_.passes(access, words_in(access)) + (is_load ? 0 : 1);
   const Ticks busy = std::max(tag_ * lines.size(), Ticks::whole(passes));
-  const unsigned latency = config_.l1.latency + extra_latency;
-  Outcome outcome = use_banks(instruction, now, busy, latency + (busy.ceil() - 1) * config_.l1.pass_latency);
+  // A load that missed makes its passes again once its last line has come.
+  const unsigned latency =
+      config_.l1.latency + extra_latency + (passes - 1) * config_.l1.pass_latency + (busy.floor() - passes);
+  Outcome outcome = use_banks(instruction, now, busy, latency);
 
   const L1Cache::Token token = open_.add({instruction.owner, 0, latency, outcome.ready});
   unsigned awaited = 0, words = 0;

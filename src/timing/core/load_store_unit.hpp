@@ -67,7 +67,7 @@ class LoadStoreUnit {
   Port banks_, constant_port_, texture_port_;
   Pool<OpenLoad> open_;
   L1Cache l1_;
-  TagArray constants_;
+  TagArray constants_, outer_constants_;
   bool constants_are_stale_ = true;
   bool last_hit_ = false;  ///< Then the tags are likely to be in the host's cache.
   Coalescer coalescer_;

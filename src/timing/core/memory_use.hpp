@@ -11,7 +11,7 @@ struct MemoryUse {
     store,
     atomic,
     image_load,
-    exchange,  ///< Moves data between lanes, through the same path.
+    exchange,  ///< Takes the same path but no addresses: a shuffle, or an access by no lane.
   };
   Kind kind = Kind::load;
   bool has_result = false;

@@ -2,6 +2,9 @@
 
 #include <stdexcept>
 
+#include "timing/core/instruction_cache.hpp"
+#include "timing/core/operand_reads.hpp"
+
 namespace warpsim::timing {
 namespace {
 
@@ -44,7 +47,8 @@ Step::Ending ending_of(const exec::Op& op, const std::string& recipe) {
 
 class Decoder {
  public:
-  Decoder(const exec::Program& program, const config::Config& config) : program_(program), config_(config) {}
+  Decoder(const exec::Program& program, const config::Config& config)
+      : program_(program), config_(config), reads_(program, config.pipe.reuse_distance) {}
 
   Steps run(bool by_line) {
     out_.operands = kFirstPredicate + program_.predicates + program_.rows;
@@ -59,6 +63,10 @@ class Decoder {
     for (std::uint32_t pc = 0; pc < program_.ops.size(); ++pc) add_op(pc, is_target[pc + 1]);
     for (std::size_t pc = out_.ops.size() - 1; pc-- > 0;) {
       if (out_.ops[pc].stretch == out_.ops[pc + 1].stretch) out_.ops[pc].rows |= out_.ops[pc + 1].rows;
+    }
+    if (out_.steps.size() * kInstructionBytes > config_.fetch.cache_size) {
+      for (std::size_t at = 0; at < out_.steps.size(); at += kInstructionsPerLine)
+        out_.steps[at].may_miss = true;
     }
     return std::move(out_);
   }
@@ -99,12 +107,19 @@ class Decoder {
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
     // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
     const bool stands_alone = exec::unit_of(recipe.back()) == Unit::branch;
+    // A memory instruction's operands are read later, in the gaps.
+    const Unit first_unit = exec::unit_of(recipe.front());
+    const unsigned reads = reads_.count(op, first_unit == Unit::uniform);
+    const double read_time = first_unit == Unit::memory
+                                 ? 0
+                                 : reads / config_.pipe.operand_reads / static_cast<double>(recipe.size());
     for (std::size_t at = 0; at < recipe.size(); ++at) {
       const UnitTiming unit = timing_of(exec::unit_of(recipe[at]), config_);
       Step& step = out_.steps.emplace_back();
       step.pc = pc;
       step.latency = unit.latency;
       step.interval = unit.interval;
+      step.operand_time = std::lround(read_time * kOperandTicks);
       step.route = unit.route;
       step.blame = {reason_for(op, facts.memory), facts.line};
       step.continues = at > 0;
@@ -180,6 +195,7 @@ class Decoder {
 
   const exec::Program& program_;
   const config::Config& config_;
+  OperandReads reads_;
   Steps out_;
 };
 

@@ -20,6 +20,8 @@ using Operand = std::uint32_t;
 inline constexpr Operand kAlwaysReady = 0;
 inline constexpr Operand kNeverRead = 1;
 
+inline constexpr unsigned kOperandTicks = 16;
+
 struct alignas(64) Step {
   /// What the stretch that it ends does last.
   enum class Ending : std::uint8_t { none, compute, memory, fence, control };
@@ -31,10 +33,12 @@ struct alignas(64) Step {
   std::uint16_t guard_latency = 0;
   std::uint16_t latency = 0;
   std::uint16_t interval = 0;
-  Blame blame;  ///< For the time that others wait for it.
+  std::uint16_t operand_time = 0;  ///< For which it reads the register file, in kOperandTicks to a cycle.
+  Blame blame;                     ///< For the time that others wait for it.
   Route route;
   Ending ending = Ending::none;
   bool needs_more = false;  ///< There are more than fit in `needs`.
+  bool may_miss = false;    ///< It starts a line of a program that is too large for the instruction cache.
 
   // Within an operation of several steps:
   bool continues = false;   ///< It isn't the first.

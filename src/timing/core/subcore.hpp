@@ -24,18 +24,18 @@ class Subcore {
     if (until >= kNever) return;
     const WarpSet set = warp_set_of(warp.number);
     wanting_[warp.step->route.number] |= set;
-    if (until <= std::max(now, next_slot_)) {
+    if (until <= std::max(now, next_issue_)) {
       ready_ |= set;
     } else {
       ready_ |= alarms_.advance(now);
       alarms_.set(warp.number, until);
     }
-    next_try_ = std::min(next_try_, std::max({until, now, next_slot_}));
+    next_try_ = std::min(next_try_, std::max({until, now, next_issue_}));
   }
 
   /// Nothing can issue before this, unless `await` or `retry` is called.
   Cycle next_try() const { return next_try_; }
-  void retry(Cycle now) { next_try_ = std::min(next_try_, std::max(now, next_slot_)); }
+  void retry(Cycle now) { next_try_ = std::min(next_try_, std::max(now, next_issue_)); }
 
   /// Issues the step of a warp that is ready and finds its pipe free, and returns that warp, or null.
   Warp* issue(Cycle now, bool memory_has_room) {
@@ -72,7 +72,9 @@ class Subcore {
     free_at_[pipe] = now + warp.step->interval;
     warp.counters->busy[pipe] += warp.step->interval;
     next_slot_ = now + 1;
-    next_try_ = ready_ != 0 ? next_slot_ : alarms_.next();
+    operands_read_ = std::max(operands_read_, now * kOperandTicks) + warp.step->operand_time;
+    next_issue_ = std::max(next_slot_, operands_read_ / kOperandTicks);
+    next_try_ = ready_ != 0 ? next_issue_ : std::max(next_issue_, alarms_.next());
     return &warp;
   }
 
@@ -84,6 +86,8 @@ class Subcore {
   WarpSet resident_ = 0;
   WarpSet last_ = 0;
   Cycle next_slot_ = 0;  ///< The first cycle that is not accounted for.
+  Cycle next_issue_ = 0;
+  std::uint64_t operands_read_ = 0;  ///< When the register file is free, in kOperandTicks.
   Cycle next_try_ = kNever;
   std::unique_ptr<WarpScheduler> scheduler_;
   ByPipe<Cycle> free_at_;

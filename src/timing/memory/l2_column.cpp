@@ -10,6 +10,7 @@ L2Column::L2Column(const config::Config& config, const Layout& layout) : config_
   write_ = clocks(config_.write_clocks);
   min_write_ = clocks(config_.min_write_clocks);
   atomic_ = clocks(config_.atomic_clocks);
+  atomic_line_ = clocks(config_.atomic_line_clocks);
   atomic_return_ = clocks(config_.atomic_return_clocks);
   for (unsigned partition = 0; partition < config_.partitions; ++partition) {
     slices_.push_back({TagArray(config_.ways, config_.replacement)});
@@ -67,10 +68,23 @@ void L2Column::look_ahead() {
 
 void L2Column::read(Visit& visit) {
   const Words words = visit.packet.words;
+  const std::uint16_t cluster = layout_.cluster_of_core(visit.packet.core);
+  RecentRead& recent = recent_reads_[scatter(visit.key.line * 61 + cluster, recent_reads_.size())];
+  if (recent.line == visit.key.line && recent.words == words && recent.cluster == cluster &&
+      recent.places_left != 0 && visit.packet.time <= recent.served + config_.merge_cycles) {
+    --recent.places_left;
+    visit.packet.time = std::max(visit.packet.time, recent.served);
+    visit.packet.merged = true;
+    return reply(visit.packet, 0);
+  }
   occupy(visit, visit.own, clock_ * divide_up(count_sectors(words), config_.read_sectors));
+  const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key);
+  if (missing == 0) {
+    recent = {visit.key.line, words, cluster, static_cast<std::uint16_t>(config_.merged_reads - 1),
+              visit.packet.time};
+    return reply(visit.packet, 0);
+  }
   if (visit.own != visit.home) {
-    const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key);
-    if (missing == 0) return reply(visit.packet, 0);
     // The home's time is taken now, to keep its port in order, and the request waits for both slices.
     const Cycle served = std::exchange(visit.packet.time, now_);
     occupy(visit, visit.home, clock_ * divide_up(count_sectors(whole_bursts(missing)), config_.read_sectors));
@@ -95,7 +109,8 @@ void L2Column::write(Visit& visit) {
 
 void L2Column::atomic(Visit& visit) {
   const Ticks each = visit.packet.kind == Packet::Kind::atomic ? atomic_ + atomic_return_ : atomic_;
-  occupy(visit, visit.home, each * visit.packet.operations);
+  const bool moves_on = std::exchange(slices_[visit.home].last_atomic, visit.key.line) != visit.key.line;
+  occupy(visit, visit.home, each * visit.packet.operations + atomic_line_ * moves_on);
   if (!fetch(visit)) finish_at_home(visit);
 }
 
@@ -158,7 +173,8 @@ void L2Column::ask_dram(Packet request, unsigned partition) {
 }
 
 void L2Column::reply(Packet packet, Cycle further) {
-  packet.time += config_.latency + further;
+  const unsigned distance = scatter(packet.core << 16 | packet.column, config_.latency_spread + 1);
+  packet.time += config_.latency + distance + further;
   replies.push_back(packet);
 }
 

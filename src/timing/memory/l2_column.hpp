@@ -34,6 +34,7 @@ class L2Column {
   struct Slice {
     TagArray tags;
     Port port;
+    Line last_atomic = 0;
     unsigned under_way = 0;  ///< Its DRAM requests.
   };
   struct Place {
@@ -45,11 +46,20 @@ class L2Column {
     Packet packet;
   };
 
+  /// A read that hit, which others from its cluster can still join.
+  struct RecentRead {
+    Line line = 0;
+    Words words = 0;
+    std::uint16_t cluster = 0, places_left = 0;
+    Cycle served = 0;
+  };
+
   Place place_of(const Packet& request) const;
   Visit visit_for(const Packet& request, const Place& place) const;
   /// Finds the places of the requests that have just come due, and starts loading their tags.
   void look_ahead();
   void read(Visit& visit);
+
   void write(Visit& visit);
   void atomic(Visit& visit);
   /// Waits in the home slice for the words that it lacks. False if it lacks none.
@@ -66,9 +76,10 @@ class L2Column {
 
   const config::Config::L2& config_;
   const Layout& layout_;
-  Ticks clock_, write_, min_write_, atomic_, atomic_return_;
+  Ticks clock_, write_, min_write_, atomic_, atomic_line_, atomic_return_;
   std::vector<Slice> slices_;
   Mailbox<Packet> requests_, dram_replies_;
+  std::array<RecentRead, 64> recent_reads_{};
   MissTable misses_;
   Pool<Packet> waiting_;
   std::vector<Place> places_;  ///< Of the requests that are due.

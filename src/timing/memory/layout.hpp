@@ -12,6 +12,7 @@ class Layout {
   explicit Layout(const config::Config& config)
       : mapping_(make_mapping(config.l2.mapping)),
         partitions_(config.l2.partitions),
+        clusters_(config.crossbar.clusters),
         columns_(config.l2.slices / config.l2.partitions),
         channels_(config.dram.channels),
         banks_(config.dram.banks),
@@ -22,6 +23,8 @@ class Layout {
   /// A column is one slice of each partition. Together they hold every copy of their lines.
   unsigned columns() const { return columns_; }
   unsigned partition_of_core(unsigned core) const { return core % partitions_; }
+
+  unsigned cluster_of_core(unsigned core) const { return core % clusters_; }
 
   unsigned column(Line line) const { return mapping_->choose(line >> block_shift_, columns_); }
   unsigned home(Line line) const { return mapping_->choose(line >> home_shift_, partitions_); }
@@ -39,7 +42,7 @@ class Layout {
   }
 
   std::unique_ptr<const Mapping> mapping_;
-  unsigned partitions_, columns_, channels_, banks_;
+  unsigned partitions_, clusters_, columns_, channels_, banks_;
   unsigned block_shift_, home_shift_, row_shift_;
 };
 

@@ -28,7 +28,7 @@ void MemorySystem::send(std::span<Packet> requests) {
   for (const Packet& request : requests) {
     Traffic& traffic = traffic_[request.launch];
     ++traffic.unanswered;
-    traffic.l2_sectors += count_sectors(request.words);
+
     traffic.request_flits += request.request_flits();
     traffic.reply_flits += request.reply_flits();
     columns_.wake(request.column, request.time).post_request(request);
@@ -45,7 +45,8 @@ void MemorySystem::run(Cycle end, const std::function<void()>& meanwhile,
     for (const Packet& reply : column.replies) {
       Traffic& traffic = traffic_[reply.launch];
       --traffic.unanswered;
-      traffic.last_answer = std::max(traffic.last_answer, reply.time);
+      traffic.l2_sectors += reply.merged ? 0 : count_sectors(reply.words);
+      traffic.last_served = std::max(traffic.last_served, reply.time - config_.l2.latency);
     }
     deliver(column.replies);
     column.replies.clear();

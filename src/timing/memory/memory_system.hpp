@@ -14,7 +14,7 @@ struct Traffic {
   std::uint64_t dram_read_bytes = 0, dram_write_bytes = 0;  ///< A write-back counts for whoever forces it.
   std::uint64_t request_flits = 0, reply_flits = 0;
   std::uint64_t unanswered = 0;
-  Cycle last_answer = 0;
+  Cycle last_served = 0;  ///< The way back is not counted: waiting for that is part of any launch's overhead.
 };
 
 class MemorySystem {

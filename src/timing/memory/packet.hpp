@@ -66,10 +66,13 @@ struct Packet {
   LaunchSlot launch = 0;
   std::uint8_t operations = 0;  ///< Of an atomic: how many steps it takes, at a sector a step.
 
+  bool merged = false;  ///< Of a reply: L2 served it together with another.
+
   bool writes() const { return kind >= Kind::write; }
-  /// A partly written sector needs a flit for its byte mask.
+  /// A write that covers only part of a sector needs a flit for its byte mask.
   unsigned request_flits() const {
-    return writes() ? count_sectors(words) + (words != whole_sectors(words)) : 1;
+    if (kind == Kind::write) return count_sectors(words) + (words != whole_sectors(words));
+    return writes() ? operations : 1;
   }
   /// Acknowledgements travel beside the data.
   unsigned reply_flits() const {

@@ -1,0 +1,44 @@
+// How many registers each operation reads from a sub-core's register file, which has few ports.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "exec/program.hpp"
+
+namespace warpsim::timing {
+
+/// Give it a program's operations in order. Constants and uniform registers come by other ways, and an
+/// operand of one of the last few operations is still latched.
+class OperandReads {
+ public:
+  OperandReads(const exec::Program& program, unsigned reuse_distance)
+      : reuse_distance_(reuse_distance), rows_(program.rows) {}
+
+  unsigned count(const exec::Op& op, bool is_uniform) {
+    ++number_;
+    unsigned reads = 0;
+    std::for_each_n(op.sources.begin(), op.source_count, [&](exec::Slot slot) {
+      if (slot.bank() != exec::Slot::Bank::registers) return;
+      Row& row = rows_[slot.index()];
+      reads += !row.is_uniform && row.latched_until < number_;
+      row.latched_until = number_ + reuse_distance_;
+    });
+    std::for_each_n(op.results.begin(), op.result_count, [&](exec::Slot slot) {
+      if (slot.bank() == exec::Slot::Bank::registers) rows_[slot.index()] = {0, is_uniform};
+    });
+    return reads;
+  }
+
+ private:
+  struct Row {
+    std::size_t latched_until = 0;
+    bool is_uniform = false;
+  };
+
+  unsigned reuse_distance_;
+  std::size_t number_ = 0;
+  std::vector<Row> rows_;
+};
+
+}  // namespace warpsim::timing
