@@ -23,6 +23,7 @@ inline void resume() {
   if (warpsim_clock_resume != nullptr) warpsim_clock_resume();
 }
 
+/// Only while the clocks are stopped.
 inline void advance(Nanoseconds time) {
   if (warpsim_clock_advance != nullptr) warpsim_clock_advance(time.count());
 }

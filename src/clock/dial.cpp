@@ -15,13 +15,16 @@ std::int64_t read_host(clockid_t clock) {
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
-std::int64_t Dial::read() {
+std::int64_t Dial::position() const {
   std::int64_t state = 0, time = 0;
   do {
     state = state_;
     time = (state >> 1) + ((state & kStopped) != 0 ? 0 : read_host(source_));
   } while (state != state_);
-  // Another thread may have read a later time just before the dial stopped.
+  return time;
+}
+
+std::int64_t Dial::show(std::int64_t time) {
   std::int64_t latest = latest_;
   while (latest < time && !latest_.compare_exchange_weak(latest, time)) {
   }

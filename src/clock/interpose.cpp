@@ -11,6 +11,11 @@
 namespace warpsim::virtual_clock {
 namespace {
 
+/// Simulating empties the host's caches of the application, whose next few instructions then take
+/// microseconds. That is as long as a small kernel, so this much of the host's time after a wait is not
+/// counted.
+constexpr std::int64_t kRecovery = 50'000;
+
 constexpr bool is_wall_clock(clockid_t clock) {
   return clock >= 0 && clock <= CLOCK_TAI && clock != CLOCK_PROCESS_CPUTIME_ID &&
          clock != CLOCK_THREAD_CPUTIME_ID && clock != CLOCK_TAI - 1;  // That number is unused.
@@ -109,8 +114,8 @@ void warpsim_clock_resume() {
 }
 
 void warpsim_clock_advance(std::int64_t nanoseconds) {
-  clocks().wall.advance(nanoseconds);
-  clocks().processor.advance(nanoseconds);
+  clocks().wall.advance(nanoseconds, kRecovery);
+  clocks().processor.advance(nanoseconds, kRecovery);
 }
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {

@@ -60,15 +60,17 @@ static void* sleep_and_time(void* slept) {
   return NULL;
 }
 
+static void control(const char* name) { ((void (*)(void))dlsym(RTLD_DEFAULT, name))(); }
+
 // As the simulator does while it works.
 static void stop_the_clocks(void) {
   long others = -1, own = -1;
   pthread_t other;
-  ((void (*)(void))dlsym(RTLD_DEFAULT, "warpsim_clock_stop"))();
+  control("warpsim_clock_stop");
   pthread_create(&other, NULL, sleep_and_time, &others);
   pthread_join(other, NULL);
   sleep_and_time(&own);
-  ((void (*)(void))dlsym(RTLD_DEFAULT, "warpsim_clock_resume"))();
+  control("warpsim_clock_resume");
   printf("stopped %ld\nsimulator %ld\n", others, own);
 }
 
@@ -79,7 +81,9 @@ static struct timespec in_a_millisecond(void) {
 
 // With the clocks a day ahead, a deadline that the host took as its own would be a day away.
 static void wait_for_deadlines(void) {
+  control("warpsim_clock_stop");
   ((void (*)(long))dlsym(RTLD_DEFAULT, "warpsim_clock_advance"))(86400 * kSecond);
+  control("warpsim_clock_resume");
   sem_t semaphore;
   sem_init(&semaphore, 0, 0);
   pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
