@@ -25,6 +25,7 @@ class Object : public std::enable_shared_from_this<Object> {
   void release();
   /// The application's references, or 1 if only other objects keep this one alive.
   cl_uint reference_count() const { return references_ == 0 ? 1 : references_; }
+  bool is_released() const { return references_ == 0; }
   cl_int invalid_code() const { return invalid_code_; }
 
  protected:

@@ -79,6 +79,7 @@ void submit(const std::shared_ptr<Queue>& queue, const Submission& submission, C
     scheduler.wait(event);
     require(!event->failed(), event->status);
   }
+  if (queue->is_released()) scheduler.see_through(event);  // By another thread, meanwhile.
   if (submission.event != nullptr) *submission.event = event->publish();
 }
 
@@ -121,12 +122,10 @@ cl_int clRetainCommandQueue(cl_command_queue handle) { return retain<Queue>(hand
 cl_int clReleaseCommandQueue(cl_command_queue handle) {
   return entry([&] {
     const auto queue = get<Queue>(handle);
-    const bool is_last = queue->reference_count() == 1;
     queue->release();
     queue->flush();
-    // The application may never wait again, and what it has enqueued must still happen.
-    if (!is_last || platform().scheduler.is_exiting()) return;
-    for (const auto& event : queue->frontier()) platform().scheduler.pursue(event);
+    if (!queue->is_released()) return;
+    for (const auto& event : queue->frontier()) platform().scheduler.see_through(event);
   });
 }
 

@@ -47,6 +47,7 @@ void Scheduler::user_event_ended(const std::shared_ptr<Event>& event) {
     });
     start_helper();
   }
+  if (!serving_) drop_met_requests();
   changed_->notify_all();
 }
 
@@ -71,6 +72,12 @@ void Scheduler::watch(const std::shared_ptr<Event>& event) {
   watched_.push_back(event);
   requests_.emplace_back([event] { return event->ended(); });
   changed_->notify_all();
+}
+
+void Scheduler::see_through(const std::shared_ptr<Event>& event) {
+  if (exiting_) return;
+  pursue(event);
+  if (!event->ended()) watch(event);
 }
 
 void Scheduler::deliver(std::function<void()> callback) {
@@ -106,6 +113,12 @@ void Scheduler::serve_one() {
     requests_.pop_front();
     ++served_;
   }
+  drop_met_requests();
+}
+
+/// They take no time, and would otherwise keep their events alive until the application next waits.
+void Scheduler::drop_met_requests() {
+  for (; !requests_.empty() && requests_.front()(); ++served_) requests_.pop_front();
   while (!watched_.empty() && watched_.front()->ended()) watched_.pop_front();
 }
 

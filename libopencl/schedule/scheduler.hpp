@@ -33,10 +33,11 @@ class Scheduler {
   void wait(const std::shared_ptr<Event>& event);
   /// Has the helper thread pursue the event.
   void watch(const std::shared_ptr<Event>& event);
+  /// For an event that nobody may ever wait for: pursues it, and watches it if a user event holds it up.
+  void see_through(const std::shared_ptr<Event>& event);
   /// Has the helper thread call a callback. It runs without the lock.
   void deliver(std::function<void()> callback);
 
-  bool is_exiting() const { return exiting_; }
   void after_fork();
 
  private:
@@ -45,6 +46,7 @@ class Scheduler {
 
   void serve_through(Request request, const Event* enough = nullptr);
   void serve_one();
+  void drop_met_requests();
   void await_callbacks();
   void start_helper();
   void help();

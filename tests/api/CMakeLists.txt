@@ -2,7 +2,9 @@ find_package(OpenCL REQUIRED)
 
 warpsim_tests(api USES OpenCL)
 target_compile_definitions(api_tests PRIVATE SYSTEM_LOADER="${OpenCL_LIBRARY}")
+add_test(NAME api_performance COMMAND api_tests --gtest_brief=1)
 set_tests_properties(api PROPERTIES ENVIRONMENT WARPSIM_MODE=functional)
+set_tests_properties(api_performance PROPERTIES ENVIRONMENT WARPSIM_MODE=performance)
 
 # A program that process_test.cpp starts.
 function(api_client name source)

@@ -20,6 +20,8 @@ void expect_refused(cl_int (*retain)(Handle), cl_int (*release)(Handle), Handle 
   }
 }
 
+void raise_flag(cl_context, void* flag) { *static_cast<bool*>(flag) = true; }
+
 TEST_F(Api, ABadHandleGivesItsError) {
   expect_refused(clRetainMemObject, clReleaseMemObject, buffer({0}), queue, CL_INVALID_MEM_OBJECT);
   expect_refused(clRetainEvent, clReleaseEvent, user_event(), queue, CL_INVALID_EVENT);
@@ -77,8 +79,7 @@ TEST_F(Api, EverythingMayBeReleasedInAnyOrderWithWorkInFlight) {
   do {
     context = clCreateContext(nullptr, 1, devices.data(), nullptr, nullptr, Expect());
     bool destroyed = false;
-    clSetContextDestructorCallback(
-        context, [](cl_context, void* flag) { *static_cast<bool*>(flag) = true; }, &destroyed);
+    clSetContextDestructorCallback(context, raise_flag, &destroyed);
     cl_command_queue own = new_queue();
     cl_mem values = buffer({1});
     cl_program program = from_binary(binary);
@@ -99,6 +100,17 @@ TEST_F(Api, EverythingMayBeReleasedInAnyOrderWithWorkInFlight) {
     EXPECT_EQ(result, 3);
   } while (std::next_permutation(order.begin(), order.end()));
   context = usual;
+}
+
+TEST_F(Api, AUserEventThatNothingWaitsForDoesNotKeepItsContext) {
+  cl_context own = clCreateContext(nullptr, 1, devices.data(), nullptr, nullptr, Expect());
+  bool destroyed = false;
+  clSetContextDestructorCallback(own, raise_flag, &destroyed);
+  cl_event event = clCreateUserEvent(own, Expect());
+  clSetUserEventStatus(event, CL_COMPLETE);
+  clReleaseEvent(event);
+  clReleaseContext(own);
+  EXPECT_TRUE(destroyed);
 }
 
 TEST_F(Api, DestructorCallbacksWaitForCommandsAndRunLatestFirst) {

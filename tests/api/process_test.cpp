@@ -86,8 +86,8 @@ TEST_F(Process, ItExitsWithWorkPendingOrRunning) {
 }
 
 TEST_F(Process, MemoryDoesNotGrowWithLaunches) {
-  // The table of handles takes 70,000 events to reach its full size.
-  const std::string report = scenario(is_timed() ? "growth 5000" : "growth 70000");
+  // Released handles rest before they are reused, which accounts for 400 KiB here and stops at 1 MiB.
+  const std::string report = scenario("growth 25000");
   EXPECT_LT(std::stol(report.substr(report.find("grew by") + 7)), 1024) << report;
 }
 

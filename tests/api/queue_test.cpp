@@ -97,6 +97,20 @@ TEST_F(Api, CallbacksComeInOrderWithNoFurtherCall) {
   EXPECT_EQ(log.statuses, (Ints{CL_SUBMITTED, CL_RUNNING, CL_COMPLETE}));
 }
 
+TEST_F(Api, AReleasedQueueGoesOnWhenItsUserEventIsSet) {
+  static std::binary_semaphore freed{0};
+  cl_command_queue own = new_queue();
+  cl_mem values = buffer({0});
+  cl_event gate = user_event();
+  clSetMemObjectDestructorCallback(values, [](cl_mem, void*) { freed.release(); }, nullptr);
+  launch(own, kernel("add", values, 1), {1}, {}, {gate});
+  clReleaseMemObject(values);
+  clReleaseCommandQueue(own);
+  EXPECT_FALSE(freed.try_acquire());
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  EXPECT_TRUE(freed.try_acquire_for(std::chrono::minutes(1)));
+}
+
 TEST_F(Api, ACallbackMayCallTheLibrary) {
   cl_event gate = user_event();
   const auto open = [](cl_event, cl_int, void* user) {

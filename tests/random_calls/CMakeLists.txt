@@ -8,7 +8,7 @@ random_calls_program(random_calls)
 target_compile_options(random_calls PRIVATE -O0)
 target_link_libraries(random_calls PRIVATE OpenCL)
 warpsim_warnings(random_calls)
-foreach(mode functional)
+foreach(mode functional performance)
   add_test(NAME random_calls_${mode} COMMAND random_calls 1 20)
   set_tests_properties(random_calls_${mode} PROPERTIES ENVIRONMENT
     "WARPSIM_MODE=${mode};WARPSIM_THREADS=1;WARPSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
