@@ -4,7 +4,7 @@
 # loader never look, so the system's OpenCL stays as it is. The parts find each other by relative paths.
 set(home lib/warpsim)
 
-install(TARGETS warpsim DESTINATION ${home}/bin)
+install(TARGETS warpsim warpsim-microbench DESTINATION ${home}/bin)
 install(TARGETS OpenCL warpsim-clock DESTINATION ${home}/lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec DESTINATION ${home} USE_SOURCE_PERMISSIONS)
 
