@@ -65,7 +65,8 @@ std::vector<Launch*> Gpu::run_window() {
     if (end_of(launch) > now_) return false;
     launch.end = end_of(launch);
     launch.traffic = memory_.traffic(launch.slot);
-    launch.l2_busy = memory_.l2_busy() - running.l2_busy_before;
+    const L2Load l2 = memory_.l2_load();
+    launch.l2_busy = std::max(l2.intake - running.l2_before.intake, l2.data - running.l2_before.data);
     ended.push_back(&launch);
     return true;
   });
@@ -81,7 +82,7 @@ void Gpu::admit_launches() {
     const auto has_slot = [&](const Running& other) { return other.launch->slot == launch.slot; };
     while (std::ranges::any_of(running_, has_slot)) ++launch.slot;
     memory_.traffic(launch.slot) = {};
-    running_.push_back({&launch, memory_.l2_busy()});
+    running_.push_back({&launch, memory_.l2_load()});
     if (launch.has_groups_to_start()) dispatcher_.add(launch);
   }
 }

@@ -36,7 +36,7 @@ class Gpu {
  private:
   struct Running {
     Launch* launch;
-    Ticks l2_busy_before;
+    L2Load l2_before;
   };
 
   void admit_launches();

@@ -47,11 +47,15 @@ Occupancy occupancy(const config::Config& config, const Resources& group) {
 }
 
 std::uint64_t l1_capacity(const config::Config& config, const Resources& group) {
-  const std::uint64_t needed = occupancy(config, group).groups * group.local_bytes;
+  constexpr std::uint64_t kLeastShare =
+      8;  // The driver carves out an eighth even for a kernel that uses none.
+  const std::uint64_t needed = std::max(occupancy(config, group).groups * group.local_bytes,
+                                        std::bit_floor(config.l1.size / kLeastShare));
   const std::uint64_t largest = core_resources(config).local_bytes;
   const std::uint64_t step = config.local.carveout_step;
-  const std::uint64_t carved = needed <= 2 * step ? std::min(std::bit_ceil(needed), largest)
-                                                  : largest - (largest - needed) / step * step;
+  const std::uint64_t carved = needed <= 2 * step
+                                   ? std::min(std::bit_ceil(needed), largest)
+                                   : largest - (largest - std::min(largest, needed)) / step * step;
   return config.l1.size - std::min(config.l1.size, carved);
 }
 

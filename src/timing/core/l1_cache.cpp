@@ -21,6 +21,18 @@ L1Cache::Lookup L1Cache::load(LineAccess access, Occasion occasion) {
 
 void L1Cache::store(LineAccess access, Occasion occasion) {
   tags_.insert(key_of(access.line), access.words);
+  std::uint32_t& last = last_writes_[scatter(access.line, last_writes_.size())];
+  if (last < requests.size()) {
+    Packet& earlier = requests[last];
+    if (earlier.line == access.line && earlier.kind == Packet::Kind::write && earlier.time > occasion.time) {
+      const unsigned flits = earlier.request_flits();
+      earlier.words |= access.words;
+      if (earlier.request_flits() > flits)
+        request_port_.reserve(occasion.time, request_flit_ * (earlier.request_flits() - flits));
+      return;
+    }
+  }
+  last = requests.size();
   send(access, Packet::Kind::write, 0, occasion);
 }
 

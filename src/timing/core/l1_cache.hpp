@@ -35,6 +35,7 @@ class L1Cache {
     unsigned fetched;  ///< Sectors that were neither here nor on their way.
   };
   Lookup load(LineAccess access, Occasion occasion);
+  /// It joins a write to the same line that has not left yet.
   void store(LineAccess access, Occasion occasion);
   /// For an uncached read or an atomic. The token comes back, but for a reduction.
   void pass_on(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
@@ -72,6 +73,8 @@ class L1Cache {
   TagArray tags_;
   Mailbox<Packet> replies_;
   MissTable misses_;
+  std::array<std::uint32_t, 256>
+      last_writes_{};  ///< By hash of the line, a place in `requests`. It may be stale.
 };
 
 template <typename Answered>

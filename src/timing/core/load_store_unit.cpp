@@ -7,6 +7,10 @@ using UseKind = MemoryUse::Kind;
 
 constexpr unsigned kConstantWays = 4;
 
+bool is_combined(const LoadStoreUnit::Instruction& instruction) {
+  return instruction.use.is_combined && instruction.access.pattern == exec::Pattern::uniform;
+}
+
 /// True if the words were there.
 bool find_or_insert(TagArray& tags, LineAccess access) {
   const TagArray::Key key = tags.key(access.line, access.line);
@@ -21,6 +25,7 @@ LoadStoreUnit::LoadStoreUnit(const config::Config& config, const Layout& layout,
     : config_(config),
       tag_(Ticks::of(1 / config.l1.tags_per_cycle)),
       fill_(Ticks::of(config.l1.fill_cycles)),
+      barrier_(Ticks::of(config.control.barrier_passes)),
       l1_(config, layout, core),
       constants_(kConstantWays, "lru"),
       outer_constants_(kConstantWays, "lru") {}
@@ -59,7 +64,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_local(const Instruction& instructio
   const bool is_load = use.kind == UseKind::load;
   const unsigned fewest = fewest_local_passes(access, is_load);
   unsigned passes = fewest;
-  if (use.kind == UseKind::atomic && !use.merges_in_local) {
+  if (use.kind == UseKind::atomic && !use.counts_lanes && !is_combined(instruction)) {
     passes = std::max(passes, lanes_on_busiest_bank(access));
   } else if (!is_free_of_conflicts(access)) {
     coalescer_.coalesce(access);
@@ -142,7 +147,7 @@ bool LoadStoreUnit::access_line(const Instruction& instruction, LineAccess line,
   }
   if (use.kind == UseKind::atomic) {
     const unsigned operations =
-        use.merges_in_global ? 1 : coalescer_.atomic_operations(instruction.access, line);
+        is_combined(instruction) ? 1 : coalescer_.atomic_operations(instruction.access, line);
     l1_.pass_on(line, use.has_result ? Packet::Kind::atomic : Packet::Kind::reduction, operations, occasion);
     return use.has_result;
   }

@@ -40,6 +40,9 @@ class LoadStoreUnit {
   void reset(std::uint64_t l1_bytes);
   Outcome issue(const Instruction& instruction, Cycle now);
 
+  /// An arrival at a barrier queues with the memory instructions. Returns when it is through.
+  Cycle pass_barrier(Cycle now) { return barrier_ == Ticks() ? now : banks_.reserve(now, barrier_); }
+
   /// Takes L1's next reply, and calls `finished(owner, ready)` for each result that it completes.
   template <typename Finished>
   void take_reply(Finished finished);
@@ -63,7 +66,7 @@ class LoadStoreUnit {
   bool access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion);
 
   const config::Config& config_;
-  Ticks tag_, fill_;
+  Ticks tag_, fill_, barrier_;
   Port banks_, constant_port_, texture_port_;
   Pool<OpenLoad> open_;
   L1Cache l1_;

@@ -16,9 +16,9 @@ struct MemoryUse {
   Kind kind = Kind::load;
   bool has_result = false;
   bool is_volatile = false;
-  bool merges_in_local =
-      false;  ///< An atomic whose lanes with the same address count as one, in local memory,
-  bool merges_in_global = false;  ///< or in global.
+  bool is_combined =
+      false;  ///< An atomic that the compiler does once for a warp, when all lanes have one address.
+  bool counts_lanes = false;  ///< An atomic that adds one, for which local memory merges equal addresses.
 };
 
 }  // namespace warpsim::timing

@@ -9,20 +9,24 @@
 namespace warpsim::timing {
 
 /// Give it a program's operations in order. Constants and uniform registers come by other ways, and an
-/// operand of one of the last few operations is still latched.
+/// operand of one of the last few operations is still latched, unless another warp has issued since.
 class OperandReads {
  public:
   OperandReads(const exec::Program& program, unsigned reuse_distance)
       : reuse_distance_(reuse_distance), rows_(program.rows) {}
 
-  unsigned count(const exec::Op& op, bool is_uniform) {
+  struct Count {
+    unsigned all = 0, unlatched = 0;
+  };
+  Count count(const exec::Op& op, bool is_uniform) {
     ++number_;
-    unsigned reads = 0;
+    Count reads;
     std::for_each_n(op.sources.begin(), op.source_count, [&](exec::Slot slot) {
       if (slot.bank() != exec::Slot::Bank::registers) return;
       Row& row = rows_[slot.index()];
-      reads += !row.is_uniform && row.latched_until < number_;
-      row.latched_until = number_ + reuse_distance_;
+      reads.all += !row.is_uniform && row.last_read != number_;
+      reads.unlatched += !row.is_uniform && (row.last_read == 0 || row.last_read + reuse_distance_ < number_);
+      row.last_read = number_;
     });
     std::for_each_n(op.results.begin(), op.result_count, [&](exec::Slot slot) {
       if (slot.bank() == exec::Slot::Bank::registers) rows_[slot.index()] = {0, is_uniform};
@@ -32,7 +36,7 @@ class OperandReads {
 
  private:
   struct Row {
-    std::size_t latched_until = 0;
+    std::size_t last_read = 0;
     bool is_uniform = false;
   };
 

@@ -63,8 +63,7 @@ void Core::warp_stopped(Warp& warp, Blame blame, Cycle now) {
   if (warp.state->paths.finished()) {
     subcores_[warp.subcore].remove(warp);
   } else {
-    // A barrier follows the warp's memory instructions through the load-store unit.
-    arrival = barrier_.reserve(now, Ticks::whole(config_.control.barrier_interval));
+    arrival = barrier_.reserve(memory_.pass_barrier(now), Ticks::whole(config_.control.barrier_interval));
     warp.memory_passed = std::max(arrival, warp.memory_passed);
     warp.wait = warp.hold = Wait(kNever, blame);
   }

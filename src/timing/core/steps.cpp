@@ -15,6 +15,7 @@ using exec::Unit;
 struct UnitTiming {
   Route route;
   unsigned latency, interval;
+  unsigned typical_reads = 2;  ///< Of registers, by a step within an expansion.
 };
 
 UnitTiming timing_of(Unit unit, const config::Config& config) {
@@ -24,18 +25,18 @@ UnitTiming timing_of(Unit unit, const config::Config& config) {
     case Unit::alu: return {Route::only(Pipe::alu), pipe.alu_latency, pipe.alu_interval};
     case Unit::either: return {Route::either_integer(), pipe.alu_latency, pipe.alu_interval};
     case Unit::multiply: return {fma, pipe.fma_latency, pipe.fma_interval};
-    case Unit::wide: return {fma, pipe.wide_latency, 2 * pipe.fma_interval};
+    case Unit::wide: return {fma, pipe.wide_latency, 2 * pipe.fma_interval, 4};
     case Unit::fp32:
       return {pipe.fma_count > 1 ? Route::either_fma() : fma, pipe.fma_latency, pipe.fma_interval};
-    case Unit::fp64: return {Route::only(Pipe::fp64), pipe.fp64_latency, pipe.fp64_interval};
+    case Unit::fp64: return {Route::only(Pipe::fp64), pipe.fp64_latency, pipe.fp64_interval, 4};
     case Unit::special:
-    case Unit::convert64: return {Route::only(Pipe::special), pipe.special_latency, pipe.special_interval};
+    case Unit::convert64: return {Route::only(Pipe::special), pipe.special_latency, pipe.special_interval, 1};
     case Unit::system: return {Route::only(Pipe::system), pipe.system_latency, pipe.system_interval};
-    case Unit::uniform: return {Route::only(Pipe::uniform), pipe.uniform_latency, pipe.uniform_interval};
+    case Unit::uniform: return {Route::only(Pipe::uniform), pipe.uniform_latency, pipe.uniform_interval, 0};
     case Unit::memory: return {Route::only(Pipe::memory), config.local.latency, pipe.memory_interval};
     case Unit::branch: break;
   }
-  return {Route::only(Pipe::branch), config.control.branch_latency, config.control.branch_interval};
+  return {Route::only(Pipe::branch), config.control.branch_latency, config.control.branch_interval, 0};
 }
 
 Step::Ending ending_of(const exec::Op& op, const std::string& recipe) {
@@ -107,19 +108,15 @@ class Decoder {
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
     // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
     const bool stands_alone = exec::unit_of(recipe.back()) == Unit::branch;
-    // A memory instruction's operands are read later, in the gaps.
-    const Unit first_unit = exec::unit_of(recipe.front());
-    const unsigned reads = reads_.count(op, first_unit == Unit::uniform);
-    const double read_time = first_unit == Unit::memory
-                                 ? 0
-                                 : reads / config_.pipe.operand_reads / static_cast<double>(recipe.size());
+    const OperandReads::Count reads = reads_.count(op, exec::unit_of(recipe.front()) == Unit::uniform);
     for (std::size_t at = 0; at < recipe.size(); ++at) {
       const UnitTiming unit = timing_of(exec::unit_of(recipe[at]), config_);
       Step& step = out_.steps.emplace_back();
       step.pc = pc;
       step.latency = unit.latency;
       step.interval = unit.interval;
-      step.operand_time = std::lround(read_time * kOperandTicks);
+      step.operand_time = operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads);
+      step.latched_operand_time = recipe.size() == 1 ? operand_time(reads.unlatched) : step.operand_time;
       step.route = unit.route;
       step.blame = {reason_for(op, facts.memory), facts.line};
       step.continues = at > 0;
@@ -134,6 +131,10 @@ class Decoder {
     last.ending = ending_of(op, recipe);
     if (last.ending == Step::Ending::none && before_target) last.ending = Step::Ending::compute;
     out_.stretches += last.ending != Step::Ending::none;
+  }
+
+  std::uint8_t operand_time(unsigned reads) const {
+    return std::min(std::lround(reads * kOperandTicks / config_.pipe.operand_reads), 255L);
   }
 
   /// The results count too: an earlier write of the same register must be done.
@@ -171,16 +172,13 @@ class Decoder {
     if (op.opcode == Opcode::store || op.opcode == Opcode::image_write) use.kind = Kind::store;
     if (op.opcode != Opcode::atomic) return use;
     use.kind = Kind::atomic;
-    // The hardware counts lanes that add one in local memory, and the compiler combines lanes that it knows
-    // to have the same global address.
     const auto kind = op.details.as<exec::AtomicKind>();
     const Slot value = op.sources[op.source_count - 1];
-    use.merges_in_local = kind == exec::AtomicKind::add && !use.has_result &&
-                          value.bank() == Slot::Bank::constants &&
-                          program_.constants[value.index()] == exec::Constant{false, 1};
-    use.merges_in_global = op.sources[0].bank() == Slot::Bank::constants &&
-                           kind != exec::AtomicKind::add_float && kind != exec::AtomicKind::exchange &&
-                           kind != exec::AtomicKind::compare_swap;
+    use.counts_lanes = kind == exec::AtomicKind::add && !use.has_result &&
+                       value.bank() == Slot::Bank::constants &&
+                       program_.constants[value.index()] == exec::Constant{false, 1};
+    use.is_combined = kind != exec::AtomicKind::add_float && kind != exec::AtomicKind::exchange &&
+                      kind != exec::AtomicKind::compare_swap;
     return use;
   }
 

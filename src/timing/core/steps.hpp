@@ -20,7 +20,7 @@ using Operand = std::uint32_t;
 inline constexpr Operand kAlwaysReady = 0;
 inline constexpr Operand kNeverRead = 1;
 
-inline constexpr unsigned kOperandTicks = 16;
+inline constexpr unsigned kOperandTicks = 32;  ///< In a cycle.
 
 struct alignas(64) Step {
   /// What the stretch that it ends does last.
@@ -33,8 +33,10 @@ struct alignas(64) Step {
   std::uint16_t guard_latency = 0;
   std::uint16_t latency = 0;
   std::uint16_t interval = 0;
-  std::uint16_t operand_time = 0;  ///< For which it reads the register file, in kOperandTicks to a cycle.
-  Blame blame;                     ///< For the time that others wait for it.
+  /// For how many kOperandTicks it reads the register file: after another warp's step, and after its own
+  /// warp's.
+  std::uint8_t operand_time = 0, latched_operand_time = 0;
+  Blame blame;  ///< For the time that others wait for it.
   Route route;
   Ending ending = Ending::none;
   bool needs_more = false;  ///< There are more than fit in `needs`.

@@ -66,13 +66,14 @@ class Subcore {
 
   Warp* take_slot(Warp& warp, Pipe pipe, Cycle now) {
     if (now > next_slot_) account_idle_slots(warp, now);
-    last_ = warp_set_of(warp.number);
+    const bool goes_on = std::exchange(last_, warp_set_of(warp.number)) == warp_set_of(warp.number);
     ready_ &= ~last_;
     wanting_[warp.step->route.number] &= ~last_;
     free_at_[pipe] = now + warp.step->interval;
     warp.counters->busy[pipe] += warp.step->interval;
     next_slot_ = now + 1;
-    operands_read_ = std::max(operands_read_, now * kOperandTicks) + warp.step->operand_time;
+    operands_read_ = std::max(operands_read_, now * kOperandTicks) +
+                     (goes_on ? warp.step->latched_operand_time : warp.step->operand_time);
     next_issue_ = std::max(next_slot_, operands_read_ / kOperandTicks);
     next_try_ = ready_ != 0 ? next_issue_ : std::max(next_issue_, alarms_.next());
     return &warp;

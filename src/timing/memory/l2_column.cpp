@@ -77,7 +77,7 @@ void L2Column::read(Visit& visit) {
     visit.packet.merged = true;
     return reply(visit.packet, 0);
   }
-  occupy(visit, visit.own, clock_ * divide_up(count_sectors(words), config_.read_sectors));
+  occupy(visit, visit.own, clock_, time_to_read(words));
   const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key);
   if (missing == 0) {
     recent = {visit.key.line, words, cluster, static_cast<std::uint16_t>(config_.merged_reads - 1),
@@ -87,7 +87,7 @@ void L2Column::read(Visit& visit) {
   if (visit.own != visit.home) {
     // The home's time is taken now, to keep its port in order, and the request waits for both slices.
     const Cycle served = std::exchange(visit.packet.time, now_);
-    occupy(visit, visit.home, clock_ * divide_up(count_sectors(whole_bursts(missing)), config_.read_sectors));
+    occupy(visit, visit.home, clock_, time_to_read(whole_bursts(missing)));
     visit.packet.time = std::max(visit.packet.time, served);
   }
   if (!fetch(visit)) finish_at_home(visit);
@@ -151,9 +151,12 @@ void L2Column::take_dram_reply(const Packet& reply) {
   });
 }
 
-void L2Column::occupy(Visit& visit, unsigned partition, Ticks duration) {
-  busy_ += duration;
-  visit.packet.time = slices_[partition].port.reserve(visit.packet.time, duration);
+void L2Column::occupy(Visit& visit, unsigned partition, Ticks intake, Ticks data) {
+  Slice& slice = slices_[partition];
+  load_.intake += intake;
+  load_.data += data;
+  visit.packet.time = slice.intake.reserve(visit.packet.time, intake);
+  if (data != Ticks()) visit.packet.time = slice.data.reserve(visit.packet.time, data);
 }
 
 void L2Column::insert(const Visit& visit, unsigned partition, Words words, bool dirty) {

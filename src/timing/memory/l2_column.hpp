@@ -12,6 +12,11 @@
 
 namespace warpsim::timing {
 
+/// For how long slices' ports have been busy since the start, summed.
+struct L2Load {
+  Ticks intake, data;
+};
+
 class L2Column {
  public:
   L2Column(const config::Config& config, const Layout& layout);
@@ -24,8 +29,7 @@ class L2Column {
   Cycle next_event() const {
     return std::min(dram_replies_.next(), is_stalled() ? kNever : requests_.next());
   }
-  /// Summed over the slices, since the start.
-  Ticks busy() const { return busy_; }
+  const L2Load& load() const { return load_; }
 
   /// What `run` has sent. The reader clears them.
   std::vector<Packet> replies, dram_requests;
@@ -33,7 +37,7 @@ class L2Column {
  private:
   struct Slice {
     TagArray tags;
-    Port port;
+    Port intake, data;  ///< Every request passes the first, and a read the second too.
     Line last_atomic = 0;
     unsigned under_way = 0;  ///< Its DRAM requests.
   };
@@ -68,7 +72,10 @@ class L2Column {
   void finish_at_home(Visit& visit);
   void take_dram_reply(const Packet& reply);
 
-  void occupy(Visit& visit, unsigned partition, Ticks duration);
+  void occupy(Visit& visit, unsigned partition, Ticks intake, Ticks data = {});
+  Ticks time_to_read(Words words) const {
+    return clock_ * divide_up(count_sectors(words), config_.read_sectors);
+  }
   void insert(const Visit& visit, unsigned partition, Words words, bool dirty);
   void ask_dram(Packet request, unsigned partition);
   void reply(Packet packet, Cycle further);
@@ -86,7 +93,7 @@ class L2Column {
   std::size_t next_place_ = 0;
   unsigned full_slices_ = 0;
   Cycle now_ = 0;
-  Ticks busy_;
+  L2Load load_;
 };
 
 }  // namespace warpsim::timing

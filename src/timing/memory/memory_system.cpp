@@ -74,9 +74,11 @@ void MemorySystem::run_dram(Cycle end) {
   });
 }
 
-Ticks MemorySystem::l2_busy() const {
-  Ticks sum;
-  for (const auto& column : columns_.all()) sum += column ? column->busy() : Ticks();
+L2Load MemorySystem::l2_load() const {
+  L2Load sum;
+  for (const auto& column : columns_.all()) {
+    if (column) sum = {sum.intake + column->load().intake, sum.data + column->load().data};
+  }
   return sum;
 }
 

@@ -35,8 +35,7 @@ class MemorySystem {
 
   Traffic& traffic(LaunchSlot launch) { return traffic_[launch]; }
   const Traffic& traffic(LaunchSlot launch) const { return traffic_[launch]; }
-  /// Summed over the slices, since the start.
-  Ticks l2_busy() const;
+  L2Load l2_load() const;
 
  private:
   void run_dram(Cycle end);
