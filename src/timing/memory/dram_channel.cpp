@@ -22,6 +22,7 @@ DramChannel::DramChannel(const config::Config& config, const Layout& layout, uns
     : layout_(layout),
       scheduler_(make_dram_scheduler(config.dram.scheduler)),
       capacity_(config.dram.queue),
+      write_batch_(config.dram.write_batch),
       latency_(dram_latency(config)),
       burst_(dram_burst_time(config)),
       activate_(ticks_in(config, config.dram.activate)),
@@ -39,6 +40,7 @@ void DramChannel::run(Cycle end) {
   requests_.open_until(end);
   for (Cycle now = next_event(); now < end; now = next_event()) {
     admit(now);
+    if (queue_.empty()) continue;
     const auto chosen = queue_.begin() + scheduler_->choose(queue_, state_);
     serve(*chosen);
     queue_.erase(chosen);
@@ -49,13 +51,24 @@ void DramChannel::admit(Cycle now) {
   for (; queue_.size() < capacity_ && requests_.next() <= now; requests_.pop()) {
     const Packet& packet = requests_.front();
     const std::uint32_t row = layout_.row(packet.line);
-    queue_.push_back(
-        {row, packets_.add(packet), static_cast<std::uint16_t>(layout_.bank(row)), packet.writes()});
+    (packet.writes() ? collected_writes_ : queue_)
+        .push_back(
+            {row, packets_.add(packet), static_cast<std::uint16_t>(layout_.bank(row)), packet.writes()});
+    if (packet.writes()) reply(packet, now);
+    if (collected_writes_.size() == write_batch_) queue_writes(now);
   }
 }
 
+void DramChannel::queue_writes(Cycle now) {
+  for (const DramRequest& write : collected_writes_) {
+    packets_[write.id].time = now;
+    queue_.push_back(write);
+  }
+  collected_writes_.clear();
+}
+
 void DramChannel::serve(const DramRequest& request) {
-  Packet packet = packets_[request.id];
+  const Packet packet = packets_[request.id];
   packets_.remove(request.id);
   DramBank& bank = state_.banks[request.bank];
   Ticks start = Ticks::whole(packet.time);
@@ -71,7 +84,11 @@ void DramChannel::serve(const DramRequest& request) {
   const bool turns = std::exchange(state_.writing, request.writes) != request.writes;
   start = after_refresh(std::max(start, turns ? state_.bus_free + turnaround_ : state_.bus_free));
   bank.last_use = state_.bus_free = start + burst_ * count_bursts(packet.words);
-  packet.time = start.floor() + latency_;
+  if (!request.writes) reply(packet, start.floor());
+}
+
+void DramChannel::reply(Packet packet, Cycle time) {
+  packet.time = time + latency_;
   replies.push_back(packet);
 }
 

@@ -28,23 +28,25 @@ class DramChannel {
     return std::max(state_.bus_free.floor(), queue_.empty() ? requests_.next() : 0);
   }
 
-  /// What `run` has sent: writes are answered too. The reader clears it.
+  /// What `run` has sent: a write is answered when it is taken in. The reader clears it.
   std::vector<Packet> replies;
 
  private:
   void admit(Cycle now);
+  void queue_writes(Cycle now);
   void serve(const DramRequest& request);
+  void reply(Packet packet, Cycle time);
   /// Moves a transfer's start past a refresh that comes due before it.
   Ticks after_refresh(Ticks start);
 
   const Layout& layout_;
   std::unique_ptr<DramScheduler> scheduler_;
-  std::size_t capacity_;
+  std::size_t capacity_, write_batch_;
   Cycle latency_;
   Ticks burst_, activate_, precharge_, activate_interval_, turnaround_, refresh_interval_, refresh_;
 
   Mailbox<Packet> requests_;
-  std::vector<DramRequest> queue_;
+  std::vector<DramRequest> queue_, collected_writes_;
   Pool<Packet> packets_;
   DramState state_;
   Ticks next_activate_, next_refresh_;
