@@ -39,6 +39,13 @@ SymbolId SymbolTable::add(Symbol symbol) {
   return symbols_.size() - 1;
 }
 
+std::optional<std::uint32_t> FunctionInfo::source_file() const {
+  for (const Instruction& instruction : body) {
+    if (instruction.source.line != 0) return instruction.source.file;
+  }
+  return std::nullopt;
+}
+
 const FunctionInfo* Module::find_function(std::string_view name) const {
   for (const FunctionInfo& function : functions) {
     if (function.name == name) return &function;

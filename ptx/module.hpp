@@ -130,6 +130,9 @@ struct FunctionInfo {
   std::optional<std::array<std::uint32_t, 3>> required_threads;  ///< `.reqntid`
   std::optional<std::array<std::uint32_t, 3>> max_threads;       ///< `.maxntid`
   std::optional<std::uint32_t> max_registers;                    ///< `.maxnreg`
+
+  /// The file of its first instruction that has a source line.
+  std::optional<std::uint32_t> source_file() const;
 };
 
 struct Module {

@@ -23,6 +23,7 @@ struct Platform : Handled<cl_platform_id, CL_INVALID_PLATFORM> {
   Devices devices;
   device::AddressSpace address_space;
   std::uint64_t allocated_bytes = 0;
+  unsigned ptx_files_read = 0;
   Reporter reporter{settings};
   Observers observers{settings, reporter};
   Scheduler scheduler{settings, reporter, observers};

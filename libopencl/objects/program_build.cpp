@@ -1,5 +1,10 @@
 // Entry points that compile, link and build programs. They return when the work is done, even with a
 // callback.
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
 #include "opencl/objects/platform.hpp"
 #include "opencl/objects/program.hpp"
 
@@ -16,6 +21,7 @@ struct BuildCall {
   void* user_data;
   cl_int invalid_options;
   cl_int failure;
+  bool reads_ptx_file = false;
 
   std::string option_text() const { return options == nullptr ? "" : options; }
 };
@@ -25,7 +31,7 @@ using Translate = std::function<compiler::Result(const Device& target, const Bui
 
 void load_functions(Build& build) {
   const device::Program kernels =
-      device::load_program(build.binary->code, gpu_config(), platform().address_space);
+      device::load_program(build.binary->code, gpu_config(), platform().address_space, build.binary->source);
   std::map<std::string_view, std::shared_ptr<const device::Kernel>> by_name;
   for (const auto& code : kernels) {
     by_name[code->name] = code;
@@ -77,7 +83,7 @@ cl_int rebuild(Program& program, const Devices& targets, const BuildCall& call, 
       const Build& before = *builds[target->index];
       if (!build || !is_uniform) {
         build = std::make_shared<Build>();
-        build->is_bare_ptx = before.is_bare_ptx;
+        build->is_bare_ptx = before.is_bare_ptx || call.reads_ptx_file;
         if (!program.source) build->binary = before.binary;
         const cl_int code = make_build(*build, translate(*target, before), call);
         if (worst == CL_SUCCESS) worst = code;
@@ -87,6 +93,17 @@ cl_int rebuild(Program& program, const Devices& targets, const BuildCall& call, 
   }
   program.builds = std::move(builds);
   return worst;
+}
+
+/// GPGPU-Sim's PTX_SIM_USE_PTX_FILE.
+compiler::Result read_ptx_file(unsigned number) {
+  const std::string name = fmt::format("_{}.ptx", number);
+  std::ostringstream text;
+  if (text << std::ifstream(name, std::ios::binary).rdbuf())
+    return {Status::success, "", {BinaryKind::executable, text.str()}};
+  const std::string message = "PTX_SIM_USE_PTX_FILE is set, but there is no PTX in " + name;
+  print_message(message);
+  return {Status::failure, fmt::format("error: {}\n", message)};
 }
 
 void notify_built(Program& program, const BuildCall& call) {
@@ -125,9 +142,16 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devi
     const Devices targets = get_devices(count, devices, program->devices);
     require(notify != nullptr || user_data == nullptr);
     require(!program->is_linked, CL_INVALID_OPERATION);
-    const BuildCall call{options, notify, user_data, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE};
+    const BuildCall call{options,
+                         notify,
+                         user_data,
+                         CL_INVALID_BUILD_OPTIONS,
+                         CL_BUILD_PROGRAM_FAILURE,
+                         program->source && platform().settings.use_ptx_files};
+    const unsigned number = call.reads_ptx_file ? platform().ptx_files_read++ : 0;
     const cl_int code = rebuild(*program, targets, call, program->source.has_value(),
                                 [&](const Device&, const Build& before) {
+                                  if (call.reads_ptx_file) return read_ptx_file(number);
                                   if (program->source)
                                     return compiler::build(*program->source, call.option_text());
                                   if (before.binary->kind != BinaryKind::executable)

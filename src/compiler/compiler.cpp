@@ -36,6 +36,7 @@ Result answer_request(const Request& request) {
     if (auto cached = cache.find(key)) return std::move(*cached);
 
     Response response = toolchain.run(packed);
+    response.result.binary.source = request.inputs.size() == 1 ? request.inputs[0].source : request.source;
     if (const std::error_code error = cache.store(key, response)) warn_of_cache(folder, error);
     return std::move(response.result);
   } catch (const InvalidOptions& error) {

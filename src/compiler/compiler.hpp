@@ -37,10 +37,11 @@ struct Binary {
   BinaryKind kind = BinaryKind::executable;
   std::string code;                 ///< PTX in an executable, LLVM bitcode in the others.
   std::vector<KernelInfo> kernels;  ///< Of an executable.
+  std::string source;               ///< What it was compiled from, if that was one program. Profiles show it.
 };
 
 /// Part of the driver version, because applications key their caches of binaries on that.
-inline constexpr int kBinaryFormatVersion = 1;
+inline constexpr int kBinaryFormatVersion = 2;
 
 /// The bytes that an application gets from CL_PROGRAM_BINARIES.
 std::string serialize(const Binary& binary);

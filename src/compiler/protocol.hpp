@@ -54,7 +54,7 @@ auto fields(Is<ArgumentInfo> auto& a) {
 auto fields(Is<KernelInfo> auto& k) {
   return std::tie(k.name, k.ptx_name, k.arguments, k.attributes, k.required_group_size);
 }
-auto fields(Is<Binary> auto& b) { return std::tie(b.kind, b.code, b.kernels); }
+auto fields(Is<Binary> auto& b) { return std::tie(b.kind, b.code, b.kernels, b.source); }
 auto fields(Is<Header> auto& h) { return std::tie(h.name, h.text); }
 auto fields(Is<Result> auto& r) { return std::tie(r.status, r.log, r.binary); }
 auto fields(Is<Request> auto& r) { return std::tie(r.action, r.options, r.source, r.headers, r.inputs); }

@@ -10,6 +10,7 @@ struct KernelCode {
   exec::Program program;
   std::vector<unsigned> local_alignments;  ///< For each parameter, if it is a __local pointer.
   std::shared_ptr<Allocation> variables;   ///< The program's, which its kernels share. Null if it has none.
+  std::shared_ptr<const std::string> source;  ///< The text whose lines the annotations count, if it is known.
 };
 
 }  // namespace warpsim::device

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/kernel_code.hpp"
+#include "device/kernel_source.hpp"
 #include "lower/lower.hpp"
 #include "timing/occupancy.hpp"
 
@@ -51,7 +52,8 @@ bool is_ptx(std::string_view text) {
   }
 }
 
-Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory) {
+Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
+                     std::string_view source) {
   const ptx::Module module = ptx::parse(ptx);
   lower::Variables variables(module);
   std::shared_ptr<Allocation> storage;
@@ -61,12 +63,14 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
   }
 
   Program program;
+  KernelSources sources(module, ptx, source);
   for (const ptx::FunctionInfo& function : module.functions) {
     if (!function.is_kernel || !function.is_defined) continue;
     const auto code = std::make_shared<KernelCode>();
     code->program = lower::lower_kernel(module, function, variables,
                                         {config.lower.optimize, register_limit(function, config)});
     code->variables = storage;
+    code->source = sources.of(function);
     Kernel kernel{.name = function.name,
                   .max_group_size = largest_group(function, code->program.registers, config),
                   .local_bytes = code->program.shared_bytes,

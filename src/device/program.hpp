@@ -40,8 +40,10 @@ using Program = std::vector<std::shared_ptr<const Kernel>>;
 /// Whether the text is well-formed PTX.
 bool is_ptx(std::string_view text);
 
-/// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log.
-Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory);
+/// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log. `source`
+/// is what the PTX was compiled from, for profiles.
+Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
+                     std::string_view source = {});
 
 /// Where the variables of the kernel's program lie, or 0 if it has none.
 Address variables_address(const Kernel& kernel);

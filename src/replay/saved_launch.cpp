@@ -66,9 +66,11 @@ SavedLaunch::SavedLaunch(fs::path folder, const std::optional<Source>& source, c
           describe_dump(folder_, kernel_named(binary, fs::canonical(folder_).parent_path().filename()));
     manifest_.entry = kernel_named(binary, manifest_.kernel).ptx_name;
     manifest_.variables = 0;  // They may have outgrown their place.
-    load_kernel(binary.code, gpu);
+    load_kernel(binary.code, binary.source, gpu);
   } else {
-    load_kernel(read_whole(folder_ / capture::kPtxFile), gpu);
+    const fs::path captured_source = folder_ / capture::kSourceFile;
+    load_kernel(read_whole(folder_ / capture::kPtxFile),
+                fs::exists(captured_source) ? read_whole(captured_source) : "", gpu);
   }
 
   for (const capture::Block& block : manifest_.blocks) {
@@ -85,9 +87,9 @@ SavedLaunch::SavedLaunch(fs::path folder, const std::optional<Source>& source, c
   check_fit(gpu);
 }
 
-void SavedLaunch::load_kernel(const std::string& ptx, const config::Config& gpu) {
+void SavedLaunch::load_kernel(const std::string& ptx, const std::string& source, const config::Config& gpu) {
   device::AddressSpace addresses(manifest_.variables != 0 ? manifest_.variables : kSpareAddress);
-  for (const auto& kernel : device::load_program(ptx, gpu, addresses)) {
+  for (const auto& kernel : device::load_program(ptx, gpu, addresses, source)) {
     if (kernel->name == manifest_.entry) launch_.kernel = kernel;
   }
   if (!launch_.kernel) throw std::runtime_error("the program has no kernel named " + manifest_.entry);

@@ -28,7 +28,7 @@ class SavedLaunch {
   std::string_view bytes_of(const capture::Item& item) const;
 
  private:
-  void load_kernel(const std::string& ptx, const config::Config& gpu);
+  void load_kernel(const std::string& ptx, const std::string& source, const config::Config& gpu);
   device::BufferArgument place_of(const capture::Item& item) const;
   device::BufferArgument load_memory(const capture::Item& item) const;
   device::Argument load_argument(const capture::Item& item, const device::Parameter& parameter) const;

@@ -26,6 +26,7 @@ const Rule& find_rule(const Statement& statement) {
 Translator::Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables)
     : module_(module),
       variables_(variables),
+      source_file_(kernel.source_file()),
       exit_(function().add_block()),
       carry_(function().add_register()) {
   function().program.name = kernel.name;
@@ -74,7 +75,10 @@ void Translator::translate_instruction(const ptx::Instruction& instruction) {
   if (size() + function().blocks.size() + function().register_count() / 4 > kMaxOperations) {
     fail("the kernel is too large, with its calls inlined");
   }
-  set_origin({static_cast<u32>(instruction.location.line), instruction.source.line});
+  // Lines are those of the kernel's own file. Code from a header counts as the line that led to it.
+  if (instruction.source.line != 0 && instruction.source.file == source_file_)
+    source_line_ = instruction.source.line;
+  set_origin({static_cast<u32>(instruction.location.line), instruction.source.line != 0 ? source_line_ : 0});
   block().no_unroll |= instruction.no_unroll;
   BlockId after = kNone;
   if (instruction.guard) {

@@ -70,6 +70,8 @@ class Translator : public Builder {
 
   const ptx::Module& module_;
   const Variables& variables_;
+  std::optional<u32> source_file_;
+  u32 source_line_ = 0;
   const Statement* statement_ = nullptr;
   std::vector<Frame> frames_;
   BlockId exit_;
