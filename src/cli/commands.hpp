@@ -25,5 +25,9 @@ void config_command(const Arguments& arguments);
 void compile_command(const Arguments& arguments);
 void replay_command(const Arguments& arguments);
 void calibrate_command(const Arguments& arguments);
+void sweep_command(const Arguments& arguments);
+void sweep_point_command(const Arguments& arguments);
+void report_command(const Arguments& arguments);
+void compare_command(const Arguments& arguments);
 
 }  // namespace warpsim::cli

@@ -41,12 +41,16 @@ std::filesystem::path own_prefix() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
 
+std::filesystem::path opencl_library() {
+  auto library = own_prefix() / "lib" / library_name;
+  if (!exists(library)) throw Failure("the simulator's library " + library.string() + " is missing", 1);
+  return library;
+}
+
 void redirect_opencl() {
   const auto prefix = own_prefix();
   const std::string folder = prefix / "lib";
-  const std::string library = prefix / "lib" / library_name;
-  if (!std::filesystem::exists(library))
-    throw Failure("the simulator's library " + library + " is missing", 1);
+  const std::string library = opencl_library();
   if (folder.find_first_of(":;") != std::string::npos) {
     throw Failure("the dynamic linker can't search a path with ':' or ';' in it, so move " + prefix.string(),
                   1);

@@ -16,6 +16,9 @@ std::string joined(const std::string& first, char separator, const std::string& 
 /// The folder that holds this executable's bin, lib, libexec and share, in a build or an installation.
 std::filesystem::path own_prefix();
 
+/// Fails if it is missing.
+std::filesystem::path opencl_library();
+
 /// Makes every way of finding OpenCL lead to the library that belongs to this executable.
 void redirect_opencl();
 

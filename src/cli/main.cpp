@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "config/text.hpp"
+#include "sweep/supervisor.hpp"
 
 namespace warpsim::cli {
 namespace {
@@ -18,6 +19,9 @@ struct Command {
 
 constexpr std::array commands{
     Command{"run", "Run an OpenCL application on the simulated GPU", run_command},
+    Command{"sweep", "Run applications on every combination of some keys' values", sweep_command},
+    Command{"report", "Write a page that explains a run or a sweep", report_command},
+    Command{"compare", "Print two runs, or two sweeps, side by side", compare_command},
     Command{"config", "Print a GPU's configuration as TOML, with help for each key", config_command},
     Command{"compile", "Show a kernel's PTX, lowered program, registers and occupancy", compile_command},
     Command{"replay", "Run captured launches without their application, and check the outputs",
@@ -40,6 +44,7 @@ void dispatch(const Arguments& arguments) {
   if (name == "--version") return fmt::print("warpsim {}\n", WARPSIM_VERSION);
   if (name == "help" && arguments.size() > 1) return dispatch({arguments[1], "--help"});
   if (name == "help" || name == "--help" || name == "-h") return fmt::print("{}\n", overview());
+  if (name == sweep::point_command) return sweep_point_command({arguments.begin() + 1, arguments.end()});
   std::vector<std::string> names{"--help", "--version"};
   for (const Command& command : commands) {
     if (name == command.name) return command.run({arguments.begin() + 1, arguments.end()});

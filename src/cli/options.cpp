@@ -42,6 +42,10 @@ std::optional<std::string> CommandLine::operator[](const char* option) const {
   return value;
 }
 
+Arguments CommandLine::list(const char* option) const {
+  return has(option) ? values[option].as<Arguments>() : Arguments{};
+}
+
 std::optional<CommandLine> read_command_line(const Arguments& arguments, po::options_description options,
                                              const char* usage) {
   options.add_options()("help,h", "Print this help");
@@ -64,6 +68,21 @@ std::optional<CommandLine> read_command_line(const Arguments& arguments, po::opt
   for (const auto& option : options.options()) layout.add(option);
   std::cout << "Usage: " << usage << "\n\n" << layout;
   return std::nullopt;
+}
+
+std::optional<CommandLine> read_with_operands(Arguments arguments, const po::options_description& options,
+                                              const char* usage) {
+  Arguments operands;
+  while (true) {
+    auto line = read_command_line(arguments, options, usage);
+    if (!line) return line;
+    if (line->rest.empty()) {
+      line->rest = operands;
+      return line;
+    }
+    operands.push_back(line->rest.front());
+    arguments.erase(arguments.end() - line->rest.size());
+  }
 }
 
 void add_gpu_options(po::options_description& options) {
@@ -97,11 +116,8 @@ config::Settings export_settings(const CommandLine& line) {
     }
     set_variable("WARPSIM_GPU", gpu);
   }
-  if (line.values.count("set") != 0) {
-    for (const std::string& text : line.values["set"].as<Arguments>()) {
-      set_variable("WARPSIM_SET", joined(get_variable("WARPSIM_SET"), ',', text));
-    }
-  }
+  for (const std::string& text : line.list("set"))
+    set_variable("WARPSIM_SET", joined(get_variable("WARPSIM_SET"), ',', text));
   if (const auto mode = line["mode"])
     set_variable("WARPSIM_MODE", config::name_of(config::parse_mode(*mode, "--mode")));
   if (const auto threads = line["threads"]) {
@@ -113,7 +129,7 @@ config::Settings export_settings(const CommandLine& line) {
   if (const auto stats = line["stats"]) set_variable("WARPSIM_STATS", *stats);
   if (const auto format = line["stats-format"])
     set_variable("WARPSIM_STATS_FORMAT", config::parse_stats_format(*format, "--stats-format"));
-  if (line.values.count("no-profile") != 0) set_variable("WARPSIM_PROFILE", "off");
+  if (line.has("no-profile")) set_variable("WARPSIM_PROFILE", "off");
   config::Settings settings = config::settings_from_environment();
   if (!settings.stats_path.empty()) set_variable("WARPSIM_STATS", settings.stats_path);
   return settings;

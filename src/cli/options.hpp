@@ -17,16 +17,25 @@ struct CommandLine {
   Arguments rest;  ///< From `--`, or from the first word that is not an option.
 
   std::optional<std::string> operator[](const char* option) const;
+  bool has(const char* option) const { return values.count(option) != 0; }
+  /// The values of an option that may be repeated.
+  Arguments list(const char* option) const;
 };
 
 /// Prints the help and returns nothing if that was asked for.
 std::optional<CommandLine> read_command_line(const Arguments& arguments, po::options_description options,
                                              const char* usage);
 
+/// For a command that starts no application: options may follow the other words as well as come before them.
+std::optional<CommandLine> read_with_operands(Arguments arguments, const po::options_description& options,
+                                              const char* usage);
+
 /// --gpu and --set
 void add_gpu_options(po::options_description& options);
 /// --mode, --threads, --devices and --stats
 void add_simulation_options(po::options_description& options);
+/// All the options of `run`. A sweep passes them on to its points.
+void add_run_options(po::options_description& options);
 
 /// Puts those options into this process's WARPSIM_ variables, over what is there, with paths made absolute.
 /// Then reads them back as the library will, so whatever the library would refuse is refused here.

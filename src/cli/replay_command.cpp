@@ -16,22 +16,6 @@ std::string checked_tolerance(const std::string& text) {
   return text;
 }
 
-/// Options may follow the folders as well as come before them.
-std::optional<CommandLine> read_with_folders(Arguments arguments, const po::options_description& options,
-                                             const char* usage) {
-  Arguments folders;
-  while (true) {
-    auto line = read_command_line(arguments, options, usage);
-    if (!line) return line;
-    if (line->rest.empty()) {
-      line->rest = folders;
-      return line;
-    }
-    folders.push_back(line->rest.front());
-    arguments.erase(arguments.end() - line->rest.size());
-  }
-}
-
 }  // namespace
 
 void replay_command(const Arguments& arguments) {
@@ -47,7 +31,7 @@ void replay_command(const Arguments& arguments) {
        "For --source (default: the captured ones)")  //
       ("tolerance", po::value<std::string>()->value_name("X"),
        "Let floats be off by X times their buffer's largest value (default: 0)");
-  auto line = read_with_folders(arguments, options, usage);
+  auto line = read_with_operands(arguments, options, usage);
   if (!line) return;
   if (line->rest.empty()) throw Failure(std::string("expected a folder: ") + usage);
 

@@ -1,5 +1,6 @@
 // `warpsim run`: checks everything, sets the environment, and becomes the application.
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,7 +10,8 @@
 #include "cli/environment.hpp"
 #include "cli/options.hpp"
 #include "cli/recording.hpp"
-#include "config/text.hpp"
+#include "config/gpgpusim.hpp"
+#include "sweep/shell.hpp"
 
 namespace warpsim::cli {
 namespace {
@@ -20,21 +22,26 @@ namespace fs = std::filesystem;
 constexpr int cannot_execute_status = 126;
 constexpr int not_found_status = 127;
 
-bool is_program(const fs::path& path) { return access(path.c_str(), X_OK) == 0 && !fs::is_directory(path); }
-
 /// Searches as execvp does, but before the last run's statistics are thrown away.
 fs::path find_application(const std::string& name) {
+  fs::path program = sweep::find_program(name, {}, get_variable("PATH"));
+  if (!program.empty()) return program;
   if (name.find('/') != std::string::npos) {
-    if (is_program(name)) return name;
     if (access(name.c_str(), F_OK) == 0) throw Failure(name + " is not executable", cannot_execute_status);
     throw Failure(name + ": " + std::strerror(errno), not_found_status);
   }
-  const std::string search_path = get_variable("PATH");
-  for (const fs::path folder : config::split(search_path.empty() ? "/bin:/usr/bin" : search_path, ':')) {
-    if (is_program(folder / name)) return folder / name;
-  }
-  throw Failure(name + ": command not found" + (is_program(name) ? "; did you mean ./" + name + "?" : ""),
+  const bool is_here = !sweep::find_program(name, {}, ".").empty();
+  throw Failure(name + ": command not found" + (is_here ? "; did you mean ./" + name + "?" : ""),
                 not_found_status);
+}
+
+/// A converted configuration is never the whole of its original, and its user should know.
+void mention_import() {
+  const auto imported = config::import_if_gpgpusim(get_variable("WARPSIM_GPU"));
+  if (!imported || imported->unmapped.empty()) return;
+  fmt::print(stderr,
+             "warpsim: ignoring {} of GPGPU-Sim's options; `warpsim config` with the same --gpu lists them\n",
+             imported->unmapped.size());
 }
 
 /// Proves that the file can be written, and empties it if asked.
@@ -55,13 +62,17 @@ void prepare_statistics(const std::string& path, bool afresh, const fs::path& ap
 
 }  // namespace
 
-void run_command(const Arguments& arguments) {
-  constexpr const char* usage = "warpsim run [OPTION]... -- APP [ARG]...";
-  po::options_description options;
+void add_run_options(po::options_description& options) {
   add_gpu_options(options);
   add_simulation_options(options);
   add_trace_option(options);
   add_recording_options(options);
+}
+
+void run_command(const Arguments& arguments) {
+  constexpr const char* usage = "warpsim run [OPTION]... -- APP [ARG]...";
+  po::options_description options;
+  add_run_options(options);
   auto line = read_command_line(arguments, options, usage);
   if (!line) return;
   if (line->rest.empty()) throw Failure(std::string("expected an application: ") + usage);
@@ -76,6 +87,8 @@ void run_application(CommandLine& line) {
   // A file that came through WARPSIM_STATS may belong to an outer run, so it is only appended to.
   if (!settings.stats_path.empty())
     prepare_statistics(settings.stats_path, line["stats"].has_value(), application);
+
+  mention_import();
 
   std::vector<char*> words;
   for (std::string& word : line.rest) words.push_back(word.data());

@@ -72,6 +72,10 @@ unsigned parse_threads(const std::string& text, const std::string& origin) {
   return parse_count("the number of threads", max_threads, text, origin);
 }
 
+unsigned parse_jobs(const std::string& text, const std::string& origin) {
+  return parse_count("the number of jobs", 100'000, text, origin);
+}
+
 unsigned parse_devices(const std::string& text, const std::string& origin) {
   return parse_count("the number of devices", max_devices, text, origin);
 }

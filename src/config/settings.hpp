@@ -37,6 +37,7 @@ Mode parse_mode(const std::string& text, const std::string& origin);
 unsigned parse_threads(const std::string& text, const std::string& origin);
 std::string parse_stats_format(const std::string& text, const std::string& origin);
 bool parse_switch(const std::string& text, const std::string& origin);
+unsigned parse_jobs(const std::string& text, const std::string& origin);
 unsigned parse_devices(const std::string& text, const std::string& origin);
 
 /// The overrides in a list such as "l1.size=64KiB,core.count=8".

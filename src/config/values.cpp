@@ -137,6 +137,10 @@ Value parse_value(const Key& key, std::string_view text, const std::string& orig
 
 std::string format_value(const Key& key, const Value& value) {
   if (key.kind == Kind::bytes) return format_bytes(std::get<std::uint64_t>(value));
+  return plain_text(value);
+}
+
+std::string plain_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 

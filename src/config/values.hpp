@@ -17,6 +17,9 @@ Value parse_value(const Key& key, std::string_view text, const std::string& orig
 /// Text that `parse_value` reads back exactly, such as 64KiB.
 std::string format_value(const Key& key, const Value& value);
 
+/// Without a unit, so sizes are in bytes.
+std::string plain_text(const Value& value);
+
 /// What the key accepts: "1 to 4096", "0 to 100 ns", "gto, lrr".
 std::string describe_range(const Key& key);
 

@@ -27,6 +27,15 @@ inline void add(Breakdown& counts, std::string_view name, Count amount) {
   counts.emplace_back(name, amount);
 }
 
+/// 0 if there is none of that name.
+template <typename T>
+T figure(const std::vector<std::pair<std::string, T>>& figures, std::string_view name) {
+  for (const auto& [known, value] : figures) {
+    if (known == name) return value;
+  }
+  return 0;
+}
+
 /// 0 if there is no whole.
 inline double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 

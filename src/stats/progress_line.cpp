@@ -25,22 +25,22 @@ void ProgressLine::update(const std::string& kernel, double fraction_done, Clock
   const double elapsed = std::chrono::duration<double>(now - *started_).count();
   std::string text = fmt::format("warpsim: {:3.0f}% of {}, {:.0f} s", fraction * 100, kernel, elapsed);
   if (fraction >= 0.02) text += fmt::format(", about {:.0f} s left", elapsed * (1 - fraction) / fraction);
-  // A line that wraps can't be erased.
-  winsize size{};
-  const unsigned columns = ioctl(file_, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-  draw(text.substr(0, columns - 1));
+  redraw_line(file_, text);
   visible_ = true;
 }
 
 void ProgressLine::clear() {
-  if (visible_) draw("");
+  if (visible_) redraw_line(file_, "");
   visible_ = false;
   started_.reset();
 }
 
-void ProgressLine::draw(const std::string& text) const {
-  const std::string line = "\r" + text + "\033[K";
-  [[maybe_unused]] const auto written = write(file_, line.data(), line.size());
+void redraw_line(int file, const std::string& text) {
+  // A line that wraps can't be erased.
+  winsize size{};
+  const unsigned columns = ioctl(file, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  const std::string line = fmt::format("\r{}\033[K", text.substr(0, columns - 1));
+  [[maybe_unused]] const auto written = write(file, line.data(), line.size());
 }
 
 }  // namespace warpsim::stats

@@ -7,6 +7,9 @@
 
 namespace warpsim::stats {
 
+/// Replaces the line that a terminal's cursor is on.
+void redraw_line(int file, const std::string& text);
+
 /// Writes nothing unless its file is a terminal. One thread at a time may use it.
 class ProgressLine {
  public:
@@ -25,8 +28,6 @@ class ProgressLine {
   void clear();
 
  private:
-  void draw(const std::string& text) const;
-
   int file_;
   bool is_terminal_;
   bool visible_ = false;

@@ -1,0 +1,193 @@
+// A unit that is busy most of the time is the bottleneck, and the profile may show that its work is wasted.
+// Otherwise the kernel is bound by latency, and the stalls say of what.
+#include "report/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/words.hpp"
+
+namespace warpsim::report {
+namespace {
+
+using stats::LineProfile;
+using stats::ratio;
+
+constexpr double busy_share = 0.5;     // Of the cycles, for a unit to be the bottleneck.
+constexpr double wasted_share = 0.33;  // Of a kind of work, for its waste to be named.
+constexpr double warp_size = 32;
+
+/// A way in which a line can take more of some work than it needs.
+struct Waste {
+  const char* cause;
+  double (*spent)(const LineProfile&);
+  double (*needed)(const LineProfile&);
+  std::string (*describe)(const LineProfile&);
+
+  double excess(const LineProfile& line) const { return std::max(spent(line) - needed(line), 0.0); }
+};
+
+constexpr Waste bank_conflicts{
+    "bank conflicts", [](const LineProfile& line) -> double { return line.local_passes; },
+    [](const LineProfile& line) -> double { return line.local_ideal_passes; },
+    [](const LineProfile& line) {
+      return fmt::format("a warp's access to local memory takes {:.3g} passes where {:.3g} would do",
+                         ratio(line.local_passes, line.local_accesses),
+                         ratio(line.local_ideal_passes, line.local_accesses));
+    }};
+
+constexpr Waste uncoalesced{
+    "uncoalesced accesses", [](const LineProfile& line) -> double { return line.global_sectors; },
+    [](const LineProfile& line) -> double { return line.global_ideal_sectors; },
+    [](const LineProfile& line) {
+      return fmt::format("a warp's access to global memory touches {:.3g} sectors where {:.3g} would do",
+                         ratio(line.global_sectors, line.global_accesses),
+                         ratio(line.global_ideal_sectors, line.global_accesses));
+    }};
+
+constexpr Waste divergence{"divergence",
+                           [](const LineProfile& line) -> double { return line.warp_instructions; },
+                           [](const LineProfile& line) { return line.thread_instructions / warp_size; },
+                           [](const LineProfile& line) {
+                             return fmt::format("{:.3g} of a warp's 32 work-items are active",
+                                                ratio(line.thread_instructions, line.warp_instructions));
+                           }};
+
+class Diagnosis {
+ public:
+  explicit Diagnosis(const stats::LaunchStats& launch)
+      : launch_(launch), profile_(launch.profile.value_or(stats::Profile{})) {
+    for (const auto& [reason, slots] : launch.stalls) {
+      (reason == "no_warps" ? empty_slots_ : held_slots_) += slots;
+    }
+  }
+
+  Finding result() const {
+    if (!launch_.cycles) return {"not timed", 0, "Functional mode doesn't model time."};
+    const auto busiest =
+        std::ranges::max_element(launch_.utilisation, {}, &stats::Shares::value_type::second);
+    if (busiest != launch_.utilisation.end() && busiest->second >= busy_share)
+      return throughput(busiest->first, busiest->second);
+    return latency();
+  }
+
+ private:
+  /// The line with most of something, or 0 if none has any.
+  template <typename Amount>
+  unsigned line_with_most(Amount amount) const {
+    std::pair<double, unsigned> most;
+    for (const auto& [number, line] : profile_.lines) {
+      if (number != 0 && amount(line) > most.first) most = {amount(line), number};
+    }
+    return most.second;
+  }
+
+  double sum(double (*amount)(const LineProfile&)) const {
+    double total = 0;
+    for (const auto& [number, line] : profile_.lines) total += amount(line);
+    return total;
+  }
+  double excess(const Waste& waste) const { return sum(waste.spent) - sum(waste.needed); }
+
+  std::string on(unsigned line) const {
+    return line == 0 ? "" : fmt::format(" on {}line {}", profile_.of_ptx ? "PTX " : "", line);
+  }
+
+  /// The waste, if any, that accounts for much of this unit's work.
+  const Waste* waste_in(const std::string& unit) const {
+    constexpr double sectors_per_pass = 4;
+    const auto is_large = [&](const Waste& waste) {
+      return ratio(excess(waste), sum(waste.spent)) >= wasted_share;
+    };
+    if (unit == "load_store") {
+      const double passes = sum(bank_conflicts.spent) + sum(uncoalesced.spent) / sectors_per_pass;
+      const double conflicts = excess(bank_conflicts), scattered = excess(uncoalesced) / sectors_per_pass;
+      if (ratio(std::max(conflicts, scattered), passes) < wasted_share) return nullptr;
+      return conflicts > scattered ? &bank_conflicts : &uncoalesced;
+    }
+    if (unit == "crossbar" || unit == "l2" || unit == "dram")
+      return is_large(uncoalesced) ? &uncoalesced : nullptr;
+    const bool diverges = sum([](const LineProfile& line) -> double { return line.divergent_branches; }) > 0;
+    return unit != "dispatch" && diverges && is_large(divergence) ? &divergence : nullptr;
+  }
+
+  Finding throughput(const std::string& unit, double share) const {
+    const std::string words(words_for(unit_phrases, unit));
+    const std::string busy = fmt::format("{:.0f}% of its peak", share * 100);
+    if (const Waste* waste = waste_in(unit)) {
+      if (const unsigned line = line_with_most([&](const LineProfile& one) { return waste->excess(one); })) {
+        return {waste->cause, line,
+                fmt::format("Bound by {}{}: {}, which keeps {} at {}.", waste->cause, on(line),
+                            waste->describe(profile_.lines.at(line)), words, busy)};
+      }
+    }
+    if (unit == "dispatch")
+      return {words, 0, fmt::format("Bound by {}, at {}: each work-group does very little.", words, busy)};
+    const unsigned line = line_with_most([&](const LineProfile& one) -> double {
+      if (unit == "load_store") return one.local_passes + one.global_sectors / 4.0;
+      return unit == "crossbar" || unit == "l2" || unit == "dram" ? one.global_sectors
+                                                                  : one.warp_instructions;
+    });
+    const std::string where = line == 0 ? "" : fmt::format("; the most work is{}", on(line));
+    return {words, line, fmt::format("Bound by {}, at {}{}.", words, busy, where)};
+  }
+
+  /// Where most loads are answered.
+  const char* memory_level() const {
+    constexpr double sector_bytes = 32;
+    const double loads = launch_.l1_load_sectors.value_or(0), hits = launch_.l1_load_hits.value_or(0);
+    if (ratio(hits, loads) > 0.8) return "L1";
+    return ratio(launch_.dram_read_bytes.value_or(0) / sector_bytes, loads - hits) > 0.2 ? "DRAM" : "L2";
+  }
+
+  Finding latency() const {
+    std::pair<stats::Count, std::string> worst;
+    for (const auto& [reason, slots] : launch_.stalls) {
+      if (reason != "no_warps") worst = std::max(worst, {slots, reason});
+    }
+    const auto& [slots, reason] = worst;
+    const double empty = ratio(empty_slots_, empty_slots_ + held_slots_);
+    if (slots == 0 || reason == "launch")
+      return {"too little work", 0,
+              "Too little work: most of the time goes to starting and ending work-groups."};
+
+    std::string cause = fmt::format("{} stalls", reason);
+    std::ranges::replace(cause, '_', ' ');
+    std::string what(words_for(stall_phrases, reason));
+    if (reason == "dependency") cause = "arithmetic latency";
+    if (reason.ends_with("_memory")) cause.replace(cause.rfind(' ') + 1, std::string::npos, "latency");
+    if (reason == "global_memory") what += fmt::format(" (mostly {})", memory_level());
+    const unsigned line = line_with_most(
+        [&](const LineProfile& one) -> double { return stats::figure(one.stalls, worst.second); });
+    const std::string room = empty >= 0.5
+                                 ? fmt::format("sub-cores hold no warp for {:.0f}% of the time", empty * 100)
+                                 : "too few other warps are ready to hide that";
+    return {cause, line,
+            fmt::format("Bound by {}{}: warps wait for {} in {:.0f}% of their issue slots, and {}.", cause,
+                        on(line), what, ratio(slots, held_slots_) * 100, room)};
+  }
+
+  const stats::LaunchStats& launch_;
+  const stats::Profile profile_;
+  double empty_slots_ = 0;
+  double held_slots_ = launch_.warp_instructions;  ///< Of sub-cores that held a warp.
+};
+
+}  // namespace
+
+Finding diagnose(const stats::LaunchStats& launch) { return Diagnosis(launch).result(); }
+
+std::vector<Finding> line_findings(const stats::Profile& profile) {
+  std::vector<Finding> findings;
+  for (const auto& [number, line] : profile.lines) {
+    for (const Waste* waste : {&bank_conflicts, &uncoalesced, &divergence}) {
+      if (waste == &divergence && line.divergent_branches == 0) continue;
+      if (ratio(waste->excess(line), waste->spent(line)) >= wasted_share)
+        findings.push_back({waste->cause, number, waste->describe(line)});
+    }
+  }
+  return findings;
+}
+
+}  // namespace warpsim::report

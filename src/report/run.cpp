@@ -1,0 +1,95 @@
+// A statistics file, added up by kernel.
+#include "report/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/presets.hpp"
+#include "config/values.hpp"
+#include "stats/reader.hpp"
+#include "sweep/point.hpp"
+
+namespace warpsim::report {
+namespace {
+
+using stats::LaunchStats;
+
+void add_lines(stats::Profile& sum, const stats::Profile& more) {
+  for (const auto& [number, line] : more.lines) {
+    stats::LineProfile& total = sum.lines[number];
+    for (const auto& [name, count] : stats::line_counts) total.*count += line.*count;
+    for (const auto& [reason, slots] : line.stalls) stats::add(total.stalls, reason, slots);
+  }
+}
+
+void add_counts(LaunchStats& sum, const LaunchStats& more) {
+  const double weight =
+      stats::ratio(more.cycles.value_or(0), sum.cycles.value_or(0) + more.cycles.value_or(0));
+  for (auto& [unit, share] : sum.utilisation)
+    share += weight * (stats::figure(more.utilisation, unit) - share);
+  for (const auto count :
+       {&LaunchStats::warp_instructions, &LaunchStats::thread_instructions, &LaunchStats::out_of_bounds})
+    sum.*count += more.*count;
+  for (const auto count :
+       {&LaunchStats::cycles, &LaunchStats::time_ns, &LaunchStats::fp32_operations,
+        &LaunchStats::fp64_operations, &LaunchStats::l1_load_sectors, &LaunchStats::l1_load_hits,
+        &LaunchStats::l2_sectors, &LaunchStats::dram_read_bytes, &LaunchStats::dram_write_bytes}) {
+    if (more.*count) sum.*count = (sum.*count).value_or(0) + *(more.*count);
+  }
+  for (const auto& [reason, slots] : more.stalls) stats::add(sum.stalls, reason, slots);
+  if (sum.cycles) sum.ipc = stats::ratio(sum.warp_instructions, *sum.cycles);
+  if (!sum.fault) sum.fault = more.fault;
+  if (sum.profile && more.profile) add_lines(*sum.profile, *more.profile);
+}
+
+}  // namespace
+
+void Kernel::add(LaunchStats launch) {
+  failed += launch.fault.has_value();
+  if (launches++ == 0 || launch.cycles > longest_cycles) {
+    longest_cycles = launch.cycles.value_or(0);
+    std::swap(total, launch);
+  }
+  if (launches > 1) add_counts(total, launch);
+}
+
+Run read_run(const std::filesystem::path& path, Grouping grouping) {
+  Run run;
+  std::map<std::string, std::size_t> places, namesakes;
+  const auto file = is_directory(path) ? sweep::Point(path).statistics() : path;
+  run.lines_cut_short = stats::read_launches(file, [&](LaunchStats launch) {
+    if (launch.source) run.sources[launch.source_hash] = *launch.source;
+    launch.source = nullptr;
+    const std::string identity =
+        grouping == Grouping::by_name
+            ? launch.kernel
+            : fmt::format("{} {} {} {}", launch.kernel, launch.mode, launch.source_hash, launch.config_hash);
+    const auto [place, is_new] = places.emplace(identity, run.kernels.size());
+    if (is_new) {
+      const std::size_t number = ++namesakes[launch.kernel];
+      run.kernels.push_back({number == 1 ? launch.kernel : fmt::format("{} #{}", launch.kernel, number)});
+    }
+    run.kernels[place->second].add(std::move(launch));
+  });
+  std::ranges::stable_sort(run.kernels, [](const Kernel& a, const Kernel& b) {
+    return std::tie(a.total.time_ns, a.total.warp_instructions) >
+           std::tie(b.total.time_ns, b.total.warp_instructions);
+  });
+  return run;
+}
+
+std::optional<config::Config> gpu_of(const LaunchStats& launch) {
+  if (!config::preset_text(launch.config_preset)) return std::nullopt;
+  std::vector<std::string> overrides;
+  overrides.reserve(launch.config_changes.size());
+  for (const auto& [key, value] : launch.config_changes)
+    overrides.push_back(key + "=" + config::plain_text(value));
+  try {
+    return config::load(launch.config_preset, overrides);
+  } catch (const config::Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace warpsim::report

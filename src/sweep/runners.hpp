@@ -1,0 +1,27 @@
+// The places where points can run.
+#pragma once
+
+#include "sweep/grid.hpp"
+
+namespace warpsim::sweep {
+
+struct Batch {
+  const Grid& grid;
+  Path folder;
+  std::vector<std::size_t> points;  ///< Defined, and without an outcome.
+  Path warpsim;                     ///< The command's executable.
+  double time_limit = 0;
+  unsigned jobs = 0;  ///< Points at once. On a cluster, 0 is any number.
+  unsigned threads = 1;
+};
+
+/// Returns when all have ended. If this process dies, so do the points.
+void run_locally(const Batch& batch);
+
+/// Submits job arrays of the points that aren't in the queue already. They outlive this process.
+void submit_to_slurm(const Batch& batch, const Words& sbatch_options);
+
+/// Returns when each point has an outcome, or has left the queue without one.
+void wait_for_slurm(const Batch& batch);
+
+}  // namespace warpsim::sweep

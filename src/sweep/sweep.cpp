@@ -1,0 +1,148 @@
+// Brings a sweep's folder up to date with a study.
+#include "sweep/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "config/print.hpp"
+#include "sweep/point.hpp"
+#include "sweep/results.hpp"
+#include "sweep/runners.hpp"
+#include "sweep/shell.hpp"
+
+namespace warpsim::sweep {
+namespace {
+
+constexpr const char* results_file = "results.csv";
+
+/// It doesn't name its own folder, so a sweep can be moved.
+std::string point_script(const Application& application, const Options& options) {
+  std::string script = R"sh(#!/bin/sh
+# Runs one point of a sweep.
+WARPSIM_POINT=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit
+export WARPSIM_POINT
+unset WARPSIM_SET WARPSIM_TRACE WARPSIM_CAPTURE
+)sh";
+  for (const auto* variables : {&options.environment, &application.environment}) {
+    for (const auto& [name, value] : *variables)
+      script += fmt::format("export {}={}\n", name, shell_line({value}));
+  }
+  script += fmt::format("cd {} || exit\nexec {} run", shell_line({application.directory}),
+                        shell_line({options.warpsim}));
+  std::map<std::string, std::string> paths = options.run_paths;
+  paths.insert({{"gpu", "config.toml"}, {"stats", "stats.jsonl"}});
+  for (const auto& [option, name] : paths)
+    script += fmt::format(R"( --{} "$WARPSIM_POINT"/{})", option, shell_line({name}));
+  return script +
+         fmt::format(" \\\n  {} -- {}\n", shell_line(options.run_options), shell_line(application.command));
+}
+
+void claim_folder(const Path& folder) {
+  if (Grid::is_in(folder)) {
+    Grid::load(folder);
+    return;
+  }
+  std::error_code error;
+  create_directories(folder, error);
+  if (error) throw std::runtime_error(fmt::format("can't make {}: {}", folder.string(), error.message()));
+  for (const char* name : {results_file, "points", "slurm"}) {
+    if (exists(folder / name))
+      throw std::runtime_error(
+          fmt::format("{} is not a sweep's, and a sweep would overwrite it", (folder / name).string()));
+  }
+}
+
+/// Defines every point, and returns those that have to run.
+std::vector<std::size_t> prepare_points(const Plan& plan, const Options& options, double time_limit) {
+  Stamps present;
+  const auto is_unchanged = [&](const auto& input) {
+    const auto [known, is_new] = present.try_emplace(input.first);
+    if (is_new) known->second = stamp_of(input.first);
+    return known->second == input.second;
+  };
+  std::vector<std::size_t> pending;
+  for (std::size_t index = 0; index < plan.grid.size(); ++index) {
+    const Point point(options.folder / plan.grid.folder(index));
+    Words inputs = plan.application(index).inputs;
+    inputs.push_back(options.library);
+    point.define(config::to_toml(plan.gpu(index)), point_script(plan.application(index), options), inputs);
+    const Outcome outcome = point.outcome();
+    const bool would_time_out =
+        outcome.state == "timeout" && time_limit > 0 && time_limit <= outcome.time_limit;
+    if ((outcome.is_ok() || would_time_out) && std::ranges::all_of(outcome.inputs, is_unchanged)) continue;
+    point.forget_outcome();
+    pending.push_back(index);
+  }
+  return pending;
+}
+
+void run_pending(Batch batch, const Study& study, const Options& options) {
+  if (options.on_slurm) {
+    batch.threads = std::max(options.threads, 1U);
+    submit_to_slurm(batch, study.sbatch_options);
+    if (options.wait) wait_for_slurm(batch);
+    return;
+  }
+  // Points share nothing, so they use cores better than one point's threads do.
+  if (batch.jobs == 0) batch.jobs = std::max(options.cores / std::max(options.threads, 1U), 1U);
+  const auto at_once = std::min<std::size_t>(batch.jobs, batch.points.size());
+  batch.threads = options.threads > 0 ? options.threads : std::max<unsigned>(options.cores / at_once, 1);
+  run_locally(batch);
+}
+
+void gather(const Plan& plan, const Options& options) {
+  replace_file(options.folder / results_file,
+               [&](std::ostream& csv) { write_results(plan, options.folder, csv); });
+  if (options.all_statistics.empty()) return;
+  replace_file(options.all_statistics, [&](std::ostream& file) {
+    for (std::size_t index = 0; index < plan.grid.size(); ++index) {
+      const Point point(options.folder / plan.grid.folder(index));
+      if (!point.outcome().is_missing()) file << contents(point.statistics());
+    }
+  });
+}
+
+std::size_t conclude(const Grid& grid, const Options& options) {
+  std::map<std::string, std::size_t> states;
+  std::size_t idle = 0;
+  for (std::size_t index = 0; index < grid.size(); ++index) {
+    const Point point(options.folder / grid.folder(index));
+    const Outcome outcome = point.outcome();
+    ++states[outcome.state];
+    std::error_code ignored;
+    idle += outcome.is_ok() && file_size(point.statistics(), ignored) == 0;
+  }
+  std::string text = fmt::format("{} of {} points succeeded", states["ok"], grid.size());
+  for (const auto& [state, words] : {std::pair{"failed", "failed"},
+                                     {"timeout", "ran out of time"},
+                                     {"missing", options.wait ? "did not finish" : "are left to Slurm"}}) {
+    if (states[state] > 0) text += fmt::format(", {} {}", states[state], words);
+  }
+  if (idle > 0) text += fmt::format(", but {} launched no kernel", idle);
+  fmt::print(stderr, "warpsim: {}. The figures are in {}\n", text, (options.folder / results_file).string());
+  return grid.size() - states["ok"] - (options.wait ? 0 : states["missing"]);
+}
+
+}  // namespace
+
+std::size_t run_sweep(const Study& study, const Options& options) {
+  const Plan plan = make_plan(study);
+  claim_folder(options.folder);
+  const FileLock lock(options.folder / ".lock");
+  if (!lock.try_acquire()) throw std::runtime_error("another sweep is running in " + options.folder.string());
+  plan.grid.save(options.folder);
+
+  const Batch batch{plan.grid,       options.folder,   prepare_points(plan, options, study.time_limit),
+                    options.warpsim, study.time_limit, options.jobs};
+  fmt::print(stderr, "warpsim: {} of {} points to run\n", batch.points.size(), plan.grid.size());
+  if (!batch.points.empty()) {
+    gather(plan, options);  // So that a kill leaves no figures that are out of date.
+    run_pending(batch, study, options);
+  }
+  gather(plan, options);
+  return conclude(plan.grid, options);
+}
+
+}  // namespace warpsim::sweep

@@ -1,0 +1,84 @@
+"""What `warpsim report` and `warpsim compare` say. browser_test.py checks what the page draws."""
+import json
+import unittest
+from typing import Any
+
+from harness import AWKWARD, CLRUN, KERNELS, Case
+
+
+class Report(Case):
+    def simulate(self, stats: str, *options: str) -> None:
+        self.warpsim("run", "--gpu", "small", "--stats", stats, *options, "--", CLRUN, "kernels.cl")
+
+    def page_data(self, stats: str) -> Any:
+        self.warpsim("report", stats, "--out", "page.html")
+        return json.loads(self.read("page.html").split('id="data">')[1].split("</script>")[0])
+
+    def test_names_the_line_and_the_cause(self) -> None:
+        source = KERNELS + f"// {AWKWARD}\n"
+        self.write("kernels.cl", source)
+        self.simulate("s")
+        data = self.page_data("s")
+        self.assertEqual({kernel["label"]: (kernel["bottleneck"]["line"], kernel["bottleneck"]["cause"])
+                          for kernel in data["run"]["kernels"]},
+                         {"conflicts": (7, "bank conflicts"), "scatter": (12, "uncoalesced accesses"),
+                          "chase": (16, "global memory latency")})
+        self.assertEqual(list(data["sources"].values()), [source])
+        self.assertNotIn("<img", self.read("page.html"))
+
+    def test_launches_of_a_kernel_add_up(self) -> None:
+        self.write("kernels.cl", KERNELS + "//! launch scatter 256 256 a b\n")
+        self.simulate("s")
+        launches = [each for each in map(json.loads, self.read("s").splitlines()) if each["kernel"] == "scatter"]
+        [kernel] = [each for each in self.page_data("s")["run"]["kernels"] if each["label"] == "scatter"]
+        total = kernel["total"]
+        self.assertEqual((kernel["launches"], total["global_size"]), (2, [65536]))
+        self.assertEqual(total["cycles"], sum(launch["cycles"] for launch in launches))
+        self.assertEqual(sum(line.get("warp_instructions", 0) for line in total["profile"]["lines"]),
+                         sum(launch["warp_instructions"] for launch in launches))
+
+    def test_kernel_in_an_included_file_shows_that_file(self) -> None:
+        self.write("included.h", KERNELS)
+        directives = [line for line in KERNELS.splitlines() if line.startswith("//!")]
+        self.write("kernels.cl", "\n".join([f'#include "{self.folder}/included.h"', *directives]))
+        self.simulate("s")
+        self.assertEqual(list(self.page_data("s")["sources"].values()), [KERNELS])
+
+    def test_ptx_file_stands_in_for_the_source(self) -> None:
+        self.environment["PTX_SIM_USE_PTX_FILE"] = "1"
+        self.assertIn("no PTX in _0.ptx", self.warpsim("run", "--", CLRUN, "kernels.cl", status=1))
+        ptx = self.warpsim("compile", "--show", "ptx", "kernels.cl")
+        self.write("_0.ptx", "".join(line for line in ptx.splitlines(True) if ".loc\t" not in line))
+        self.write("kernels.cl", KERNELS + "not OpenCL")
+        self.simulate("s")
+        data = self.page_data("s")
+        [text] = data["sources"].values()
+        [chase] = [kernel for kernel in data["run"]["kernels"] if kernel["label"] == "chase"]
+        self.assertIn("ld.global", text.splitlines()[chase["bottleneck"]["line"] - 1])
+
+    def test_compare(self) -> None:
+        self.simulate("a")
+        self.simulate("b", "--set", "core.count=1")
+        self.simulate("untimed", "--mode", "functional")
+        a, b = (json.loads(self.read(name).splitlines()[0]) for name in "ab")
+        text = self.warpsim("compare", "a", "b")
+        self.assertRegex(text, r"core\.count +4 +1\n")
+        self.assertRegex(text, rf"conflicts +1 +{a['cycles']} +{b['cycles']} .* {a['time_ns'] / b['time_ns']:.3f}x")
+        self.assertRegex(self.warpsim("compare", "a", "untimed"), rf"conflicts +1 +{a['cycles']} +- .* -\n")
+
+    def test_mistakes(self) -> None:
+        self.write("empty", "")
+        for words, message in [
+            ("report absent", "absent: No such file"),
+            ("report empty", "holds no launches"),
+            ("report kernels.cl", "kernels.cl:1: expected a launch's statistics"),
+            ("report empty --out empty", "would overwrite"),
+            ("report empty --out kernels.cl", "not a web page"),
+            ("compare empty", "expected two"),
+        ]:
+            self.assertIn(message, self.warpsim(*words.split(), status=2))
+        self.assertEqual(self.read("kernels.cl"), KERNELS)
+
+
+if __name__ == "__main__":
+    unittest.main()
