@@ -1,0 +1,1 @@
+warpsim_tests(timing USES warpsim_timing warpsim_device)

@@ -1,0 +1,96 @@
+// What both levels of cache are made of: tags, replacement, and the table of misses.
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+#include <set>
+
+#include "timing/memory/miss_table.hpp"
+#include "timing/memory/tag_array.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+TagArray one_set(unsigned ways, const std::string& replacement) {
+  TagArray tags(ways, replacement);
+  tags.reset(ways * kLineBytes);
+  return tags;
+}
+
+TEST(TagArray, KeepsWordsApartAndWritesBackDirtyBursts) {
+  TagArray tags = one_set(1, "lru");
+  EXPECT_EQ(tags.look_up({0, 0}), 0U);
+  tags.insert({7, 0}, 0xff);
+  tags.insert({7, 0}, 1U << 20, true);
+  tags.invalidate({7, 0}, 0x0f);
+  EXPECT_EQ(tags.look_up({7, 0}), 0xf0U | 1U << 20);
+  const TagArray::WriteBack evicted = tags.insert({8, 0}, 1);
+  EXPECT_EQ(evicted.line, 7U);
+  EXPECT_EQ(evicted.words, 0xffff0000);
+  EXPECT_EQ(tags.insert({9, 0}, 1).words, 0U);
+}
+
+TEST(TagArray, OrderedPoliciesAgreeWithAList) {
+  std::mt19937 random(3);
+  for (const std::string policy : {"lru", "fifo"}) {
+    for (unsigned ways = 1; ways <= kMaxWays; ++ways) {
+      TagArray tags = one_set(ways, policy);
+      std::vector<Line> order;
+      for (int access = 0; access < 300; ++access) {
+        const Line line = random() % (2 * ways);
+        const bool present = std::ranges::count(order, line) != 0;
+        ASSERT_EQ(tags.look_up({line, 0}) != 0, present) << policy << ways;
+        if (present && policy == "fifo") continue;
+        if (!present) tags.insert({line, 0}, 1);
+        std::erase(order, line);
+        order.push_back(line);
+        if (order.size() > ways) order.erase(order.begin());
+      }
+    }
+  }
+}
+
+TEST(TagArray, RandomReplacementUsesEveryWayAndNoOther) {
+  Replacement::History history = 0;
+  std::set<unsigned> victims;
+  for (int count = 0; count < 100; ++count) victims.insert(make_replacement("random")->victim(history, 3));
+  EXPECT_EQ(victims, (std::set<unsigned>{0, 1, 2}));
+}
+
+TEST(Mapping, EachRunOfBlocksUsesEveryPlaceOnce) {
+  for (const char* name : {"hashed", "linear"}) {
+    for (const unsigned count : {1, 2, 7, 40}) {
+      std::set<unsigned> places;
+      for (unsigned block = 0; block < count; ++block)
+        places.insert(make_mapping(name)->choose(123 * count + block, count));
+      EXPECT_EQ(places.size(), count);
+      EXPECT_EQ(*places.rbegin(), count - 1);
+    }
+  }
+}
+
+TEST(MissTable, AgreesWithAMapOfWaiters) {
+  std::mt19937 random(4);
+  MissTable table;
+  std::map<Line, std::map<MissTable::Token, Words>> model;
+  for (MissTable::Token token = 0; token < 20'000; ++token) {
+    const Line line = random() % 300;
+    const Words words = whole_sectors(1U << random() % 32 | 1U << random() % 32);
+    if (random() % 3 == 0) {
+      Words fresh = words;
+      for (const auto& waiter : model[line]) fresh &= ~waiter.second;
+      model[line][token] = words;
+      ASSERT_EQ(table.add(line, words, token), fresh);
+      continue;
+    }
+    std::set<MissTable::Token> expected, satisfied;
+    for (auto& [waiter, wanted] : model[line]) {
+      if (wanted != 0 && (wanted &= ~words) == 0) expected.insert(waiter);
+    }
+    table.fill(line, words, [&](MissTable::Token waiter) { satisfied.insert(waiter); });
+    ASSERT_EQ(satisfied, expected);
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::timing

@@ -1,0 +1,201 @@
+// Exact cycles of issue, control and dispatch, for programs that are written as the machine's operations.
+#include <gtest/gtest.h>
+
+#include "exec/handlers.hpp"
+#include "timing/gpu.hpp"
+#include "timing/report.hpp"
+#include "timing/round_gpu.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+using exec::Opcode;
+using exec::Slot;
+
+Slot reg(unsigned number) { return {Slot::Bank::registers, number}; }
+
+class Code {
+ public:
+  /// An operation that only takes time.
+  Code& add(const std::string& recipe, unsigned result, const std::vector<unsigned>& sources = {}) {
+    exec::Op op{.opcode = Opcode::filler, .result_count = 1, .results = {reg(result)}};
+    for (const unsigned source : sources) op.sources[op.source_count++] = reg(source);
+    return add(op, recipe);
+  }
+  Code& repeat(unsigned count, const std::string& recipe, bool dependent) {
+    for (unsigned number = 0; number < count; ++number) add(recipe, dependent ? 0 : number % 16);
+    return *this;
+  }
+  Code& control(Opcode opcode, unsigned target = 0, bool taken = true) {
+    return add(
+        {.opcode = opcode, .guard = Slot(Slot::Bank::predicates, 0, !taken), .details = {.control = target}},
+        "B");
+  }
+
+  /// Ends the program, and runs it.
+  stats::LaunchStats run(const std::string& changes = "", std::uint64_t warps = 1, std::uint64_t groups = 1) {
+    Code ended = *this;
+    ended.control(Opcode::exit);
+    const config::Config config = round_gpu(changes);
+    const exec::Grid grid(ended.program_, {.groups = {groups, 1, 1}, .local_size = {32 * warps, 1, 1}}, {},
+                          1);
+    Crew crew(1);
+    Gpu gpu(config, *exec::find_handlers("auto"), crew);
+    Launch launch(grid, config, {.stays = true});
+    gpu.submit(launch, 0);
+    while (!gpu.is_idle()) gpu.run_window();
+    stays = launch.stays;
+    std::ranges::sort(stays, {}, &Stay::group);
+    stats::LaunchStats stats{.warp_instructions = findings_of(launch).warp_instructions};
+    report(launch, config, stats);
+    return stats;
+  }
+  Cycle cycles(const std::string& changes = "", std::uint64_t warps = 1) {
+    return *run(changes, warps).cycles;
+  }
+
+  std::vector<Stay> stays;
+
+ private:
+  Code& add(exec::Op op, const std::string& recipe) {
+    exec::choose_handler(op);
+    op.issued_before = issued_;
+    issued_ += recipe.size();
+    program_.ops.push_back(op);
+    program_.annotations.push_back({recipe});
+    return *this;
+  }
+
+  exec::Program program_{.rows = 32, .registers = 32};
+  unsigned issued_ = 0;
+};
+
+stats::Count stalled(const stats::LaunchStats& stats, const std::string& reason) {
+  return std::ranges::find(stats.stalls, reason, &stats::Breakdown::value_type::first)->second;
+}
+
+// The exit issues in the cycle after the last operation, and the launch ends in the cycle after that.
+
+TEST(Core, ADependentChainRunsAtThePipesLatency) {
+  EXPECT_EQ(Code().cycles(), 1U);
+  EXPECT_EQ(Code().repeat(11, "A", true).cycles(), 10U * 4 + 2);
+  EXPECT_EQ(Code().repeat(11, "F", true).cycles(), 10U * 5 + 2);
+  EXPECT_EQ(Code().repeat(11, "X", true).cycles(), 10U * 20 + 2);
+}
+
+TEST(Core, IndependentInstructionsRunAtThePipesInterval) {
+  EXPECT_EQ(Code().repeat(11, "A", false).cycles(), 10U * 2 + 2);
+  EXPECT_EQ(Code().repeat(11, "X", false).cycles(), 10U * 8 + 2);
+  EXPECT_EQ(Code().repeat(11, "F", false).cycles(), 10U + 2);
+  EXPECT_EQ(Code().repeat(11, "F", false).cycles("pipe.fma_count=1"), 10U * 2 + 2);
+  EXPECT_EQ(Code().repeat(11, "E", false).cycles(), 10U + 2);
+}
+
+TEST(Core, EverySourceIsWaitedFor) {
+  EXPECT_EQ(Code().add("X", 6).add("A", 0, {1, 2, 3, 4, 5, 6}).cycles(), 20U + 2);
+}
+
+TEST(Core, AnExpansionIssuesAtOnceAndOnlyItsResultIsLate) {
+  EXPECT_EQ(Code().add("XFa", 1).cycles(), 2U + 2);
+  EXPECT_EQ(Code().add("XFa", 1).add("A", 2, {1}).cycles(), 20U + 5 + 2);
+  EXPECT_EQ(Code().add("XFb", 1).cycles(), 20U + 5 + 2 + 1) << "One that ends in a branch stands alone.";
+}
+
+TEST(Core, RegisterPortsLimitIssueUnlessOperandsAreLatched) {
+  Code fresh, reused;
+  for (unsigned number = 0; number < 9; ++number) {
+    const unsigned first = 16 + number % 2 * 3;
+    fresh.add("F", number, {first, first + 1, first + 2});
+    reused.add("F", number, {16, 17, 18});
+  }
+  EXPECT_EQ(fresh.cycles("pipe.operand_reads=1"), 9U * 3 + 1);
+  EXPECT_EQ(reused.cycles("pipe.operand_reads=1"), 3U + 8 + 1);
+}
+
+TEST(Core, WarpsHideEachOthersLatency) {
+  Code code = Code().repeat(11, "X", true);
+  EXPECT_EQ(code.cycles("", 4), 202U) << "Each has a sub-core.";
+  EXPECT_EQ(code.cycles("core.subcores=1", 2), 202U + 8);
+}
+
+TEST(Core, BranchesTakeLongerWhenTaken) {
+  EXPECT_EQ(Code().control(Opcode::branch, 2).add("A", 0).cycles(), 10U + 1);
+  EXPECT_EQ(Code().control(Opcode::branch, 2, false).add("A", 0).cycles(), 6U + 2);
+}
+
+TEST(Core, ABarrierOpensAfterItsLastArrival) {
+  EXPECT_EQ(Code().control(Opcode::barrier).cycles("", 1), 12U + 1);
+  EXPECT_EQ(Code().control(Opcode::barrier).cycles("", 4), 3U * 2 + 12 + 1);
+}
+
+TEST(Core, AProgramBeyondTheInstructionCacheRunsAtTheFetchRate) {
+  Code code = Code().repeat(80, "F", false);
+  EXPECT_EQ(code.cycles(), 81U);
+  EXPECT_EQ(code.cycles("fetch.cache_size=512"), 10U * 20 + 1);
+}
+
+TEST(Core, EverySlotIsAnIssueOrOneStall) {
+  const stats::LaunchStats stats = Code().repeat(3, "X", true).add("X", 1).control(Opcode::barrier).run();
+  EXPECT_EQ(stats.cycles, 62U);
+  EXPECT_EQ(stats.warp_instructions, 6U);
+  EXPECT_EQ(stalled(stats, "dependency"), 2U * 19);
+  EXPECT_EQ(stalled(stats, "pipe_busy"), 7U);
+  EXPECT_EQ(stalled(stats, "barrier"), 11U);
+  EXPECT_EQ(stalled(stats, "no_warps"), 3U * 62);
+}
+
+TEST(WarpScheduler, EachPolicyChoosesAsItSays) {
+  const auto choose = [](const char* name, WarpSet ready) {
+    return make_warp_scheduler(name)->choose({ready, 0xff, warp_set_of(2)});
+  };
+  EXPECT_EQ(choose("gto", 0b100101), 2U);
+  EXPECT_EQ(choose("gto", 0b101001), 0U);
+  EXPECT_EQ(choose("gty", 0b101001), 5U);
+  EXPECT_EQ(choose("oldest", 0b100101), 0U);
+  EXPECT_EQ(choose("lrr", 0b100101), 5U);
+  EXPECT_EQ(choose("lrr", 0b000101), 0U);
+  EXPECT_EQ(choose("two_level", 0b100101), 0U);
+  EXPECT_EQ(choose("two_level", 0b110000), 4U);
+}
+
+TEST(Dispatcher, PlacesGroupsAtItsRateAndRefillsAfterTheTurnaround) {
+  Code code;
+  const auto placements = [&](const std::string& changes) {
+    code.run("core.count=2 core.max_groups=2 " + changes, 1, 5);
+    std::vector<std::pair<unsigned, Cycle>> placed;
+    for (const Stay& stay : code.stays) placed.emplace_back(stay.core, stay.start);
+    return placed;
+  };
+  using Placed = std::vector<std::pair<unsigned, Cycle>>;
+  EXPECT_EQ(placements(""), (Placed{{0, 0}, {1, 2}, {0, 4}, {1, 6}, {0, 301}}));
+  EXPECT_EQ(placements("dispatch.placement=packed"), (Placed{{0, 0}, {0, 2}, {1, 4}, {1, 6}, {0, 301}}));
+}
+
+TEST(Network, AMeshAddsItsHopsAndACrossbarSharesAClustersPort) {
+  const auto arrivals = [](const std::string& changes) {
+    const config::Config config = round_gpu("core.count=9 " + changes);
+    std::vector<Packet> packets(2, {.words = 0xff, .core = 8});
+    make_network(config)->carry_requests(packets);
+    return std::pair(packets[0].time, packets[1].time);
+  };
+  EXPECT_EQ(arrivals("crossbar.cluster_request_flits=0.25"), std::pair(Cycle{0}, Cycle{4}));
+  EXPECT_EQ(arrivals("crossbar.topology=mesh crossbar.hop_latency=3 crossbar.link_flits=0.5"),
+            std::pair(Cycle{12}, Cycle{14}));
+}
+
+TEST(Occupancy, NamesTheTightestLimitAndCarvesLocalMemoryOutOfL1) {
+  const config::Config h100 = config::load();
+  const auto fits = [&](std::uint64_t items, unsigned registers, std::uint64_t local) {
+    const Occupancy found = occupancy(h100, group_resources(h100, items, registers, local));
+    return std::to_string(found.groups).append(" ").append(found.limit);
+  };
+  EXPECT_EQ(fits(256, 32, 0), "8 warps");
+  EXPECT_EQ(fits(256, 33, 0), "6 registers");
+  EXPECT_EQ(fits(256, 32, 48 << 10), "4 local_memory");
+  EXPECT_EQ(fits(32, 16, 0), "32 groups");
+  EXPECT_EQ(l1_capacity(h100, group_resources(h100, 256, 32, 0)), 224U << 10);
+  EXPECT_EQ(l1_capacity(h100, group_resources(h100, 256, 32, 16 << 10)), 92U << 10);
+}
+
+}  // namespace
+}  // namespace warpsim::timing

@@ -1,0 +1,190 @@
+// The coalescer, the banks and L1, with this test in the place of L2.
+#include "timing/core/load_store_unit.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+#include "timing/round_gpu.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+using exec::Space;
+using Use = MemoryUse::Kind;
+
+exec::Access strided(Space space, unsigned size, unsigned stride, Address first = 0,
+                     exec::Mask lanes = exec::kAllLanes) {
+  exec::Access access{.lanes = lanes, .space = space, .size = static_cast<std::uint8_t>(size)};
+  if (stride == 0) access.pattern = exec::Pattern::uniform;
+  if (stride == size) access.pattern = exec::Pattern::contiguous;
+  for (unsigned lane = 0; lane < exec::kWarpSize; ++lane) access.low[lane] = first + lane * stride;
+  return access;
+}
+
+TEST(Coalescer, AgreesWithCountingWordByWord) {
+  std::mt19937 random(5);
+  Coalescer coalescer;
+  for (int trial = 0; trial < 2000; ++trial) {
+    exec::Access access =
+        strided(Space::global, 4, random() % 40 * 4, random() % 4096 * 4, trial % 2 ? ~0U : random() | 1);
+    if (trial % 3 == 0) {
+      access.pattern = exec::Pattern::scattered;
+      for (std::uint32_t& low : access.low.lanes) low = random() % (1 << trial % 20) * 4;
+    }
+    std::map<Line, Words> expected, found;
+    exec::each_lane(access.lanes, [&](unsigned lane) {
+      expected[access.low[lane] / 128] |= 1U << access.low[lane] / 4 % 32;
+    });
+    for (const LineAccess& line : coalescer.coalesce(access))
+      ASSERT_TRUE(found.emplace(line.line, line.words).second);
+    ASSERT_EQ(found, expected);
+    std::array<unsigned, 32> depths{};
+    for (const auto& line : expected) exec::each_lane(line.second, [&](unsigned bank) { ++depths[bank]; });
+    ASSERT_EQ(coalescer.passes(access, 1), std::ranges::max(depths));
+    ASSERT_TRUE(!is_free_of_conflicts(access) || std::ranges::max(depths) == 1);
+  }
+}
+
+class Unit {
+ public:
+  explicit Unit(const std::string& changes = "") : config_(round_gpu(changes)) { unit_.reset(16 << 10); }
+
+  LoadStoreUnit::Outcome issue(const exec::Access& access, MemoryUse use, Cycle now,
+                               bool in_constant_bank = false) {
+    return unit_.issue({access, use, counters, line, {}, 0, 0, in_constant_bank}, now);
+  }
+  std::vector<Packet>& sent() { return unit_.l1().requests; }
+  bool has_room() const { return unit_.l1().has_room(); }
+
+  /// Answers all that was sent. Returns when the results that waited are ready.
+  std::vector<Cycle> answer(Cycle time) {
+    for (Packet packet : std::exchange(sent(), {})) {
+      packet.time = time;
+      unit_.l1().post_reply(packet);
+    }
+    unit_.l1().open_until(time + 1);
+    std::vector<Cycle> ready;
+    while (unit_.l1().next_reply() < kNever)
+      unit_.take_reply([&](LoadStoreUnit::Owner, Cycle at) { ready.push_back(at); });
+    return ready;
+  }
+
+  MemoryCounters counters;
+  LineCounters line;
+
+ private:
+  config::Config config_;
+  Layout layout_{config_};
+  LoadStoreUnit unit_{config_, layout_, 0};
+};
+
+TEST(LocalMemory, TakesAPassForEachConflict) {
+  struct Case {
+    Use use;
+    unsigned size, stride, passes;
+  };
+  for (const Case& c : std::initializer_list<Case>{{Use::load, 4, 0, 1},
+                                                   {Use::load, 4, 4, 1},
+                                                   {Use::load, 4, 8, 2},
+                                                   {Use::load, 4, 128, 32},
+                                                   {Use::load, 4, 132, 1},
+                                                   {Use::load, 8, 8, 2},
+                                                   {Use::load, 8, 0, 1},
+                                                   {Use::load, 16, 0, 2},
+                                                   {Use::store, 16, 0, 4},
+                                                   {Use::load, 16, 32, 8},
+                                                   {Use::atomic, 4, 0, 32},
+                                                   {Use::atomic, 4, 4, 1}}) {
+    Unit unit;
+    const exec::Access access = strided(Space::shared, c.size, c.stride);
+    EXPECT_EQ(unit.issue(access, {c.use}, 100).ready, 120 + 2 * (c.passes - 1))
+        << c.size << " by " << c.stride;
+    EXPECT_EQ(unit.issue(access, {c.use}, 100).started, 100 + c.passes);
+  }
+}
+
+TEST(L1, AMissWaitsForItsReplyAndThenHits) {
+  Unit unit;
+  const exec::Access access = strided(Space::global, 4, 4);
+  EXPECT_EQ(unit.issue(access, {Use::load}, 100).ready, kNever);
+  EXPECT_EQ(unit.issue(access, {Use::load}, 110).ready, kNever);
+  ASSERT_EQ(unit.sent().size(), 1U) << "The second load joins the first.";
+  EXPECT_EQ(unit.sent()[0].time, 100U);
+  EXPECT_EQ(unit.answer(300), (std::vector<Cycle>{330, 330}));
+  EXPECT_EQ(unit.issue(access, {Use::load}, 400).ready, 430U);
+  EXPECT_EQ(unit.counters.l1_load_sectors, 12U);
+  EXPECT_EQ(unit.counters.l1_load_hits, 8U);
+}
+
+TEST(L1, FetchesOnlyTheSectorsThatItLacks) {
+  Unit unit;
+  unit.issue(strided(Space::global, 4, 0, 36), {Use::load}, 0);
+  unit.answer(200);
+  unit.issue(strided(Space::global, 4, 4), {Use::load}, 300);
+  EXPECT_EQ(unit.sent().at(0).words, 0xffff00ffU);
+}
+
+TEST(L1, ScatteredLinesLeaveAndReturnAtTheirPortsRates) {
+  Unit unit;
+  unit.issue(strided(Space::global, 4, 132), {Use::load}, 100);
+  EXPECT_EQ(unit.sent().back().time, 131U);
+  // 32 sectors at two a cycle, then the latency and the eight cycles of looking up tags.
+  EXPECT_EQ(unit.answer(400), std::vector<Cycle>{415 + 30 + 7});
+}
+
+TEST(L1, PushesBackWhenItsQueueOrMshrsAreFull) {
+  Unit unit;
+  unit.issue(strided(Space::global, 4, 132), {Use::load}, 100);
+  EXPECT_TRUE(unit.has_room());
+  EXPECT_EQ(unit.issue(strided(Space::global, 4, 132, 8192), {Use::load}, 100).started, 132U - 16);
+  EXPECT_FALSE(unit.has_room());
+  unit.answer(400);
+  EXPECT_TRUE(unit.has_room());
+}
+
+TEST(L1, StoresGoThroughAndMergeWhileTheyQueue) {
+  Unit unit;
+  unit.issue(strided(Space::global, 4, 132, 0, 0xff), {Use::store}, 100);
+  unit.issue(strided(Space::global, 4, 132, 4, 0x80), {Use::store}, 101);
+  ASSERT_EQ(unit.sent().size(), 8U);
+  EXPECT_EQ(unit.sent().back().time, 114U) << "A partial sector takes two flits.";
+  EXPECT_EQ(unit.sent().back().words, 3U << 7);
+  EXPECT_EQ(unit.issue(strided(Space::global, 4, 0), {Use::load}, 200).ready, 230U);
+  EXPECT_EQ(unit.issue(strided(Space::global, 4, 0, 4), {Use::load}, 201).ready, kNever);
+}
+
+TEST(L1, VolatileLoadsAndAtomicsGoToL2) {
+  Unit unit;
+  const exec::Access access = strided(Space::global, 4, 0);
+  unit.issue(access, {Use::store}, 0);
+  EXPECT_EQ(unit.issue(access, {.kind = Use::load, .is_volatile = true}, 10).ready, kNever);
+  EXPECT_EQ(unit.issue(access, {.kind = Use::atomic, .has_result = true}, 20).ready, kNever);
+  EXPECT_EQ(unit.sent().back().operations, 32);
+  EXPECT_LT(unit.issue(access, {.kind = Use::atomic, .is_combined = true}, 30).ready, kNever);
+  EXPECT_EQ(unit.sent().back().operations, 1);
+  EXPECT_EQ(unit.answer(300).size(), 2U);
+}
+
+TEST(ConstantCache, ServesAnAddressAtATimeFromTwoLevels) {
+  Unit unit;
+  const auto load = [&](const exec::Access& access, Cycle now) {
+    return unit.issue(access, {Use::load}, now, true).ready;
+  };
+  EXPECT_EQ(load(strided(Space::constant, 4, 0), 0), kNever);
+  EXPECT_EQ(load(strided(Space::constant, 4, 0, 4), 1000), 1025U);
+  EXPECT_EQ(load(strided(Space::constant, 4, 0, 64), 2000), 2075U);
+  EXPECT_EQ(load(strided(Space::constant, 4, 4), 3000), 3025U + 31 * 2);
+}
+
+TEST(Texture, AddsItsLatencyAndInterval) {
+  Unit unit;
+  const exec::Access access = strided(Space::global, 1, 0);
+  unit.issue(access, {Use::store}, 0);
+  EXPECT_EQ(unit.issue(access, {Use::image_load}, 100).ready, 230U);
+  EXPECT_EQ(unit.issue(access, {Use::image_load}, 100).ready, 238U);
+}
+
+}  // namespace
+}  // namespace warpsim::timing

@@ -1,0 +1,227 @@
+// The model as a whole, on a kernel that uses every part of it.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "common/gpu.hpp"
+#include "config/keys.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+using testing_support::read;
+using testing_support::value;
+
+// Each work-item sums `rounds` words of a table, swaps sums with a neighbour through local memory, stores
+// that, and takes a ticket. The sums are free of races, and the tickets are not.
+constexpr const char* kMixedKernel = R"(
+.version 7.8
+.target sm_90
+.address_size 64
+.visible .entry mixed(.param .u64 table, .param .u64 sums, .param .u64 tickets, .param .u32 mask, .param .u32 rounds) {
+  .reg .b32 id, item, sum, at, word, left, words, place, base;
+  .reg .b64 from, address, offset;
+  .reg .pred more;
+  .shared .align 4 .b8 swap[256];
+  mov.u32 item, %tid.x;
+  mov.u32 id, %ctaid.x;
+  mad.lo.u32 id, id, 64, item;
+  ld.param.u64 from, [table];
+  ld.param.u32 words, [mask];
+  ld.param.u32 left, [rounds];
+  and.b32 at, item, 3;
+  add.u32 left, left, at;
+  mov.u32 at, id;
+  mov.u32 sum, 0;
+again:
+  mad.lo.u32 at, at, 1664525, 12345;
+  shr.u32 word, at, 8;
+  and.b32 word, word, words;
+  mad.wide.u32 address, word, 4, from;
+  ld.global.u32 word, [address];
+  add.u32 sum, sum, word;
+  sub.u32 left, left, 1;
+  setp.ne.u32 more, left, 0;
+  @more bra again;
+  mov.u32 base, swap;
+  mad.lo.u32 place, item, 4, base;
+  st.shared.u32 [place], sum;
+  bar.sync 0;
+  xor.b32 item, item, 33;
+  mad.lo.u32 place, item, 4, base;
+  ld.shared.u32 sum, [place];
+  ld.param.u64 address, [sums];
+  mul.wide.u32 offset, id, 4;
+  add.u64 address, address, offset;
+  st.global.u32 [address], sum;
+  ld.param.u64 address, [tickets];
+  atom.global.add.u32 word, [address], 1;
+  add.u64 address, address, offset;
+  st.global.u32 [address+4], word;
+  ret;
+})";
+
+struct MixedRun {
+  std::vector<std::uint32_t> sums, tickets;
+  stats::LaunchStats stats;
+};
+
+struct Mixed {
+  std::uint64_t groups = 32;
+  std::uint32_t table_words = 1 << 14, rounds = 8;
+
+  device::Launch launch(device::AddressSpace& memory, const config::Config& config) const {
+    const auto table = memory.allocate(table_words * 4);
+    for (std::uint32_t word = 0; word < table_words; ++word)
+      reinterpret_cast<std::uint32_t*>(table->data())[word] = word * word;
+    return {
+        .kernel = device::load_program(kMixedKernel, config, memory).at(0),
+        .arguments = {device::BufferArgument{table}, device::BufferArgument{memory.allocate(groups * 256)},
+                      device::BufferArgument{memory.allocate(groups * 256 + 4)}, value(table_words - 1),
+                      value(rounds)},
+        .global_size = {groups * 64, 1, 1},
+        .local_size = Dim3{64, 1, 1}};
+  }
+
+  MixedRun run(const config::Settings& settings, Nanoseconds at = {}) const {
+    device::AddressSpace memory;
+    device::Device device(settings, {});
+    const device::Launch made = launch(memory, settings.gpu);
+    device.start(made, at);
+    stats::LaunchStats stats = device.advance().value().stats;
+    stats.start_ns = 0;
+    return {read<std::uint32_t>(std::get<device::BufferArgument>(made.arguments[1])),
+            read<std::uint32_t>(std::get<device::BufferArgument>(made.arguments[2])), stats};
+  }
+};
+
+config::Settings timed(std::vector<std::string> overrides = {}) {
+  overrides.insert(overrides.begin(), "core.count=8");
+  return testing_support::settings_for(config::Mode::performance, overrides);
+}
+
+void expect_slots_add_up(const stats::LaunchStats& stats, const config::Config& config) {
+  const stats::Count all = *stats.cycles * config.core.count * config.core.subcores;
+  stats::Count sum = stats.warp_instructions;
+  for (const auto& [reason, slots] : stats.stalls) {
+    EXPECT_LE(slots, all) << reason;
+    sum += slots;
+  }
+  EXPECT_EQ(sum, all);
+}
+
+TEST(WholeGpu, GivesTheSameResultsOnAnyNumberOfThreadsAndAtAnyTime) {
+  config::Settings settings = timed();
+  settings.profile = true;
+  const Mixed work{.groups = 300, .table_words = 1 << 20};
+  const MixedRun first = work.run(settings);
+  for (const unsigned threads : {1, 2, 5}) {
+    settings.threads = threads;
+    const MixedRun again = work.run(settings, Nanoseconds(12'345 * threads));
+    EXPECT_EQ(again.tickets, first.tickets);
+    EXPECT_EQ(stats::to_json(again.stats), stats::to_json(first.stats));
+  }
+}
+
+TEST(WholeGpu, TheProfileAddsUpAndChangesNothing) {
+  config::Settings settings = timed();
+  const stats::LaunchStats plain = Mixed().run(settings).stats;
+  settings.profile = true;
+  const stats::LaunchStats profiled = Mixed().run(settings).stats;
+  EXPECT_EQ(profiled.cycles, plain.cycles);
+  EXPECT_EQ(profiled.stalls, plain.stalls);
+  stats::Count by_line = 0, over_time = 0, divergent = 0;
+  for (const auto& [number, line] : profiled.profile->lines) {
+    by_line += line.warp_instructions;
+    divergent += line.divergent_branches;
+  }
+  for (const stats::Activity& interval : profiled.profile->activity) over_time += interval.warp_instructions;
+  EXPECT_EQ(by_line, plain.warp_instructions);
+  EXPECT_EQ(over_time, plain.warp_instructions);
+  EXPECT_GT(divergent, 0U);
+}
+
+TEST(WholeGpu, LessOfWhatAKernelNeedsSlowsIt) {
+  const auto slowdown = [](const Mixed& work, const std::string& change) {
+    return static_cast<double>(*work.run(timed({change})).stats.cycles) /
+           static_cast<double>(*work.run(timed()).stats.cycles);
+  };
+  const Mixed cached{.groups = 128, .table_words = 1 << 13, .rounds = 60};
+  EXPECT_GT(slowdown(cached, "core.count=2"), 2);
+  EXPECT_GT(slowdown(cached, "l1.size=4KiB"), 1.5);
+  EXPECT_GT(slowdown({.groups = 64, .table_words = 1 << 22}, "dram.channels=2"), 3);
+}
+
+TEST(WholeGpu, LaunchesThatOverlapShareTheCores) {
+  const config::Settings settings = timed();
+  const Mixed work{.groups = 4};
+  const stats::LaunchStats alone = work.run(settings).stats;
+  device::AddressSpace memory;
+  device::Device device(settings, {});
+  for (const int at : {0, 100}) device.start(work.launch(memory, settings.gpu), Nanoseconds(at));
+  EXPECT_FALSE(device.advance(Nanoseconds(*alone.time_ns / 2)));
+  for (int count = 0; count < 2; ++count) {
+    const device::Completion done = device.advance().value();
+    EXPECT_LT(*done.stats.cycles, *alone.cycles * 3 / 2);
+    EXPECT_EQ(done.stats.warp_instructions, alone.warp_instructions);
+    expect_slots_add_up(done.stats, settings.gpu);
+  }
+  EXPECT_FALSE(device.advance());
+}
+
+/// The key's least value a third of the time, and otherwise anything from there to a few times the H100's.
+std::string random_setting(const config::Key& key, std::mt19937& random) {
+  if (key.kind == config::Kind::flag) return random() % 2 == 0 ? "true" : "false";
+  if (key.kind == config::Kind::choice) return key.choices[random() % key.choices.size()];
+  const config::Value preset = key.get(testing_support::settings_for().gpu);
+  const bool is_real = std::holds_alternative<double>(preset);
+  const double usual =
+      is_real ? std::get<double>(preset) : static_cast<double>(std::get<std::uint64_t>(preset));
+  const double scale = std::exp2(static_cast<int>(random() % 9) - 6) * (random() % 4 == 0 ? 1.5 : 1);
+  const double chosen = random() % 3 == 0 ? key.minimum : std::clamp(usual * scale, key.minimum, key.maximum);
+  return is_real ? std::to_string(chosen) : std::to_string(static_cast<std::uint64_t>(chosen));
+}
+
+// WARPSIM_RANDOM_CONFIGS sets how many are drawn.
+TEST(WholeGpu, ARandomConfigurationIsRefusedOrGivesRightResults) {
+  const Mixed work{.groups = 12, .table_words = 1 << 12, .rounds = 3};
+  const MixedRun expected = work.run(testing_support::settings_for());
+  const char* wanted = std::getenv("WARPSIM_RANDOM_CONFIGS");
+  const unsigned count = wanted != nullptr ? std::stoul(wanted) : 120;
+  unsigned ran = 0;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<std::string> overrides;
+    for (const config::Section& section : config::sections()) {
+      for (const config::Key& key : section.keys) {
+        // A core's capacities must fit each other, so more changes there would mostly be refused.
+        if (random() % (section.name == "core" ? 12 : 3) != 0) continue;
+        overrides.push_back(std::string(key.name).append("=").append(random_setting(key, random)));
+      }
+    }
+    SCOPED_TRACE(testing::PrintToString(overrides));
+    config::Settings settings;
+    try {
+      settings = timed(overrides);
+    } catch (const config::Error& refusal) {
+      EXPECT_NE(std::string(refusal.what()).find('.'), std::string::npos) << "It names a key.";
+      continue;
+    }
+    ++ran;
+    MixedRun got = work.run(settings);
+    ASSERT_EQ(got.sums, expected.sums);
+    std::ranges::sort(got.tickets);
+    for (std::uint32_t ticket = 0; ticket < got.tickets.size(); ++ticket)
+      ASSERT_EQ(got.tickets[ticket], ticket);
+    expect_slots_add_up(got.stats, settings.gpu);
+    // No request is lost: a launch ends only when all are answered, and what L1 missed was asked for.
+    EXPECT_LE(*got.stats.l1_load_hits, *got.stats.l1_load_sectors);
+    EXPECT_GE(*got.stats.l2_sectors * settings.gpu.l2.merged_reads,
+              *got.stats.l1_load_sectors - *got.stats.l1_load_hits);
+  }
+  EXPECT_GT(ran, count / 4);
+  RecordProperty("configurations_run", static_cast<int>(ran));
+}
+
+}  // namespace
+}  // namespace warpsim::timing
