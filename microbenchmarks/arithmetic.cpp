@@ -24,7 +24,6 @@ constexpr Operation operations[] = {
     {"ffma", "fma.rn.f32 %0, %1, %2, %0;"},
     {"fmin", "min.f32 %0, %1, %2;"},
     {"fsetp_select", "setp.lt.f32 p, %1, %2; selp.b32 %0, %0, %2, p;"},
-    {"hfma", "fma.rn.f16 %0, %1, %2, %0;", 16},
     {"iadd", "add.s32 %0, %1, %2;"},
     {"iadd3", "add.s32 l, %1, %2; add.s32 %0, l, %0;"},
     {"iadd64", "add.s64 %0, %1, %2;", 64},
@@ -70,22 +69,21 @@ constexpr Operation operations[] = {
     {"special_register", "mov.u32 l, %%smid; mad.lo.s32 %0, %1, l, %2;"}};
 
 constexpr std::pair<const char*, const char*> mixtures[] = {
-    {"ffma", "logic"},         {"ffma", "imad"},          {"imad", "logic"},    {"logic", "shift"},
-    {"logic", "fmin"},         {"logic", "imin"},         {"dfma", "ffma"},     {"dfma", "imad"},
-    {"dfma", "logic"},         {"hfma", "imad"},          {"rsqrt", "popc"},    {"imad_wide", "logic"},
-    {"imad_wide", "ffma"},     {"rsqrt", "s32_from_f32"}, {"rsqrt", "shuffle"}, {"logic", "f32_from_s32"},
-    {"rsqrt", "f64_from_f32"}, {"dfma", "f64_from_f32"}};
+    {"ffma", "logic"},         {"ffma", "imad"},     {"imad", "logic"},         {"logic", "shift"},
+    {"logic", "fmin"},         {"logic", "imin"},    {"dfma", "ffma"},          {"dfma", "imad"},
+    {"dfma", "logic"},         {"rsqrt", "popc"},    {"imad_wide", "logic"},    {"imad_wide", "ffma"},
+    {"rsqrt", "s32_from_f32"}, {"rsqrt", "shuffle"}, {"logic", "f32_from_s32"}, {"rsqrt", "f64_from_f32"},
+    {"dfma", "f64_from_f32"}};
 
 /// A kernel with one chain for each operation, interleaved.
 Source chains_of(const std::vector<Operation>& chains) {
   std::string setup, body, result = "0";
   for (std::size_t i = 0; i < chains.size(); ++i) {
     const Operation& op = chains[i];
-    const char* kind = op.bits == 16 ? "h" : op.bits == 32 ? "r" : "l";
-    const char* type = op.bits == 16 ? "ushort " : op.bits == 32 ? "uint " : "ulong ";
+    const char* kind = op.bits == 32 ? "r" : "l";
     const std::string x = text("x", i);
-    setup +=
-        text(type, x, "[4]; REPEAT(k, 4) ", x, "[k] = ", op.start, "UL + arena[LID + k + ", 4 * i, "];\n");
+    setup += text(op.bits == 32 ? "uint " : "ulong ", x, "[4]; REPEAT(k, 4) ", x, "[k] = ", op.start,
+                  "UL + arena[LID + k + ", 4 * i, "];\n");
     body += text("__asm__ volatile(\"{ .reg .pred p; .reg .b32 l, h; .reg .b64 w; ", op.ptx, " }\" : \"+",
                  kind, "\"(", x, "[k % 4]) : \"", kind, "\"(", x, "[(k + 3) % 4]), \"", kind, "\"(", x,
                  "[(k + 1) % 4]));\n");

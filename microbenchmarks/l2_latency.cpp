@@ -1,6 +1,5 @@
 // The latency of L2 by where a line is and who used it last, and how much L2 holds.
 #include <algorithm>
-#include <numeric>
 
 #include "stream.hpp"
 
@@ -36,14 +35,10 @@ std::vector<double> probe(Gpu& gpu, unsigned core, const char* operation,
   return {words.begin(), words.end()};
 }
 
-double mean(const std::vector<double>& samples) {
-  return std::accumulate(samples.begin(), samples.end(), 0.0) / double(samples.size());
-}
-
 /// The core that is slowest to read what core 0 has read: one in another partition of L2, if there is any.
 unsigned distant_core(Gpu& gpu) {
   std::pair<double, unsigned> slowest{0, 0};
-  for (unsigned core = 2; core < std::min(16U, gpu.cores()); core += 2) {
+  for (unsigned core = 1; core < std::min(16U, gpu.cores()); core += core == 1 ? 1 : 2) {
     probe(gpu, 0, store_sector);
     probe(gpu, 0, access::load4);
     slowest = std::max(slowest, {mean(probe(gpu, core, access::load4)), core});

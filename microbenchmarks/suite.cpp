@@ -16,6 +16,10 @@ std::vector<unsigned> first(unsigned count) {
   return numbers;
 }
 
+double mean(const std::vector<double>& samples) {
+  return std::accumulate(samples.begin(), samples.end(), 0.0) / double(samples.size());
+}
+
 double quantile(std::vector<double> samples, double fraction) {
   if (samples.empty()) throw std::runtime_error("there are no samples");
   std::sort(samples.begin(), samples.end());

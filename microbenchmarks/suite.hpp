@@ -73,6 +73,7 @@ inline std::string word_type(unsigned bytes) { return bytes == 4 ? "uint" : text
 /// 0, 1, ... count - 1.
 std::vector<unsigned> first(unsigned count);
 
+double mean(const std::vector<double>& samples);
 double quantile(std::vector<double> samples, double fraction);
 inline double median(std::vector<double> samples) { return quantile(std::move(samples), 0.5); }
 
@@ -94,6 +95,7 @@ void measure_atomics(Suite& suite);
 void measure_dram(Suite& suite);
 void measure_banks(Suite& suite);
 void measure_l1(Suite& suite);
+void measure_ordering(Suite& suite);
 void measure_synchronisation(Suite& suite);
 void measure_arithmetic(Suite& suite);
 void measure_control(Suite& suite);
