@@ -89,6 +89,17 @@ TEST_F(Language, VectorFormsOfScalarBuiltinsWorkElementByElement) {
   })");
 }
 
+TEST_F(Language, VloadNeedsOnlyTheAlignmentOfAnElement) {
+  expect_checks_hold(R"(kernel void k(global int* out) {
+    char bytes[40];
+    for (int i = 0; i < opaque(40); ++i) bytes[i] = i;
+    volatile char16 sixteen = vload16(1, bytes + opaque(1));
+    CHECK(sixteen.s0 == 17 && sixteen.sf == 32)
+    vstore3((char3)(-1), 1, bytes + opaque(2));
+    CHECK(all(vload8(0, bytes + 3) == (char8)(3, 4, -1, -1, -1, 8, 9, 10)))
+  })");
+}
+
 TEST_F(Language, LengthsNeitherOverflowNorUnderflow) {
   expect_checks_hold(R"(kernel void k(global int* out) {
     CHECK(length(opaque((float2)(0x3p120f, 0x4p120f))) == 0x5p120f)

@@ -5,6 +5,10 @@
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline))
 
+#define EACH(count) _Pragma("unroll") for (int i = 0; i < count; ++i)
+#define FOR_EACH_TYPE(M) \
+  M(char) M(uchar) M(short) M(ushort) M(int) M(uint) M(long) M(ulong) M(float) M(double)
+
 // The helper defines these from the build's options, and the branches on them fold away.
 __attribute__((const)) bool __warpsim_flush_denormals(void);
 __attribute__((const)) bool __warpsim_relaxed_math(void);

@@ -13,8 +13,6 @@ TO_HALF(_rtz, "rz")
 TO_HALF(_rtp, "rp")
 TO_HALF(_rtn, "rm")
 
-#define EACH(count) _Pragma("unroll") for (int i = 0; i < count; ++i)
-
 // The aligned forms move a whole vector at once. Three elements take the room of four, and leave the last
 // alone.
 #define LOADS(size, space)                                                    \

@@ -41,13 +41,4 @@ BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order
 #define COPIES(T)        \
   COPY(T, local, global) \
   COPY(T, global, local) BUILTIN void prefetch(const global T##3 * source, size_t count) {}
-COPIES(char)
-COPIES(uchar)
-COPIES(short)
-COPIES(ushort)
-COPIES(int)
-COPIES(uint)
-COPIES(long)
-COPIES(ulong)
-COPIES(float)
-COPIES(double)
+FOR_EACH_TYPE(COPIES)
