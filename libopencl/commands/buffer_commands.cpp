@@ -1,9 +1,23 @@
 // Entry points that read, write, copy and fill buffers.
 #include "opencl/commands/region.hpp"
+#include "opencl/objects/platform.hpp"
 #include "opencl/objects/queue.hpp"
 
 namespace warpsim::opencl {
 namespace {
+
+/// Programs often reuse the variable behind a small non-blocking write at once, and get away with it on
+/// drivers that copy it in the call. So do we, unless something that the write might wait for could change
+/// those bytes.
+Command write_command(const Region& from, const Region& to) {
+  constexpr std::size_t kSmall = 16 << 10;
+  const std::size_t size = from.extent[0];
+  if (size == 0 || size > kSmall || platform().host_changes.use_count() > 1) return copy_command(from, to);
+  auto staged = std::make_shared<std::vector<std::byte>>(from.rows.first, from.rows.first + size);
+  Command command = copy_command(host_range(staged->data(), size), to);
+  command.effect = [staged, copy = std::move(command.effect)] { copy(); };
+  return command;
+}
 
 /// One side of a rectangular copy, as the application gives it.
 struct Rectangle {
@@ -43,7 +57,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
   return enqueue({queue, CL_COMMAND_WRITE_BUFFER, wait_count, wait_list, event, blocking},
                  [&](const Queue& self) {
                    const Region to = buffer_range(get_buffer(self.context, buffer), offset, size);
-                   return copy_command(host_range(host, size), to);
+                   return write_command(host_range(host, size), to);
                  });
 }
 

@@ -136,7 +136,7 @@ void describe_limits(cl_device_info name, const Reply& reply) {
     case CL_DEVICE_LOCAL_MEM_SIZE: return reply.put<cl_ulong>(gpu.local.max_per_group);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return reply.put<cl_ulong>(gpu.constant.max_buffer);
     case CL_DEVICE_MAX_CONSTANT_ARGS: return reply.put<cl_uint>(9);
-    case CL_DEVICE_MAX_PARAMETER_SIZE: return reply.put<size_t>(4352);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return reply.put<size_t>(32764);
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return reply.put<size_t>(1 << 20);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.put<size_t>(1);
     case CL_DEVICE_MAX_READ_IMAGE_ARGS: return reply.put<cl_uint>(256);

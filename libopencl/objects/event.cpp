@@ -31,6 +31,7 @@ cl_int poll(const std::shared_ptr<Event>& event) {
 
 void Event::set_status(cl_int reached) {
   status = reached;
+  if (ended()) host_change.reset();
   std::erase_if(callbacks, [&](const Callback& callback) {
     if (callback.trigger < status) return false;
     platform().scheduler.deliver(
@@ -46,6 +47,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int* status) {
     const auto event = std::make_shared<Event>();
     event->context = get<Context>(context);
     event->status = CL_SUBMITTED;
+    event->host_change = platform().host_changes;
     return event->publish();
   });
 }

@@ -27,6 +27,7 @@ struct Event : Handled<cl_event, CL_INVALID_EVENT> {
   cl_int status = CL_QUEUED;
   bool profiled = false;
   std::vector<Callback> callbacks;
+  std::shared_ptr<void> host_change;  ///< See Platform::host_changes.
 
   // The rest belongs to the timeline.
   std::unique_ptr<Command> command;  ///< Until it ends.

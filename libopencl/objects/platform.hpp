@@ -24,6 +24,8 @@ struct Platform : Handled<cl_platform_id, CL_INVALID_PLATFORM> {
   device::AddressSpace address_space;
   std::uint64_t allocated_bytes = 0;
   unsigned ptx_files_read = 0;
+  /// Shared with each unfinished event before whose end the application's memory may rightly change.
+  const std::shared_ptr<void> host_changes = std::make_shared<char>();
   Reporter reporter{settings};
   Observers observers{settings, reporter};
   Scheduler scheduler{settings, reporter, observers};

@@ -3,6 +3,7 @@
 
 #include "opencl/core/properties.hpp"
 #include "opencl/core/reply.hpp"
+#include "opencl/objects/memory.hpp"
 #include "opencl/objects/platform.hpp"
 
 namespace warpsim::opencl {
@@ -26,6 +27,12 @@ cl_command_queue_properties checked_queue_flags(cl_command_queue_properties flag
 
 void finish(const Queue& queue) {
   for (const auto& event : queue.frontier()) platform().scheduler.wait(event);
+}
+
+bool may_change_host_memory(const Command& command, const Context& context) {
+  const auto writes_host = [](const Use& use) { return use.writes && use.memory->has(CL_MEM_USE_HOST_PTR); };
+  return command.transfer == device::Transfer::device_to_host || !context.shared_blocks.empty() ||
+         (command.effect && command.uses.empty()) || std::ranges::any_of(command.uses, writes_host);
 }
 
 /// With no wait list, a marker or barrier follows all that is in its queue.
@@ -68,6 +75,7 @@ void submit(const std::shared_ptr<Queue>& queue, const Submission& submission, C
   event->number = ++queue->enqueued;
   event->type = submission.type;
   event->profiled = (queue->flags & CL_QUEUE_PROFILING_ENABLE) != 0;
+  if (may_change_host_memory(command, *queue->context)) event->host_change = platform().host_changes;
   event->command = std::make_unique<Command>(std::move(command));
   if (queue->in_order() || event->type == CL_COMMAND_BARRIER) queue->fence = event->number;
   if (event->command->launch) platform().reporter.launch_enqueued();

@@ -77,6 +77,10 @@ TEST_F(Process, RefusedSettingsLeaveNoPlatform) {
 
 TEST_F(Process, AForkedChildGoesOnByItself) { EXPECT_EQ(scenario("fork"), "count 1\ncount 11\ncount 2\n"); }
 
+TEST_F(Process, TheSourceOfASmallWriteMayBeReusedAtOnce) {
+  EXPECT_EQ(scenario("reuse"), "count 1\ncount 101\n");
+}
+
 TEST_F(Process, ExitHandlersMayLaunchKernels) { EXPECT_EQ(scenario("late"), "count 1\ncount 2\n"); }
 
 TEST_F(Process, ItExitsWithWorkPendingOrRunning) {
@@ -99,7 +103,9 @@ TEST_F(Process, SimulatedTimesDoNotDependOnTheHostsTiming) {
   const std::string run = "warpsim run --devices 2 --set core.count=4 ";
   const std::string hurried = output(run + "--threads 1 -- overlap 0");
   EXPECT_EQ(std::ranges::count(hurried, '\n'), 160);
-  EXPECT_EQ(output(run + "--threads 2 -- overlap 3000"), hurried);
+  EXPECT_EQ(output(run + "--threads 2 --stats lines -- overlap 3000"), hurried);
+  // Launches that overlap each have their own statistics.
+  EXPECT_EQ(output("grep -c '\"device\": *1' lines; wc -l <lines"), "20\n40\n");
 }
 
 }  // namespace

@@ -18,6 +18,19 @@ TEST_F(Api, ANonBlockingCommandDoesNotRunInsideItsEnqueue) {
   EXPECT_EQ(results, Ints(3000, 7));
 }
 
+TEST_F(Api, AWriteSeesWhatEarlierCommandsAndUserEventsPutInItsSource) {
+  cl_mem from = buffer({7}), to = buffer({0, 0});
+  cl_int host = 0;
+  EXPECT_OK(clEnqueueReadBuffer(queue, from, CL_FALSE, 0, 4, &host, 0, nullptr, nullptr));
+  EXPECT_OK(clEnqueueWriteBuffer(queue, to, CL_FALSE, 0, 4, &host, 0, nullptr, nullptr));
+  clFinish(queue);
+  cl_event gate = user_event();
+  EXPECT_OK(clEnqueueWriteBuffer(queue, to, CL_FALSE, 4, 4, &host, 1, &gate, nullptr));
+  host = 8;
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  EXPECT_EQ(read(to), (Ints{7, 8}));
+}
+
 TEST_F(Api, AWaitStartsWorkThatWasNeverFlushed) {
   cl_mem values = buffer({1});
   cl_event first = launch(new_queue(1), kernel("add", values, 2), {1});

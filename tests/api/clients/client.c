@@ -91,6 +91,13 @@ int main(int argc, char** argv) {
   }
   count(&setup, launches);
   if (strcmp(scenario, "pending") == 0) check(clEnqueueTask(setup.queue, setup.kernel, 0, NULL, NULL));
+  if (strcmp(scenario, "reuse") == 0) {
+    volatile cl_int value = 100;
+    check(clEnqueueWriteBuffer(setup.queue, setup.counter, CL_FALSE, 0, sizeof value, (void*)&value, 0, NULL,
+                               NULL));
+    value = 0;
+    count(&setup, 1);
+  }
   if (strcmp(scenario, "fork") == 0) {
     const pid_t child = fork();
     if (child != 0) waitpid(child, NULL, 0);
