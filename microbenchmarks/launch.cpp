@@ -7,7 +7,6 @@ namespace warpsim::microbenchmarks {
 namespace {
 
 constexpr const char* empty_kernel = "kernel void run(void) {}";
-constexpr unsigned overhead_launches = 301;
 constexpr const char* store_in_order = "data[i] = 0";
 
 constexpr const char* self_timed = R"(
@@ -62,9 +61,15 @@ Values first_and_second_pass(Gpu& gpu, const std::string& work, bool other_kerne
 
 }  // namespace
 
+// A GPU's launch overhead drifts by several hundred nanoseconds, so the two kernels take turns.
 double cycles_beyond_empty(Gpu& gpu, const Source& source, Grid grid, const Arguments& arguments) {
-  const double empty = steady_ns(gpu, empty_kernel, {1, warp_size}, {}, overhead_launches);
-  return (steady_ns(gpu, source, grid, arguments, overhead_launches) - empty) * gpu.clock_mhz() / 1000;
+  constexpr unsigned turns = 15, launches = 11;
+  std::vector<double> differences(gpu.samples(turns));
+  for (double& difference : differences) {
+    const double empty = steady_ns(gpu, empty_kernel, {1, warp_size}, {}, launches);
+    difference = steady_ns(gpu, source, grid, arguments, launches) - empty;
+  }
+  return median(differences) * gpu.clock_mhz() / 1000;
 }
 
 void measure_launch(Suite& suite) {
@@ -76,7 +81,7 @@ void measure_launch(Suite& suite) {
     return 1e9 / (ns(1100000) - ns(100000));
   });
   suite.measure("launch.empty", "ns",
-                [](Gpu& gpu) { return steady_ns(gpu, empty_kernel, {1, warp_size}, {}, overhead_launches); });
+                [](Gpu& gpu) { return steady_ns(gpu, empty_kernel, {1, warp_size}, {}, 1001); });
   for (const unsigned groups : {2, 132, 528, 1056, 2112, 4224})
     suite.measure(text("launch.beyond_empty.groups_", groups), "cycles",
                   [&](Gpu& gpu) { return cycles_beyond_empty(gpu, empty_kernel, {groups, 256}, {}); });

@@ -114,8 +114,11 @@ def read_record(path: Path) -> dict[str, Results]:
 
 def write_record(path: Path, record: dict[str, Results]) -> None:
     """A line for each workload, so that a change shows in a diff."""
+    def fields(result: Result) -> str:
+        return json.dumps({key: value for key, value in vars(result).items() if value not in ("", {})})
+
     def lines(results: Results) -> str:
-        return ",\n".join(f"  {json.dumps(name)}: {json.dumps({k: v for k, v in vars(result).items() if v})}"
-                          for name, result in results.items())
+        return ",\n".join(f"  {json.dumps(name)}: {fields(result)}" for name, result in results.items())
+
     studies = ",\n".join(f" {json.dumps(study)}: {{\n{lines(results)}}}" for study, results in record.items())
     path.write_text(f'{{"schema": 1, "studies": {{\n{studies}\n}}}}\n')

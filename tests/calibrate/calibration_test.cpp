@@ -43,7 +43,7 @@ TEST(Calibration, ComputesTheH100sSizesAndClocksFromItsRecordedResults) {
   Calibration calibration(config::load("h100", {"core.count=1", "core.clock_mhz=1", "dram.clock_mhz=1"}),
                           [&](const Config&, const Target& target) { return recorded.at(target.result()); });
   for (const Target& target : targets()) {
-    if (!recorded.contains(target.result())) continue;
+    ASSERT_TRUE(recorded.contains(target.result())) << target.result();
     EXPECT_FALSE(contains(calibration.fit(target, recorded.at(target.result())), "NOT MATCHED"))
         << target.key;
   }
@@ -103,11 +103,11 @@ TEST_F(CalibrateCommand, RecoversTheKeysOfASimulatedGpu) {
 }
 
 TEST_F(CalibrateCommand, RecoversTheH100FromItsRecordedResults) {
-  ASSERT_EQ(
-      shell(std::string("warpsim calibrate --set local.latency=60 --set l2.latency=100 --only local,l2.latency "
-                        ">mine.toml --results '") +
-            h100_results + "'"),
-      0)
+  ASSERT_EQ(shell(std::string(
+                      "warpsim calibrate --set local.latency=60 --set l2.latency=100 --only local,l2.latency "
+                      ">mine.toml --results '") +
+                  h100_results + "'"),
+            0)
       << scratch_.read("err");
   const Config fitted = config::load(scratch_.path("mine.toml")), h100 = config::load();
   EXPECT_NEAR(fitted.local.latency, h100.local.latency, 1);

@@ -1,0 +1,80 @@
+"""The presets on a workload, and the rules by which accuracy counts as worse."""
+import os
+import tempfile
+import unittest
+from array import array
+from pathlib import Path
+
+from clrun import HERE, run
+from pages import replace_blocks, table
+from studies import Result, counter_error, read_record, regressions, write_record
+
+SMALL_WORKLOAD = """
+//! buffer x u32 128*1024 zero
+//! buffer y u32 128*1024 zero out
+//! setup count 128*1024 256 x
+//! launch reverse 128*1024 256 x y i64:3
+kernel void count(global uint* x) { x[get_global_id(0)] = get_global_id(0); }
+kernel void reverse(global uint* x, global uint* y, long factor) {
+  local uint tile[256];
+  tile[get_local_id(0)] = x[get_global_id(0)] * factor;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[get_global_id(0)] = tile[255 - get_local_id(0)];
+}
+"""
+
+
+def fnv_hash(data: bytes) -> str:
+    value = 14695981039346656037
+    for byte in data:
+        value = (value ^ byte) * 1099511628211 % 2**64
+    return f"{value:016x}"
+
+
+class Presets(unittest.TestCase):
+    def test_all_give_right_outputs_and_older_gpus_are_slower(self) -> None:
+        programs, times = Path(os.environ["WARPSIM_BUILD"], "bin"), {}
+        wanted = fnv_hash(array("I", (3 * (i ^ 255) for i in range(128 * 1024))).tobytes())
+        with tempfile.NamedTemporaryFile("w", buffering=1) as workload:
+            workload.write(SMALL_WORKLOAD)
+            for preset in (HERE.parent / "config").glob("*.toml"):
+                done = run([programs / "warpsim", "run", "--gpu", preset.stem, "--threads", "1", "--",
+                            programs / "clrun", workload.name, "--passes", "2"])
+                self.assertEqual((done.failure, done.outputs), ("", {"y": {"hash": wanted}}), preset)
+                times[preset.stem] = done.warm_ns
+        by_age = [times[preset] for preset in ("h100", "a100", "v100", "gtx480")]
+        self.assertEqual(by_age, sorted(set(by_age)))
+
+
+class Accuracy(unittest.TestCase):
+    recorded = {name: Result(1000, 1020, {"registers": [[20, 21]]}) for name in "abcdefghij"}
+
+    def complaints(self, **changed: Result) -> list[str]:
+        return [text.split(":")[0] for text in regressions(self.recorded, self.recorded | changed)]
+
+    def test_better_or_slightly_worse_passes(self) -> None:
+        self.assertEqual(self.complaints(a=Result(1000, 1000), b=Result(1000, 960)), [])
+
+    def test_one_workload_much_worse_fails(self) -> None:
+        self.assertEqual(self.complaints(a=Result(1000, 940)), ["a"])
+
+    def test_all_a_little_worse_fails(self) -> None:
+        worse = {name: Result(1000, 1030) for name in self.recorded}
+        self.assertEqual(self.complaints(**worse), ["mean time"])
+
+    def test_a_worse_counter_fails(self) -> None:
+        self.assertEqual(self.complaints(a=Result(1000, 1020, {"registers": [[20, 30]]})), ["registers"])
+
+    def test_a_count_where_the_gpu_had_none_is_all_wrong(self) -> None:
+        self.assertEqual(counter_error([Result(1, 1, {"x": [[0, 0], [0, 5], [4, 4]]})], "x"), 50)
+
+    def test_the_record_and_the_page_keep_what_is_written(self) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, "file")
+            record = {"main": self.recorded, "other": {"x": Result(5, 0, note="2 × 2")}}
+            write_record(path, record)
+            self.assertEqual(read_record(path), record)
+            path.write_text("a\n<!-- begin t -->\nold\n<!-- end t -->\nb\n")
+            replace_blocks(path, {"t": table(["x", "y"], [["1", "2"]])})
+            self.assertEqual(path.read_text(),
+                             "a\n<!-- begin t -->\n| x | y |\n| --- | --: |\n| 1 | 2 |\n<!-- end t -->\nb\n")
