@@ -16,7 +16,19 @@ using stats::ratio;
 
 constexpr double busy_share = 0.5;     // Of the cycles, for a unit to be the bottleneck.
 constexpr double wasted_share = 0.33;  // Of a kind of work, for its waste to be named.
-constexpr double warp_size = 32;
+constexpr double warp_size = 32, sectors_per_pass = 4;
+
+bool is_beyond_l1(std::string_view unit) { return unit == "crossbar" || unit == "l2" || unit == "dram"; }
+
+double load_store_passes(const LineProfile& line) {
+  return line.local_passes + line.global_sectors / sectors_per_pass;
+}
+
+double issue_slots(const LineProfile& line) {
+  double slots = line.warp_instructions;
+  for (const auto& [reason, count] : line.stalls) slots += count;
+  return slots;
+}
 
 /// A way in which a line can take more of some work than it needs.
 struct Waste {
@@ -32,18 +44,19 @@ constexpr Waste bank_conflicts{
     "bank conflicts", [](const LineProfile& line) -> double { return line.local_passes; },
     [](const LineProfile& line) -> double { return line.local_ideal_passes; },
     [](const LineProfile& line) {
-      return fmt::format("a warp's access to local memory takes {:.3g} passes where {:.3g} would do",
-                         ratio(line.local_passes, line.local_accesses),
-                         ratio(line.local_ideal_passes, line.local_accesses));
+      return fmt::format(
+          "a warp's access to local memory takes {:.3g} passes on average, where {:.3g} would do",
+          ratio(line.local_passes, line.local_accesses), ratio(line.local_ideal_passes, line.local_accesses));
     }};
 
 constexpr Waste uncoalesced{
     "uncoalesced accesses", [](const LineProfile& line) -> double { return line.global_sectors; },
     [](const LineProfile& line) -> double { return line.global_ideal_sectors; },
     [](const LineProfile& line) {
-      return fmt::format("a warp's access to global memory touches {:.3g} sectors where {:.3g} would do",
-                         ratio(line.global_sectors, line.global_accesses),
-                         ratio(line.global_ideal_sectors, line.global_accesses));
+      return fmt::format(
+          "a warp's access to global memory touches {:.3g} sectors on average, where {:.3g} would do",
+          ratio(line.global_sectors, line.global_accesses),
+          ratio(line.global_ideal_sectors, line.global_accesses));
     }};
 
 constexpr Waste divergence{"divergence",
@@ -94,78 +107,81 @@ class Diagnosis {
     return line == 0 ? "" : fmt::format(" on {}line {}", profile_.of_ptx ? "PTX " : "", line);
   }
 
+  bool is_large(const Waste& waste) const { return ratio(excess(waste), sum(waste.spent)) >= wasted_share; }
+
   /// The waste, if any, that accounts for much of this unit's work.
-  const Waste* waste_in(const std::string& unit) const {
-    constexpr double sectors_per_pass = 4;
-    const auto is_large = [&](const Waste& waste) {
-      return ratio(excess(waste), sum(waste.spent)) >= wasted_share;
-    };
+  const Waste* waste_in(std::string_view unit) const {
     if (unit == "load_store") {
-      const double passes = sum(bank_conflicts.spent) + sum(uncoalesced.spent) / sectors_per_pass;
       const double conflicts = excess(bank_conflicts), scattered = excess(uncoalesced) / sectors_per_pass;
-      if (ratio(std::max(conflicts, scattered), passes) < wasted_share) return nullptr;
+      if (ratio(std::max(conflicts, scattered), sum(load_store_passes)) < wasted_share) return nullptr;
       return conflicts > scattered ? &bank_conflicts : &uncoalesced;
     }
-    if (unit == "crossbar" || unit == "l2" || unit == "dram")
-      return is_large(uncoalesced) ? &uncoalesced : nullptr;
+    if (is_beyond_l1(unit)) return is_large(uncoalesced) ? &uncoalesced : nullptr;
     const bool diverges = sum([](const LineProfile& line) -> double { return line.divergent_branches; }) > 0;
     return unit != "dispatch" && diverges && is_large(divergence) ? &divergence : nullptr;
+  }
+
+  /// Nothing if there is no waste, or no line has it.
+  std::optional<Finding> blame(const Waste* waste, const std::string& effect) const {
+    if (waste == nullptr) return std::nullopt;
+    const unsigned line = line_with_most([&](const LineProfile& one) { return waste->excess(one); });
+    if (line == 0) return std::nullopt;
+    return Finding{waste->cause, line,
+                   fmt::format("Bound by {}{}: {}. {}.", waste->cause, on(line),
+                               waste->describe(profile_.lines.at(line)), effect)};
   }
 
   Finding throughput(const std::string& unit, double share) const {
     const std::string words(words_for(unit_phrases, unit));
     const std::string busy = fmt::format("{:.0f}% of its peak", share * 100);
-    if (const Waste* waste = waste_in(unit)) {
-      if (const unsigned line = line_with_most([&](const LineProfile& one) { return waste->excess(one); })) {
-        return {waste->cause, line,
-                fmt::format("Bound by {}{}: {}, which keeps {} at {}.", waste->cause, on(line),
-                            waste->describe(profile_.lines.at(line)), words, busy)};
-      }
-    }
+    if (auto finding = blame(waste_in(unit), fmt::format("That keeps {} at {}", words, busy)))
+      return *finding;
     if (unit == "dispatch")
       return {words, 0, fmt::format("Bound by {}, at {}: each work-group does very little.", words, busy)};
-    const unsigned line = line_with_most([&](const LineProfile& one) -> double {
-      if (unit == "load_store") return one.local_passes + one.global_sectors / 4.0;
-      return unit == "crossbar" || unit == "l2" || unit == "dram" ? one.global_sectors
-                                                                  : one.warp_instructions;
-    });
-    const std::string where = line == 0 ? "" : fmt::format("; the most work is{}", on(line));
+    const unsigned line = line_with_most(unit == "load_store" ? load_store_passes
+                                         : is_beyond_l1(unit) ? uncoalesced.spent
+                                                              : issue_slots);
+    const std::string where = line == 0 ? "" : fmt::format(", and most of all{}", on(line));
     return {words, line, fmt::format("Bound by {}, at {}{}.", words, busy, where)};
   }
 
-  /// Where most loads are answered.
+  /// A warp waits for the slowest of its sectors, so a level counts even if it has only some of them.
   const char* memory_level() const {
-    constexpr double sector_bytes = 32;
-    const double loads = launch_.l1_load_sectors.value_or(0), hits = launch_.l1_load_hits.value_or(0);
-    if (ratio(hits, loads) > 0.8) return "L1";
-    return ratio(launch_.dram_read_bytes.value_or(0) / sector_bytes, loads - hits) > 0.2 ? "DRAM" : "L2";
+    constexpr double sector_bytes = 32, some = 0.2;
+    const double loads = launch_.l1_load_sectors.value_or(0),
+                 misses = loads - launch_.l1_load_hits.value_or(0);
+    if (ratio(launch_.dram_read_bytes.value_or(0) / sector_bytes, loads) > some) return "DRAM";
+    return loads == 0 || ratio(misses, loads) > some ? "L2" : "L1";
   }
 
   Finding latency() const {
-    std::pair<stats::Count, std::string> worst;
-    for (const auto& [reason, slots] : launch_.stalls) {
-      if (reason != "no_warps") worst = std::max(worst, {slots, reason});
+    stats::Count slots = 0;
+    std::string reason = "launch";
+    for (const auto& [name, count] : launch_.stalls) {
+      if (name != "no_warps" && count > slots) std::tie(reason, slots) = std::tie(name, count);
     }
-    const auto& [slots, reason] = worst;
-    const double empty = ratio(empty_slots_, empty_slots_ + held_slots_);
-    if (slots == 0 || reason == "launch")
-      return {"too little work", 0,
-              "Too little work: most of the time goes to starting and ending work-groups."};
+    if (reason == "launch")
+      return {"too little work", 0, "Too little work: most of the time goes to starting work-groups."};
 
-    std::string cause = fmt::format("{} stalls", reason);
-    std::ranges::replace(cause, '_', ' ');
     std::string what(words_for(stall_phrases, reason));
-    if (reason == "dependency") cause = "arithmetic latency";
-    if (reason.ends_with("_memory")) cause.replace(cause.rfind(' ') + 1, std::string::npos, "latency");
-    if (reason == "global_memory") what += fmt::format(" (mostly {})", memory_level());
-    const unsigned line = line_with_most(
-        [&](const LineProfile& one) -> double { return stats::figure(one.stalls, worst.second); });
+    if (reason == "global_memory") what += fmt::format(", from as far as {},", memory_level());
+    const std::string wait =
+        fmt::format("wait for {} in {:.0f}% of their issue slots", what, ratio(slots, held_slots_) * 100);
+    const Waste* waste = reason == "memory_queue" ? waste_in("load_store") : nullptr;
+    if (reason == "local_memory" && is_large(bank_conflicts)) waste = &bank_conflicts;
+    if (auto finding = blame(waste, fmt::format("Warps {}", wait))) return *finding;
+
+    std::string cause = reason == "dependency"
+                            ? "arithmetic latency"
+                            : reason + (reason.ends_with("_memory") ? " latency" : " stalls");
+    std::ranges::replace(cause, '_', ' ');
+    const unsigned line =
+        line_with_most([&](const LineProfile& one) -> double { return stats::figure(one.stalls, reason); });
+    const double empty = ratio(empty_slots_, empty_slots_ + held_slots_);
     const std::string room = empty >= 0.5
                                  ? fmt::format("sub-cores hold no warp for {:.0f}% of the time", empty * 100)
                                  : "too few other warps are ready to hide that";
-    return {cause, line,
-            fmt::format("Bound by {}{}: warps wait for {} in {:.0f}% of their issue slots, and {}.", cause,
-                        on(line), what, ratio(slots, held_slots_) * 100, room)};
+    return {cause, line, fmt::format("Bound by {}{}: warps {}, and {}.", cause, on(line), wait, room)};
   }
 
   const stats::LaunchStats& launch_;

@@ -31,8 +31,8 @@ void Progress::point_ended(std::size_t index) {
   failed_ += !outcome.is_ok();
   if (!is_terminal_ || !outcome.is_ok()) {
     draw("");
-    const std::string why =
-        outcome.is_ok() ? "" : fmt::format(" ({}); see {}", outcome.detail, point.errors().string());
+    std::string why = outcome.is_ok() ? "" : fmt::format(" ({})", outcome.detail);
+    if (!outcome.is_ok() && exists(point.errors())) why += fmt::format("; see {}", point.errors().string());
     fmt::print(stderr, "[{}/{}] {}: {}{}\n", ended_, grid_.size(), grid_.describe(index), outcome.state, why);
   }
   tick();

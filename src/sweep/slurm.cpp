@@ -66,6 +66,14 @@ exec {} {} "../$point" {}
                      name, batch.threads, shell_line({batch.warpsim}), point_command, batch.time_limit);
 }
 
+/// Slurm expands % anywhere in the path, and has no way to spell a backslash.
+std::string log_pattern(const std::string& folder) {
+  if (folder.find('\\') != std::string::npos) return "/dev/null";
+  std::string pattern;
+  for (const char letter : folder) pattern.append(letter == '%' ? 2 : 1, letter);
+  return pattern + "/%A_%a.log";
+}
+
 /// Returns the job's number. Of two options, sbatch takes the later, so the user's follow those that they may
 /// change.
 std::string submit_array(const Batch& batch, std::span<const std::string> points, const Words& options) {
@@ -75,11 +83,8 @@ std::string submit_array(const Batch& batch, std::span<const std::string> points
   replace_file(folder / (name + ".txt"), list);
   replace_file(folder / (name + ".sh"), array_script(batch, name));
 
-  // Slurm expands % in the log's path, the working directory's part included.
-  std::string log;
-  for (const char letter : folder.string()) log += letter == '%' ? std::string("%%") : std::string(1, letter);
   Words command{"sbatch", "--export=ALL", "--ntasks=1", fmt::format("--cpus-per-task={}", batch.threads),
-                fmt::format("--output={}/%A_%a.log", log)};
+                "--output=" + log_pattern(folder)};
   // The supervisor should reach its limit first, and record that.
   if (batch.time_limit > 0)
     command.push_back(fmt::format("--time={:.0f}", std::ceil(batch.time_limit / 60) + 1));
@@ -118,8 +123,9 @@ void submit_to_slurm(const Batch& batch, const Words& sbatch_options) {
         batch, std::span(points).subspan(first, std::min(largest, points.size() - first)), options));
   }
   fmt::print(stderr,
-             "warpsim: submitted to Slurm. The jobs go on if this command ends; to cancel: scancel {}\n",
-             fmt::join(jobs, " "));
+             "warpsim: submitted to Slurm, whose logs go to {}\n"
+             "warpsim: the jobs go on if this command ends; to cancel them: scancel {}\n",
+             (batch.folder / "slurm").string(), fmt::join(jobs, " "));
 }
 
 void wait_for_slurm(const Batch& batch) {

@@ -20,8 +20,8 @@ EXPLORE = """<script>
   const views = [], all = (selector) => [...document.querySelectorAll(selector)];
   const look = async () => {
     await null;
-    views.push({text: document.body.innerText, culprit: document.querySelector(".culprit .code")?.innerText,
-                charts: all("canvas").map((canvas) => Chart.getChart(canvas).data.datasets.map((set) => set.data))});
+    const charts = all("canvas").map((canvas) => Chart.getChart(canvas).data.datasets.map((set) => set.data));
+    views.push({text: document.body.innerText, culprit: all(".culprit .code")[0]?.innerText, charts});
   };
   await look();
   for (let i = 0; i < all("tr[tabindex]").length; ++i) await look(all("tr[tabindex]")[i].click());
@@ -39,9 +39,11 @@ class Browser(Case):
         """What the page shows at first, and after each choice."""
         self.warpsim("report", source, "--out", "page.html")
         page = self.read("page.html")
-        self.write("page.html", page.replace("<body>", "<body>" + LISTEN).replace("</body>", EXPLORE + "</body>"))
-        command = ["chromium", "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
-                   f"--user-data-dir={self.folder}/browser", *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        page = page.replace("<body>", "<body>" + LISTEN).replace("</body>", EXPLORE + "</body>")
+        self.write("page.html", page)
+        command = ["chromium", "--headless", "--disable-gpu", "--no-first-run",
+                   "--disable-background-networking", f"--user-data-dir={self.folder}/browser",
+                   *(["--no-sandbox"] if os.geteuid() == 0 else []),
                    "--dump-dom", f"file://{self.folder}/page.html"]
         dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
         found = re.search(r"<body>(\{.*\})\s*</body>", dom, re.DOTALL)
@@ -57,8 +59,8 @@ class Browser(Case):
         self.warpsim("run", "--gpu", "small", "--stats", "s", "--", CLRUN, "kernels.cl")
         views = self.views("s")
         culprits = "\n".join(view["culprit"] for view in views)
-        self.assertRegex(culprits, r"tile\[x \* 32 \+ i\];\s+▲ Bank conflicts: .* 32 passes where 1 would")
-        self.assertRegex(culprits, re.escape(AWKWARD) + r"\s+▲ Uncoalesced accesses: .* 32 sectors where 4 would")
+        self.assertRegex(culprits, r"tile\[x \* 32 \+ i\];\s+▲ Bank conflicts: .* 32 passes .* where 1 ")
+        self.assertRegex(culprits, re.escape(AWKWARD) + r"\s+▲ Uncoalesced .* 32 sectors .* where 4 ")
         self.assertIn("at = a[at]", culprits)
         for heading in "Kernels by time", "Stalls", "Occupancy", "Memory traffic", "Roofline", "Activity":
             self.assertIn(heading, views[0]["text"])
@@ -77,7 +79,8 @@ class Browser(Case):
                                    if (row["core.count"], row["l1.ways"]) == (cores, ways))
                 for cores in "14" for ways in "28"}
         first = self.views("out")[0]
-        for words in "4 of 8 points did not succeed", "<img src=x>", f"{time['1', '2'] / time['4', '8']:.2f}×":
+        speed_up = time["1", "2"] / time["4", "8"]
+        for words in "4 of 8 points did not succeed", "<img src=x>", f"{speed_up:.2f}×":
             self.assertIn(words, first["text"])
         mean, two_ways, eight_ways = first["charts"][0]
         self.assertAlmostEqual(eight_ways[1], time["1", "8"] / time["4", "8"])

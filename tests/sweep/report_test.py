@@ -29,7 +29,7 @@ class Report(Case):
     def test_launches_of_a_kernel_add_up(self) -> None:
         self.write("kernels.cl", KERNELS + "//! launch scatter 256 256 a b\n")
         self.simulate("s")
-        launches = [each for each in map(json.loads, self.read("s").splitlines()) if each["kernel"] == "scatter"]
+        launches = [json.loads(line) for line in self.read("s").splitlines() if '"kernel":"scatter"' in line]
         [kernel] = [each for each in self.page_data("s")["run"]["kernels"] if each["label"] == "scatter"]
         total = kernel["total"]
         self.assertEqual((kernel["launches"], total["global_size"]), (2, [65536]))
@@ -63,7 +63,8 @@ class Report(Case):
         a, b = (json.loads(self.read(name).splitlines()[0]) for name in "ab")
         text = self.warpsim("compare", "a", "b")
         self.assertRegex(text, r"core\.count +4 +1\n")
-        self.assertRegex(text, rf"conflicts +1 +{a['cycles']} +{b['cycles']} .* {a['time_ns'] / b['time_ns']:.3f}x")
+        speed_up = a["time_ns"] / b["time_ns"]
+        self.assertRegex(text, rf"conflicts +1 +{a['cycles']} +{b['cycles']} .* {speed_up:.3f}x")
         self.assertRegex(self.warpsim("compare", "a", "untimed"), rf"conflicts +1 +{a['cycles']} +- .* -\n")
 
     def test_mistakes(self) -> None:

@@ -52,7 +52,8 @@ def cluster() -> Iterator[None]:
         log = stack.enter_context(open(folder / "log", "w"))
 
         def daemon(name: str, *words: str) -> None:
-            process = stack.enter_context(subprocess.Popen([f"/usr/sbin/{name}", *words], stdout=log, stderr=log))
+            process = subprocess.Popen([f"/usr/sbin/{name}", *words], stdout=log, stderr=log)
+            stack.callback(process.wait)
             stack.callback(process.terminate)
 
         folder.chmod(0o755)  # munged insists that anyone can reach its socket.
@@ -79,8 +80,8 @@ class Slurm(Case):
         wait_until(lambda: not slurm("squeue", "--noheader"))
 
     def test_same_figures_as_here_after_a_kill(self) -> None:
-        words = ["--gpu", "small", "--vary", "core.count=1,2,4,8", "--vary", "core.scheduler=gto,lrr,oldest", "--",
-                 "sh", "-c", f'echo "$SLURM_ARRAY_JOB_ID" >>jobs; {CLRUN} kernels.cl', AWKWARD]
+        words = ["--gpu", "small", "--vary", "core.count=1,2,4,8", "--vary", "core.scheduler=gto,lrr,oldest",
+                 "--", "sh", "-c", f'echo "$SLURM_ARRAY_JOB_ID" >>jobs; {CLRUN} kernels.cl', AWKWARD]
         out = AWKWARD.replace("/", "")
         process = self.start("sweep", "--slurm", "--out", out, *words)
         wait_until(lambda: len(self.read("jobs").split()) >= 3 or process.poll() is not None)
@@ -94,26 +95,28 @@ class Slurm(Case):
         self.assertEqual(list(self.folder.rglob("pwned")), [])
 
     def test_options_reach_slurm_and_nothing_is_queued_twice(self) -> None:
-        words = ["sweep", "--slurm", "--no-wait", "--partition", "closed", "--account", "lab", "--mem", "100M",
-                 "--threads", "2", "--time-limit", "9min", "--sbatch", "comment=a b", "--jobs", "1",
-                 "--vary", "core.count=1,2", "--out", "out", "--", "true"]
+        words = ["sweep", "--slurm", "--no-wait", "--partition", "closed", "--account", "lab",
+                 "--mem", "100M", "--threads", "2", "--time-limit", "9min", "--sbatch", "comment=a b",
+                 "--jobs", "1", "--vary", "core.count=1,2", "--out", "out", "--", "true"]
         self.warpsim(*words)
         self.assertIn("2 of them are in Slurm's queue already", self.warpsim(*words))
         self.assertEqual(slurm("squeue", "--noheader", "--format=%P %a %m %c %l %k %K"),
                          "closed lab 100M 2 10:00 a b 0-1%1\n")
 
     def test_cancelled_and_failed_points_are_resumed(self) -> None:
-        words = ["sweep", "--slurm", "--vary", "core.count=1,2,3", "--out", "out", "--time-limit", "60", "--", "sh",
-                 "-c", "[ -e fixed ] || case $SLURM_ARRAY_TASK_ID in 0) exit 3;; 1) scancel $SLURM_JOB_ID; sleep 9;; esac"]
+        words = ["sweep", "--slurm", "--vary", "core.count=1,2,3", "--out", "%j", "--time-limit", "60",
+                 "--", "sh", "-c", "[ -e fixed ] || case $SLURM_ARRAY_TASK_ID in 0) exit 3;; "
+                 "1) scancel ${SLURM_ARRAY_JOB_ID}_1; sleep 50;; esac"]
         self.warpsim(*words, status=1)
-        states = [row["status"] for row in self.rows("out")]
+        states = [row["status"] for row in self.rows("%j")]
+        self.assertEqual(len(list(self.folder.glob("%j/slurm/*.log"))), 3)
         self.assertEqual((states[0], states[1] == "ok", states[2]), ("failed", False, "ok"))
         self.write("fixed", "")
         self.assertIn("2 of 3 points to run", self.warpsim(*words))
 
     def test_refusal_is_passed_on(self) -> None:
-        self.assertIn("invalid partition", self.warpsim("sweep", "--slurm", "--partition", "absent", "--out", "out",
-                                                        "--", "true", status=2))
+        words = ["sweep", "--slurm", "--partition", "absent", "--out", "out", "--", "true"]
+        self.assertIn("invalid partition", self.warpsim(*words, status=2))
 
 
 if __name__ == "__main__":

@@ -48,15 +48,15 @@ class Sweep(Case):
         self.assertEqual(len(self.rows("out")), 1)
 
     def test_kill_ends_the_application_and_the_same_command_resumes(self) -> None:
-        script = COUNT + f"{CLRUN} kernels.cl; if [ $cores = 2 -a -e hang ]; then sleep 99 & echo $! >pid; wait; fi"
+        script = COUNT + f"{CLRUN} kernels.cl; if [ -e hang$cores ]; then sleep 99 & echo $! >pid; wait; fi"
         words = ["--gpu", "small", "--vary", "core.count=1,2,3", "--jobs", "1", "--", "sh", "-c", script]
-        self.write("hang", "")
+        self.write("hang2", "")
         process = self.start("sweep", "--out", "out", *words)
         wait_until(lambda: self.read("pid"))
         self.assertIn("another sweep is running", self.warpsim("sweep", "--out", "out", *words, status=2))
         self.kill(process)
         wait_until(lambda: not Path(f"/proc/{self.read('pid').strip()}/cwd").exists())
-        (self.folder / "hang").unlink()
+        (self.folder / "hang2").unlink()
         self.assertEqual(self.runs(), [1, 2])
         self.warpsim("sweep", "--out", "out", *words)
         self.assertEqual(self.runs(), [2, 3])
@@ -64,8 +64,8 @@ class Sweep(Case):
         self.assertEqual(self.read("out/results.csv"), self.read("whole/results.csv"))
 
     def test_failures_are_recorded_and_the_rest_go_on(self) -> None:
-        words = ["sweep", "--vary", "core.count=1,2,3,4", "--out", "out", "--time-limit", "2s", "--", "sh", "-c",
-                 COUNT + "case $cores in 1) exit 3;; 2) sleep 99;; 3) kill -SEGV $$;; esac"]
+        words = ["sweep", "--vary", "core.count=1,2,3,4", "--out", "out", "--time-limit", "2s", "--",
+                 "sh", "-c", COUNT + "case $cores in 1) exit 3;; 2) sleep 99;; 3) kill -SEGV $$;; esac"]
         self.warpsim(*words, status=1)
         self.assertEqual([(row["status"], row["status_detail"][:13]) for row in self.rows("out")],
                          [("failed", "exit status 3"), ("timeout", "the time limi"),
@@ -131,7 +131,8 @@ class Sweep(Case):
             ("s.toml", "[app.a]\ndirectory = .", "app.a has no command"),
         ]:
             self.write("s.toml", study)
-            self.assertIn(message, self.warpsim("sweep", "--out", "out", *options.split(), "--", "true", status=2))
+            words = ["sweep", "--out", "out", *options.split(), "--", "true"]
+            self.assertIn(message, self.warpsim(*words, status=2))
             self.assertFalse((self.folder / "out").exists())
         self.write("out/results.csv", "mine")
         self.assertIn("would overwrite", self.warpsim("sweep", "--out", "out", "true", status=2))

@@ -90,7 +90,7 @@ function activityCard(kernel, gpu) {
     ["L2", palette[0], activity.l2_sectors, peak.l2 / peak.hertz / sectorBytes],
     ["DRAM", palette[1], activity.dram_bytes, peak.dram / peak.hertz],
   ].map(([label, colour, counts, perCycle]) => series(label, colour, rates(counts, perCycle), {stepped: true}));
-  return card("Activity over time", `Each as a share of its peak${kernel.launches > 1 ? ", in the longest launch" : ""}.`,
+  return card("Activity over time", `Shares of the peak${kernel.launches > 1 ? ", in the longest launch" : ""}. Traffic is counted when it is asked for, so a burst can pass 100%.`,
     chart("Activity over time", {
       type: "scatter", data: {datasets},
       options: {

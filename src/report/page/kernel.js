@@ -5,13 +5,13 @@ function tiles(kernel) {
   const tile = (value, label) => make("div.card", make("b", value), make("span.soft", label));
   return make("div.tiles",
     total.cycles !== null && [
-      tile(duration(total.time_ns), "with launch overhead"),
+      tile(duration(total.time_ns), "time, with overhead"),
       tile(whole(total.cycles), "cycles"),
-      tile(brief(total.ipc), "warp instructions a cycle"),
+      tile(brief(total.ipc), "IPC of the GPU"),
     ],
     tile(brief(total.warp_instructions), "warp instructions"),
     tile(brief(ratio(total.thread_instructions, total.warp_instructions)), "of 32 lanes active"),
-    tile(total.local_size.join(" × "), `groups, over ${total.global_size.join(" × ")}`));
+    tile(total.global_size.join(" × "), `in groups of ${total.local_size.join(" × ")}`));
 }
 
 function stallsCard(total) {

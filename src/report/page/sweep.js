@@ -60,7 +60,8 @@ function speedUpCard(measure, axis) {
     return labels.map((_, place) => measure.meanSpeedUp(byPlace.get(place) ?? [], (point) => placed(point.at, axis, 0)));
   };
   // A line for each application, or else for each setting of the other axes while those are few.
-  const others = (point) => data.axes.map((other, i) => (i > 0 && i !== axis ? other.labels[point.at[i]] : null)).filter(Boolean).join(", ");
+  const otherAxes = [...data.axes.keys()].filter((i) => i > 0 && i !== axis);
+  const others = (point) => otherAxes.map((i) => data.axes[i].labels[point.at[i]]).join(", ");
   const manyApps = measure.baselines.size > 1;
   const groups = [...groupBy(measure.timed, manyApps ? (point) => data.axes[0].labels[point.at[0]] : others)];
   const lines = groups.length > 1 && groups.length <= 2 * palette.length ? groups : [];
@@ -69,12 +70,15 @@ function speedUpCard(measure, axis) {
     ...lines.map(([label, points], i) => series(label, palette[i % palette.length], curve(points),
       {borderWidth: 1.5, pointRadius: 2.5, borderDash: i < palette.length ? [] : [5, 4]})),
   ];
-  return card(`Speed-up against ${name}`, `Over ${labels[0]}, with all else equal.`, chart(`Speed-up against ${name}`, {
+  return card(`Speed-up against ${name}`, `Over ${name} = ${labels[0]}, with all else equal.`, chart(`Speed-up against ${name}`, {
     type: "line", data: {labels, datasets},
     options: {
       interaction: {mode: "index", intersect: false},
       scales: {x: {offset: true}, y: {suggestedMin: 0.95, suggestedMax: 1.05, ticks: {callback: times}}},
-      plugins: {tooltip: {callbacks: {label: (item) => `${item.dataset.label}: ${times(item.parsed.y ?? NaN)}`}}},
+      plugins: {
+        legend: {display: lines.length > 0, title: {display: !manyApps, text: otherAxes.map((i) => data.axes[i].name).join(", ")}},
+        tooltip: {callbacks: {label: (item) => `${item.dataset.label}: ${times(item.parsed.y ?? NaN)}`}},
+      },
     },
   }));
 }
@@ -102,7 +106,7 @@ function heatCard(measure, axes, choose) {
       chosen[side] = axes[index];
       draw();
     });
-    show(panel, make("div.controls", control("Rows", 0), control("Columns", 1)), heatTable(measure, ...chosen, choose));
+    show(panel, make("div.controls", control("↓", 0), control("→", 1)), heatTable(measure, ...chosen, choose));
   };
   draw();
   return card("Heat map", `Speed-up over the first point${axes.length > 2 ? ", as a geometric mean over the other axes" : ""}.`, panel);
