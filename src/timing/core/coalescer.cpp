@@ -1,5 +1,7 @@
 #include "timing/core/coalescer.hpp"
 
+#include <utility>
+
 namespace warpsim::timing {
 namespace {
 
@@ -20,6 +22,16 @@ Words words_at(const Access& access, unsigned lane) {
 /// The most lines that have the same word. It counts for all 32 banks at once, with a mask for each binary
 /// digit.
 unsigned deepest_bank(std::span<const LineAccess> lines) {
+  // The commonest cases are that no two lines share a bank, and that all do.
+  Words any = 0, shared = 0, all = ~Words{0};
+  for (const LineAccess& line : lines) {
+    shared |= any & line.words;
+    any |= line.words;
+    all &= line.words;
+  }
+  if (shared == 0) return 1;
+  if (all != 0) return lines.size();
+
   std::array<Words, 8> digits{};
   for (const LineAccess& line : lines) {
     Words carry = line.words;
@@ -91,6 +103,17 @@ void Coalescer::add_lanes(const Access& access) {
     });
     lines_[count_++] = {line, joined};
   }
+  // Lines that only rise are all new.
+  Line highest = 0;
+  for (const LineAccess& line : std::span(lines_).first(count_)) highest = std::max(highest, line.line);
+  const unsigned joined = count_;
+  for (; left != 0 && lines[exec::first_lane(left)] > highest; left &= left - 1) {
+    highest = lines[exec::first_lane(left)];
+    lines_[count_++] = {highest, words[exec::first_lane(left)]};
+  }
+  if (left == 0) return;
+  for (const unsigned listed = std::exchange(count_, joined); count_ < listed;)
+    add(lines_[count_].line, lines_[count_].words);
   exec::each_lane(left, [&](unsigned lane) { add(lines[lane], words[lane]); });
 }
 
@@ -140,7 +163,7 @@ unsigned Coalescer::passes(const Access& access, unsigned fewest) const {
       if (place == 0) part[(place = ++count) - 1] = {line, 0};
       part[place - 1].words |= words_at(access, lane);
     });
-    total += std::max(1U, deepest_bank({part.data(), count}));
+    total += deepest_bank({part.data(), count});
   }
   return total;
 }

@@ -7,6 +7,9 @@ L2Column::L2Column(const config::Config& config, const Layout& layout) : config_
     return Ticks::of(count * config.core.clock_mhz / config_.clock_mhz);
   };
   clock_ = clocks(1);
+  for (unsigned sectors = 0; sectors < read_times_.size(); ++sectors) {
+    read_times_[sectors] = clock_ * divide_up(sectors, config_.read_sectors);
+  }
   write_ = clocks(config_.write_clocks);
   min_write_ = clocks(config_.min_write_clocks);
   atomic_ = clocks(config_.atomic_clocks);

@@ -73,9 +73,7 @@ class L2Column {
   void take_dram_reply(const Packet& reply);
 
   void occupy(Visit& visit, unsigned partition, Ticks intake, Ticks data = {});
-  Ticks time_to_read(Words words) const {
-    return clock_ * divide_up(count_sectors(words), config_.read_sectors);
-  }
+  Ticks time_to_read(Words words) const { return read_times_[count_sectors(words)]; }
   void insert(const Visit& visit, unsigned partition, Words words, bool dirty);
   void ask_dram(Packet request, unsigned partition);
   void reply(Packet packet, Cycle further);
@@ -84,6 +82,7 @@ class L2Column {
   const config::Config::L2& config_;
   const Layout& layout_;
   Ticks clock_, write_, min_write_, atomic_, atomic_line_, atomic_return_;
+  std::array<Ticks, 5> read_times_;  ///< By the number of sectors.
   std::vector<Slice> slices_;
   Mailbox<Packet> requests_, dram_replies_;
   std::array<RecentRead, 64> recent_reads_{};

@@ -21,7 +21,7 @@ class Layout {
         row_shift_(shift_for(config.dram.row_size)) {}
 
   /// A column is one slice of each partition. Together they hold every copy of their lines.
-  unsigned columns() const { return columns_; }
+  unsigned columns() const { return columns_.value(); }
   unsigned partition_of_core(unsigned core) const { return core % partitions_; }
 
   unsigned cluster_of_core(unsigned core) const { return core % clusters_; }
@@ -37,12 +37,12 @@ class Layout {
 
  private:
   static unsigned shift_for(std::uint64_t bytes) { return std::countr_zero(bytes / kLineBytes); }
-  std::uint32_t number_among(Line line, unsigned count) const {
+  std::uint32_t number_among(Line line, Divisor count) const {
     return (line >> block_shift_) / count << block_shift_ | (line & ((1U << block_shift_) - 1));
   }
 
   std::unique_ptr<const Mapping> mapping_;
-  unsigned partitions_, clusters_, columns_, channels_, banks_;
+  Divisor partitions_, clusters_, columns_, channels_, banks_;
   unsigned block_shift_, home_shift_, row_shift_;
 };
 

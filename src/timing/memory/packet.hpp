@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "support/divisor.hpp"
 #include "support/units.hpp"
 #include "timing/time.hpp"
 
@@ -39,9 +40,9 @@ constexpr std::uint32_t scatter(std::uint32_t number, std::uint32_t count) {
 }
 
 /// Like `number % count`, but each run of `count` numbers is rotated by a hash, so no stride has a favourite.
-constexpr std::uint32_t hashed_remainder(std::uint32_t number, std::uint32_t count) {
-  const std::uint32_t sum = number % count + scatter(number / count, count);
-  return sum < count ? sum : sum - count;
+constexpr std::uint32_t hashed_remainder(std::uint32_t number, Divisor count) {
+  const std::uint32_t sum = number % count + scatter(number / count, count.value());
+  return std::min(sum, sum - count.value());
 }
 
 /// Tells apart the launches that are running.

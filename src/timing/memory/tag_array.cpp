@@ -5,9 +5,9 @@ namespace warpsim::timing {
 void TagArray::reset(std::uint64_t bytes) {
   const std::uint64_t lines = std::max<std::uint64_t>(bytes / kLineBytes, 1);
   way_count_ = std::min<std::uint64_t>(max_ways_, lines);
-  set_count_ = lines / way_count_;
-  ways_.assign(set_count_, Ways{});
-  sets_.assign(set_count_, Set{});
+  set_count_ = Divisor(lines / way_count_);
+  ways_.assign(set_count_.value(), Ways{});
+  sets_.assign(set_count_.value(), Set{});
 }
 
 TagArray::WriteBack TagArray::insert(Key key, Words words, bool dirty) {
@@ -15,7 +15,8 @@ TagArray::WriteBack TagArray::insert(Key key, Words words, bool dirty) {
   Set& set = sets_[key.set];
   WriteBack write_back;
   unsigned way = search(ways.lines, key.line);
-  if (way < way_count_ && ways.valid[way] != 0) { replacement_->used(set.history, way, way_count_);
+  if (way < way_count_ && ways.valid[way] != 0) {
+    replacement_->used(set.history, way, way_count_);
   } else {
     if (way >= way_count_) way = search(ways.valid, 0);
     if (way >= way_count_) way = replacement_->victim(set.history, way_count_);

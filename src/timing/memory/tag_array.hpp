@@ -71,7 +71,7 @@ class TagArray {
   }
 
   unsigned max_ways_, way_count_ = 0;
-  std::uint32_t set_count_ = 0;
+  Divisor set_count_;
   std::vector<Ways> ways_;
   std::vector<Set> sets_;
   std::unique_ptr<const Replacement> replacement_;

@@ -10,7 +10,7 @@ class Mapping {
   virtual ~Mapping() = default;
   /// Returns which of `count` places holds a block. Each run of `count` blocks from a multiple of `count`
   /// must use every place once, because a place numbers its blocks by `block / count`.
-  virtual unsigned choose(std::uint32_t block, unsigned count) const = 0;
+  virtual unsigned choose(std::uint32_t block, Divisor count) const = 0;
 };
 
 }  // namespace warpsim::timing

@@ -7,7 +7,7 @@ namespace warpsim::timing {
 
 class HashedMapping : public Mapping {
  public:
-  unsigned choose(std::uint32_t block, unsigned count) const override {
+  unsigned choose(std::uint32_t block, Divisor count) const override {
     return hashed_remainder(block, count);
   }
 };

@@ -7,7 +7,7 @@ namespace warpsim::timing {
 
 class LinearMapping : public Mapping {
  public:
-  unsigned choose(std::uint32_t block, unsigned count) const override { return block % count; }
+  unsigned choose(std::uint32_t block, Divisor count) const override { return block % count; }
 };
 
 }  // namespace warpsim::timing

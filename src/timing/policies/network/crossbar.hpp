@@ -14,7 +14,8 @@ class Crossbar : public Network {
   explicit Crossbar(const config::Config& config)
       : request_flit_(Ticks::of(1 / config.crossbar.cluster_request_flits)),
         reply_flit_(Ticks::of(1 / config.crossbar.cluster_reply_flits)),
-        clusters_(std::min(config.crossbar.clusters, config.core.count)) {}
+        cluster_count_(std::min(config.crossbar.clusters, config.core.count)),
+        clusters_(cluster_count_.value()) {}
 
   void carry_requests(std::span<Packet> requests) override {
     for (Packet& packet : requests) {
@@ -33,11 +34,10 @@ class Crossbar : public Network {
     Link requests, replies;
   };
 
-  Cluster& cluster_of(const Packet& packet) {
-    return clusters_[packet.core % static_cast<unsigned>(clusters_.size())];
-  }
+  Cluster& cluster_of(const Packet& packet) { return clusters_[packet.core % cluster_count_]; }
 
   Ticks request_flit_, reply_flit_;
+  Divisor cluster_count_;
   std::vector<Cluster> clusters_;
 };
 
