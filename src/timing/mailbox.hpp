@@ -1,8 +1,9 @@
 // Carries timed messages between the parts of the model, which run one after another within a window.
 #pragma once
 
+#include <bit>
+#include <cstring>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "support/prefetch.hpp"
@@ -32,25 +33,7 @@ class Mailbox {
       read_ = 0;
     }
     prefetch(posted_.data(), posted_.size());
-    prefetch(due_.data() + due_.size(), std::min(posted_.size(), due_.capacity() - due_.size()));
-    // A counting sort. No window is long.
-    const Cycle first = earliest_;
-    const bool few = posted_.size() <= kFew;
-    const std::size_t old = due_.size();
-    if (!few) make_places(first, end);
-    std::size_t kept = 0;
-    earliest_ = kNever;
-    for (const Message& message : posted_) {
-      if (message.time >= end) {
-        earliest_ = std::min(earliest_, message.time);
-        posted_[kept++] = message;
-      } else if (few) {
-        insert_in_order(message, old);
-      } else {
-        due_[places_[message.time - first]++] = message;
-      }
-    }
-    posted_.resize(kept);
+    sort_into_due(end);
   }
 
   bool has_due() const { return read_ < due_.size(); }
@@ -60,30 +43,48 @@ class Mailbox {
   std::span<Message> due() { return std::span(due_).subspan(read_); }
 
  private:
-  static constexpr std::size_t kFew = 16;
-
-  void insert_in_order(const Message& message, std::size_t first) {
-    std::size_t place = due_.size();
-    due_.push_back(message);
-    for (; place > first && due_[place - 1].time > message.time; --place) due_[place] = due_[place - 1];
-    due_[place] = message;
-  }
-
-  /// Finds where in `due_` the messages of each cycle begin.
-  void make_places(Cycle first, Cycle end) {
-    places_.assign(end - first + 1, 0);
-    for (const Message& message : posted_) ++places_[std::min(message.time, end) - first];
-    places_.pop_back();
+  /// A counting sort into about as many buckets as there are messages, each of which is kept in order.
+  void sort_into_due(Cycle end) {
+    const Cycle first = earliest_;
+    const unsigned shift =
+        std::bit_width(end - first) - std::min(std::bit_width(end - first), std::bit_width(posted_.size()));
+    buckets_.resize(((end - 1 - first) >> shift) + 1);
+    std::memset(buckets_.data(), 0, buckets_.size() * sizeof(Bucket));
+    for (const Message& message : posted_) {
+      if (message.time < end) ++buckets_[(message.time - first) >> shift].end;
+    }
     std::uint32_t place = due_.size();
-    for (std::uint32_t& count : places_) {
-      const std::uint32_t size = std::exchange(count, place);
+    for (Bucket& bucket : buckets_) {
+      const std::uint32_t size = bucket.end;
+      bucket = {place, place};
       place += size;
     }
     due_.resize(place);
+
+    Message* const due = due_.data();
+    Message* kept = posted_.data();
+    Cycle earliest = kNever;
+    for (const Message& message : posted_) {
+      if (message.time >= end) {
+        earliest = std::min(earliest, message.time);
+        *kept++ = message;
+        continue;
+      }
+      Bucket& bucket = buckets_[(message.time - first) >> shift];
+      Message* hole = due + bucket.end++;
+      for (; hole != due + bucket.begin && hole[-1].time > message.time; --hole) *hole = hole[-1];
+      *hole = message;
+    }
+    earliest_ = earliest;
+    posted_.resize(kept - posted_.data());
   }
 
+  struct Bucket {
+    std::uint32_t begin, end;
+  };
+
   std::vector<Message> posted_, due_;
-  std::vector<std::uint32_t> places_;
+  std::vector<Bucket> buckets_;
   std::size_t read_ = 0;
   Cycle earliest_ = kNever;
 };

@@ -27,13 +27,19 @@ class AlarmWheel {
   /// Returns the warps whose alarms are due by now.
   WarpSet advance(Cycle now) {
     const Cycle passed = now - now_;
+    if (passed == 0) return 0;
+    if (passed == 1) {
+      now_ = now;
+      occupied_ &= ~(std::uint64_t{1} << now % kSlots);
+      return without_distant(std::exchange(slots_[now % kSlots], 0));
+    }
     const std::uint64_t span = passed >= kSlots ? ~std::uint64_t{0} : (std::uint64_t{1} << passed) - 1;
     std::uint64_t due = occupied_ & std::rotl(span, (now_ + 1) % kSlots);
     occupied_ &= ~due;
     now_ = now;
     WarpSet woken = 0;
     for (; due != 0; due &= due - 1) woken |= std::exchange(slots_[std::countr_zero(due)], 0);
-    return (woken & distant_) == 0 ? woken : without_distant(woken);
+    return without_distant(woken);
   }
 
   /// No alarm is due before this.
@@ -49,7 +55,9 @@ class AlarmWheel {
  private:
   static constexpr unsigned kSlots = 64;
 
-  WarpSet without_distant(WarpSet woken) {
+  WarpSet without_distant(WarpSet woken) { return (woken & distant_) == 0 ? woken : move_distant_on(woken); }
+
+  [[gnu::noinline]] WarpSet move_distant_on(WarpSet woken) {
     for (WarpSet early = woken & distant_; early != 0; early &= early - 1) {
       const unsigned warp = oldest(early);
       distant_ &= ~warp_set_of(warp);

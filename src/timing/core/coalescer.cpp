@@ -52,6 +52,12 @@ unsigned deepest_bank(std::span<const LineAccess> lines) {
 /// lanes.
 bool lanes_pair_up(const Access& access) {
   if (access.pattern == exec::Pattern::uniform) return true;
+  if (access.lanes == exec::kAllLanes) {
+    std::uint32_t differences = 0;
+    for (unsigned lane = 0; lane < kWarpSize; lane += 2)
+      differences |= access.low[lane] ^ access.low[lane + 1];
+    if (differences == 0) return true;
+  }
   for (unsigned first = 0; first < kWarpSize; first += 4) {
     const auto differs = [&](unsigned a, unsigned b) {
       return exec::has_lane(access.lanes, first + a) && exec::has_lane(access.lanes, first + b) &&
@@ -188,9 +194,11 @@ bool is_free_of_conflicts(const Access& access) {
   if (access.pattern != exec::Pattern::scattered) return true;
   const std::uint32_t first = access.low[exec::first_lane(access.lanes)] & ~3U;
   std::uint32_t beyond = 0;
-  exec::all_lanes([&](unsigned lane) {
-    beyond |= (access.low[lane] - first) & -static_cast<std::uint32_t>(exec::has_lane(access.lanes, lane));
-  });
+  if (access.lanes == exec::kAllLanes) {
+    exec::all_lanes([&](unsigned lane) { beyond |= access.low[lane] - first; });
+  } else {
+    exec::each_lane(access.lanes, [&](unsigned lane) { beyond |= access.low[lane] - first; });
+  }
   return beyond < 4 * kBanks;
 }
 

@@ -31,8 +31,12 @@ Core::Core(const config::Config& config, const Layout& layout, const exec::Handl
   context_.core = number;
 }
 
+Cycle Core::next_arrival() const {
+  return std::min(memory_.l1().next_reply(), arrivals_.empty() ? kNever : arrivals_.front().time);
+}
+
 Cycle Core::next_event() const {
-  Cycle next = std::min(memory_.l1().next_reply(), arrivals_.empty() ? kNever : arrivals_.front().time);
+  Cycle next = next_arrival();
   for (const Subcore& subcore : subcores_) next = std::min(next, subcore.next_try());
   return next;
 }
@@ -42,15 +46,21 @@ void Core::run(Cycle end) {
   window_end_ = end;
   issued = 0;
   warm_up(end);
-  for (Cycle now = next_event(); now < end; now = next_event()) {
-    if (memory_.l1().next_reply() == now) take_replies(now);
-    for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front()) {
-      start_group(arrivals_.front(), now);
+  const std::span<Subcore> subcores = subcores_;
+  Cycle arrival = next_arrival();
+  for (Cycle now = next_event(); now < end;) {
+    if (arrival == now) {
+      take_replies(now);
+      for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front())
+        start_group(arrivals_.front(), now);
+      arrival = next_arrival();
     }
-    for (Subcore& subcore : subcores_) {
+    for (Subcore& subcore : subcores) {
       if (subcore.next_try() > now) continue;
-      if (Warp* warp = subcore.issue(now, memory_.l1().has_room())) issue(*warp, now);
+      if (Warp* warp = subcore.issue(now, memory_has_room_)) issue(subcore, *warp, now);
     }
+    now = arrival;
+    for (const Subcore& subcore : subcores) now = std::min(now, subcore.next_try());
   }
 }
 
@@ -71,7 +81,6 @@ void Core::warm_up(Cycle end) {
 }
 
 void Core::take_replies(Cycle now) {
-  const bool had_room = memory_.l1().has_room();
   while (memory_.l1().next_reply() == now) {
     memory_.take_reply([&](LoadStoreUnit::Owner owner, Cycle ready) {
       Warp& warp = *owner.warp;
@@ -84,11 +93,12 @@ void Core::take_replies(Cycle now) {
       }
     });
   }
-  if (had_room || !memory_.l1().has_room()) return;
+  if (memory_has_room_ || !memory_.l1().has_room()) return;
+  memory_has_room_ = true;
   for (Subcore& subcore : subcores_) subcore.retry(now);
 }
 
-void Core::issue(Warp& warp, Cycle now) {
+[[gnu::always_inline]] inline void Core::issue(Subcore& subcore, Warp& warp, Cycle now) {
   const Step& step = *warp.step;
   ++issued;
   const Cycle before = step.continues ? warp.chain : 0;
@@ -97,22 +107,35 @@ void Core::issue(Warp& warp, Cycle now) {
   set_results(warp, step, warp.chain);
   if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
   ++warp.step;
-  prepare(warp, now);
+  find_wait(warp, now);
+  subcore.await_next(warp);
+}
+
+[[gnu::always_inline]] inline void Core::find_wait(Warp& warp, Cycle now) {
+  const Step& step = *warp.step;
+
+  Wait wait = longest(warp.hold, warp.scoreboard[step.guard].delayed(step.guard_latency));
+  for (const Operand need : step.needs) wait = longest(wait, warp.scoreboard[need]);
+  warp.wait = wait;
+  if (step.needs_more || step.may_miss) [[unlikely]]
+    add_rare_waits(warp, now);
+}
+
+[[gnu::noinline]] void Core::add_rare_waits(Warp& warp, Cycle now) {
+  const Step& step = *warp.step;
+  const Steps& steps = launch_of(warp).steps;
+  if (step.may_miss) {
+    const Cycle fetched = instructions_.fetch(&step - steps.steps.data(), now);
+    warp.hold = longest(warp.hold, Wait(fetched, {Stall::instruction_fetch, step.blame.line}));
+    warp.wait = longest(warp.wait, warp.hold);
+  }
+  if (!step.needs_more) return;
+  for (const Operand need : steps.ops[step.pc].more_needs)
+    warp.wait = longest(warp.wait, warp.scoreboard[need]);
 }
 
 void Core::prepare(Warp& warp, Cycle now) {
-  const Step& step = *warp.step;
-  if (step.may_miss) [[unlikely]] {
-    const Cycle fetched = instructions_.fetch(&step - launch_of(warp).steps.steps.data(), now);
-    warp.hold = longest(warp.hold, Wait(fetched, {Stall::instruction_fetch, step.blame.line}));
-  }
-  Wait wait = longest(warp.hold, warp.scoreboard[step.guard].delayed(step.guard_latency));
-  for (const Operand need : step.needs) wait = longest(wait, warp.scoreboard[need]);
-  if (step.needs_more) [[unlikely]] {
-    for (const Operand need : launch_of(warp).steps.ops[step.pc].more_needs)
-      wait = longest(wait, warp.scoreboard[need]);
-  }
-  warp.wait = wait;
+  find_wait(warp, now);
   subcores_[warp.subcore].await(warp, now);
 }
 
@@ -131,17 +154,17 @@ void Core::end_stretch(Warp& warp, Cycle now) {
   const exec::Op& op = ops[step.pc];
   const bool steers = step.ending == Step::Ending::control;
   const exec::Mask lanes = steers ? 0 : context_.execute(op, active);
-  const std::uint32_t steps_done = &step - launch.steps.steps.data() + (context_.must_retry ? 0 : 1);
-  const std::uint32_t steps_counted =
-      warp.is_retrying ? &step - launch.steps.steps.data() : ops[first].issued_before;
-  warp.counters->findings.count(steps_done - steps_counted, active);
-  warp.is_retrying = std::exchange(context_.must_retry, false);
-  if (warp.is_retrying) [[unlikely]] {
+  const std::uint32_t last_step = &step - launch.steps.steps.data();
+  if (context_.must_retry) [[unlikely]] {
     // It reads what an atomic of this window changes, which is not known until the window's end.
-    warp.counters->stall(step.blame, 1);
+    context_.must_retry = false;
+    warp.counters->findings.count(op.issued_before - ops[first].issued_before, active);
+    warp.counters->stall(step.blame, last_step + 1 - op.issued_before);
     warp.hold = Wait(window_end_, step.blame);
+    warp.step = &launch.steps.steps[op.issued_before];
     return prepare(warp, now);
   }
+  warp.counters->findings.count(last_step + 1 - ops[first].issued_before, active);
   Visits& visits = warp.counters->stretches[launch.steps.ops[step.pc].stretch];
   ++visits.warps;
   visits.lanes += std::popcount(active);
@@ -182,6 +205,7 @@ void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
         kFirstStackLine + (place * config_.core.count + number_) * (launch.grid.program().stack_bytes / 4);
   }
   const LoadStoreUnit::Outcome outcome = memory_.issue(instruction, now);
+  memory_has_room_ = memory_.l1().has_room();
   subcores_[warp.subcore].queue_memory_until(outcome.started);
   warp.memory_passed = std::max(warp.memory_passed, outcome.passed);
   warp.group->open_loads += outcome.ready == kNever;

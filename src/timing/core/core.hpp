@@ -42,9 +42,14 @@ class Core {
   // core.cpp
   /// Starts loading what the window will use into the host's cache.
   void warm_up(Cycle end);
+  /// The next arrival of a reply or a work-group.
+  Cycle next_arrival() const;
   void take_replies(Cycle now);
-  void issue(Warp& warp, Cycle now);
+  void issue(Subcore& subcore, Warp& warp, Cycle now);
   /// Works out what the warp's next step waits for.
+  void find_wait(Warp& warp, Cycle now);
+  void add_rare_waits(Warp& warp, Cycle now);
+  /// Finds the wait, and tells the sub-core.
   void prepare(Warp& warp, Cycle now);
   /// Performs the stretch that ends at the warp's step, and moves the warp on.
   void end_stretch(Warp& warp, Cycle now);
@@ -56,6 +61,7 @@ class Core {
   const config::Config& config_;
   unsigned number_;
   Cycle window_end_ = 0;
+  bool memory_has_room_ = true;
   Cycle parameters_ready_ = 0;
   std::vector<Subcore> subcores_;
   unsigned next_subcore_ = 0;

@@ -20,17 +20,24 @@ class Subcore {
   /// Lets a warp issue its step once its `wait` is over. If that is still open, call this again when it
   /// isn't.
   void await(const Warp& warp, Cycle now) {
-    const Cycle until = warp.wait.until();
-    if (until >= kNever) return;
+    ready_ |= alarms_.advance(now);
+    next_issue_ = std::max(next_issue_, now);
+    await_next(warp);
+  }
+
+  /// Likewise, but only for the warp that has just issued.
+  void await_next(const Warp& warp) {
+    if (warp.wait.is_open()) return;
+ const Cycle until = std::max(warp.wait.until(), free_at(warp.step->route));
     const WarpSet set = warp_set_of(warp.number);
     wanting_[warp.step->route.number] |= set;
-    if (until <= std::max(now, next_issue_)) {
+    if (until <= next_issue_) {
       ready_ |= set;
+      next_try_ = next_issue_;
     } else {
-      ready_ |= alarms_.advance(now);
       alarms_.set(warp.number, until);
+      next_try_ = std::min(next_try_, until);
     }
-    next_try_ = std::min(next_try_, std::max({until, now, next_issue_}));
   }
 
   /// Nothing can issue before this, unless `await` or `retry` is called.
@@ -40,17 +47,18 @@ class Subcore {
   /// Issues the step of a warp that is ready and finds its pipe free, and returns that warp, or null.
   Warp* issue(Cycle now, bool memory_has_room) {
     ready_ |= alarms_.advance(now);
-    WarpSet candidates = memory_has_room ? ready_ : ready_ & ~wanting_[Route::only(Pipe::memory).number];
-    next_try_ = alarms_.next();
+    WarpSet candidates = memory_has_room ? ready_ : ready_ & ~wanting_[kMemory.number];
+    Cycle retry = kNever;
     while (candidates != 0) {
       Warp& warp = *warps_[has_one(candidates) ? oldest(candidates)
                                                : scheduler_->choose({candidates, resident_, last_})];
       const Route route = warp.step->route;
       const Pipe pipe = free_at_[route.first] <= now ? route.first : route.second;
       if (free_at_[pipe] <= now) return take_slot(warp, pipe, now);
-      next_try_ = std::min({next_try_, free_at_[route.first], free_at_[route.second]});
+      retry = std::min(retry, free_at(route));
       candidates &= ~wanting_[route.number];
     }
+    next_try_ = std::min(retry, alarms_.next());
     return nullptr;
   }
 
@@ -62,7 +70,9 @@ class Subcore {
   }
 
  private:
-  static bool has_one(WarpSet warps) { return (warps & (warps - 1)) == 0; }
+ static constexpr Route kMemory = Route::only(Pipe::memory);
+  Cycle free_at(Route route) const { return std::min(free_at_[route.first], free_at_[route.second]); }
+ static bool has_one(WarpSet warps) { return (warps & (warps - 1)) == 0; }
 
   Warp* take_slot(Warp& warp, Pipe pipe, Cycle now) {
     if (now > next_slot_) account_idle_slots(warp, now);
@@ -75,7 +85,9 @@ class Subcore {
     operands_read_ = std::max(operands_read_, now * kOperandTicks) +
                      (goes_on ? warp.step->latched_operand_time : warp.step->operand_time);
     next_issue_ = std::max(next_slot_, operands_read_ / kOperandTicks);
-    next_try_ = ready_ != 0 ? next_issue_ : std::max(next_issue_, alarms_.next());
+    // Warps often queue for memory, and trying them before their turn would be most of the tries.
+    const bool only_memory = (ready_ & ~wanting_[kMemory.number]) == 0;
+    next_try_ = only_memory ? std::max(next_issue_, std::min(alarms_.next(), ready_ != 0 ? free_at(kMemory) : kNever)) : next_issue_;
     return &warp;
   }
 

@@ -24,8 +24,7 @@ struct alignas(64) Warp {
   std::uint64_t rows_loaded = 0;  ///< Into the host's cache, in this window.
   Cycle memory_passed = 0;        ///< When its last memory instruction leaves the load-store unit.
   std::uint8_t subcore = 0;
-  std::uint8_t number = 0;   ///< In its sub-core's WarpSets.
-  bool is_retrying = false;  ///< Its step is a load that has issued before, and did nothing.
+  std::uint8_t number = 0;  ///< In its sub-core's WarpSets.
 };
 
 struct Group {

@@ -13,6 +13,16 @@ class Link {
  public:
   /// Returns the cycle in which the packet is through, less its own time on the wire.
   Cycle carry(Cycle time, Ticks duration) {
+    Period& period = periods_[time / kPeriod % periods_.size()];
+    if (period.number != time / kPeriod || period.used + duration > Ticks::whole(kPeriod))
+      return find_room(time, duration);
+    const Cycle start = period.number * kPeriod + period.used.floor();
+    period.used += duration;
+    return duration == Ticks() ? time : std::max(time, start);
+  }
+
+ private:
+  Cycle find_room(Cycle time, Ticks duration) {
     if (duration == Ticks()) return time;
     Cycle number = time / kPeriod;
     const Cycle first_tried = number;
@@ -34,7 +44,6 @@ class Link {
     }
   }
 
- private:
   static constexpr Cycle kPeriod = 32;
   struct Period {
     Cycle number = 0;

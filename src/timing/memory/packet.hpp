@@ -20,13 +20,12 @@ constexpr Line line_of(Address address) { return address / kLineBytes; }
 /// A bit for each 4-byte word of a line. So a sector is a byte of the mask, and a burst a half.
 using Words = std::uint32_t;
 
-constexpr Words first_words_of_sectors(Words words) {
-  words |= words >> 4;
-  words |= words >> 2;
-  return (words | words >> 1) & 0x01010101;
+/// The last word of each sector that has any of these.
+constexpr Words sector_marks(Words words) {
+  return (((words & 0x7f7f7f7f) + 0x7f7f7f7f) | words) & 0x80808080;
 }
-constexpr Words whole_sectors(Words words) { return first_words_of_sectors(words) * 0xff; }
-constexpr unsigned count_sectors(Words words) { return first_words_of_sectors(words) * 0x01010101 >> 24; }
+constexpr Words whole_sectors(Words words) { return (sector_marks(words) >> 7) * 0xff; }
+constexpr unsigned count_sectors(Words words) { return std::popcount(sector_marks(words)); }
 constexpr Words whole_bursts(Words words) {
   return ((words & 0xffff) != 0 ? 0xffff : 0) | (words > 0xffff ? 0xffff0000 : 0);
 }
