@@ -53,7 +53,7 @@ class Unit {
 
   LoadStoreUnit::Outcome issue(const exec::Access& access, MemoryUse use, Cycle now,
                                bool in_constant_bank = false) {
-    return unit_.issue({access, use, counters, line, {}, 0, 0, in_constant_bank}, now);
+    return unit_.issue({access, use, counters, line, {}, last_miss_, 0, 0, in_constant_bank}, now);
   }
   std::vector<Packet>& sent() { return unit_.l1().requests; }
   bool has_room() const { return unit_.l1().has_room(); }
@@ -76,7 +76,8 @@ class Unit {
 
  private:
   config::Config config_;
-  Layout layout_{config_};
+  std::uint32_t last_miss_ = 0;
+ Layout layout_{config_};
   LoadStoreUnit unit_{config_, layout_, 0};
 };
 
@@ -116,6 +117,16 @@ TEST(L1, AMissWaitsForItsReplyAndThenHits) {
   EXPECT_EQ(unit.issue(access, {Use::load}, 400).ready, 430U);
   EXPECT_EQ(unit.counters.l1_load_sectors, 12U);
   EXPECT_EQ(unit.counters.l1_load_hits, 8U);
+}
+
+TEST(L1, AWarpsMissesCompleteInOrder) {
+  Unit unit;
+  for (const Address address : {0, 128}) unit.issue(strided(Space::global, 4, 0, address), {Use::load}, 0);
+  const Packet first = unit.sent().front();
+  unit.sent().erase(unit.sent().begin());
+  EXPECT_TRUE(unit.answer(200).empty());
+  unit.sent() = {first};
+  EXPECT_EQ(unit.answer(500), (std::vector<Cycle>{530, 530}));
 }
 
 TEST(L1, FetchesOnlyTheSectorsThatItLacks) {

@@ -192,7 +192,7 @@ void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
                                          launch.steps.ops[step.pc].memory,
                                          warp.counters->memory,
                                          warp.counters->lines[step.blame.line],
-                                         {&warp, &step},
+                                         {&warp, &step}, warp.last_miss,
                                          launch.slot};
   if (instruction.use.kind == MemoryUse::Kind::exchange || lanes == 0 || access.lanes == 0) {
     instruction.use.kind = MemoryUse::Kind::exchange;

@@ -133,10 +133,18 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   if (awaited == 0) {
     open_.remove(token);
   } else {
-    open_[token].lines = awaited;
+    await_lines(instruction, token, awaited);
     outcome.ready = kNever;
   }
   return outcome;
+}
+
+void LoadStoreUnit::await_lines(const Instruction& instruction, L1Cache::Token token, unsigned lines) {
+  // Once the warp's last miss has completed, its token may have gone to anyone.
+  OpenLoad& before = open_[std::exchange(instruction.last_miss, token)];
+  const bool follows = before.awaited != 0 && before.owner.warp == instruction.owner.warp;
+  if (follows) before.follower = token;
+  open_[token].awaited = lines + follows;
 }
 
 bool LoadStoreUnit::access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion) {

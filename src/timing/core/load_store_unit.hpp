@@ -24,7 +24,8 @@ class LoadStoreUnit {
     MemoryCounters& counters;
     LineCounters& line;
     Owner owner;
-    LaunchSlot launch = 0;
+ std::uint32_t& last_miss;  ///< The unit keeps this for each warp.
+ LaunchSlot launch = 0;
     Line stack = 0;  ///< Where the warp's private memory is.
     bool in_constant_bank = false;
   };
@@ -51,18 +52,21 @@ class LoadStoreUnit {
   const L1Cache& l1() const { return l1_; }
 
  private:
-  struct OpenLoad {
+  static constexpr L1Cache::Token kNone = ~0U;
+ struct OpenLoad {
     Owner owner;
-    unsigned lines;  ///< Still to come.
+    unsigned awaited;  ///< Its lines that are still to come, and the miss before it.
     unsigned latency;
     Cycle ready;  ///< As far as the lines that have come go.
+ L1Cache::Token follower = kNone;  ///< A warp's misses complete in order.
   };
 
   Outcome use_banks(const Instruction& instruction, Cycle now, Ticks busy, Cycle latency);
   Outcome access_local(const Instruction& instruction, Cycle now);
   Outcome access_constant(const Instruction& instruction, Cycle now);
   Outcome access_global(const Instruction& instruction, Cycle now, unsigned extra_latency);
-  /// Returns whether the line's reply must be waited for.
+  void await_lines(const Instruction& instruction, L1Cache::Token token, unsigned lines);
+ /// Returns whether the line's reply must be waited for.
   bool access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion);
 
   const config::Config& config_;
@@ -80,10 +84,13 @@ template <typename Finished>
 void LoadStoreUnit::take_reply(Finished finished) {
   const Cycle now = l1_.next_reply();
   const bool had_data = l1_.take_reply([&](L1Cache::Token token) {
-    OpenLoad& load = open_[token];
-    if (--load.lines != 0) return;
-    finished(load.owner, std::max(load.ready, now + load.latency));
-    open_.remove(token);
+    Cycle ready = now + open_[token].latency;
+    for (; token != kNone && --open_[token].awaited == 0; token = open_[token].follower) {
+      ready = std::max(ready, open_[token].ready);
+      finished(open_[token].owner, ready);
+      open_.remove(token);
+    }
+    if (token != kNone) open_[token].ready = std::max(open_[token].ready, ready);
   });
   if (had_data) banks_.reserve(now, fill_);
 }
