@@ -12,8 +12,11 @@ L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned co
       tags_(config.l1.ways, config.l1.replacement) {}
 
 L1Cache::Lookup L1Cache::load(LineAccess access, Occasion occasion) {
-  const Words missing = whole_sectors(access.words & ~tags_.look_up(key_of(access.line)));
+  const TagArray::Key key = key_of(access.line);
+  const Words present = tags_.look_up(key);
+  const Words missing = whole_sectors(access.words & ~present);
   if (missing == 0) return {false, 0};
+  if (present == 0) tags_.insert(key, 0);
   const Words fresh = misses_.add(access.line, missing, occasion.token);
   if (fresh != 0) send({access.line, fresh}, Packet::Kind::read, 0, occasion);
   return {true, count_sectors(fresh)};

@@ -1,5 +1,5 @@
-// A core's L1 data cache and its end of the network. It is sectored and written through, and a line takes its
-// place only when the data arrives, so misses are limited by the MSHRs and never by the ways.
+// A core's L1 data cache and its end of the network. It is sectored and written through. A line takes a way
+// when it misses, so misses under way use up capacity; but it is the MSHRs that limit them, never the ways.
 #pragma once
 
 #include "timing/core/coalescer.hpp"

@@ -15,11 +15,10 @@ TagArray::WriteBack TagArray::insert(Key key, Words words, bool dirty) {
   Set& set = sets_[key.set];
   WriteBack write_back;
   unsigned way = search(ways.lines, key.line);
-  if (way < way_count_ && ways.valid[way] != 0) {
+  if (way < set.filled) {
     replacement_->used(set.history, way, way_count_);
   } else {
-    if (way >= way_count_) way = search(ways.valid, 0);
-    if (way >= way_count_) way = replacement_->victim(set.history, way_count_);
+    way = set.filled < way_count_ ? set.filled++ : replacement_->victim(set.history, way_count_);
     const std::uint32_t bursts = set.dirty >> 2 * way;
     write_back = {ways.lines[way], (bursts & 1) * 0xffff | (bursts >> 1 & 1) * 0xffff0000};
     ways.lines[way] = key.line;

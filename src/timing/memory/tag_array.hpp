@@ -37,12 +37,13 @@ class TagArray {
   Words look_up(Key key) {
     const Ways& ways = ways_[key.set];
     const unsigned way = search(ways.lines, key.line);
-    if (way >= way_count_) return 0;
+    if (way >= sets_[key.set].filled) return 0;
     replacement_->used(sets_[key.set].history, way, way_count_);
     return ways.valid[way];
   }
 
-  WriteBack insert(Key key, Words words, bool dirty = false);
+  /// With no words, it only gives the line a way.
+ WriteBack insert(Key key, Words words, bool dirty = false);
   /// Drops these words of a line that is not dirty.
   void invalidate(Key key, Words words);
 
@@ -59,6 +60,7 @@ class TagArray {
   struct Set {
     Replacement::History history = 0;
     std::uint32_t dirty = 0;  ///< Two bits for each way: its bursts.
+ std::uint32_t filled = 0;  ///< The ways from here on have never held a line.
   };
 
   /// The first place of a value, or kMaxWays. It is written so that compilers compare many at once.
