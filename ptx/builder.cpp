@@ -13,7 +13,7 @@ namespace warpsim::ptx {
 
 Module Builder::finish() {
   for (const auto& [name, where] : callees_) {
-    if (!function_indices_.contains(name)) throw Error(where, name + " is not declared");
+    if (!module_.function_indices.contains(name)) throw Error(where, name + " is not declared");
   }
   return std::move(module_);
 }
@@ -100,7 +100,7 @@ void Builder::add_tuning(std::string_view directive, const std::vector<std::uint
 void Builder::end_function(bool is_defined) {
   scopes_.close();
   function_.is_defined = is_defined;
-  const auto [entry, is_new] = function_indices_.emplace(function_.name, module_.functions.size());
+  const auto [entry, is_new] = module_.function_indices.emplace(function_.name, module_.functions.size());
   if (is_new) {
     module_.functions.push_back(std::move(function_));
   } else if (is_defined) {
@@ -119,14 +119,14 @@ void Builder::close_block() {
   scopes_.close();
   const Block block = std::move(blocks_.back());
   blocks_.pop_back();
-  for (const auto& [index, where] : block.branches) {
-    Operand& target = function_.body[index].operands.front();
+  for (const Branch& branch : block.branches) {
+    Operand& target = function_.body[branch.instruction].operands[branch.operand];
     if (const auto label = block.labels.find(target.name); label != block.labels.end()) {
       target.value = label->second;
     } else if (blocks_.empty()) {
-      throw Error(where, "there is no label " + target.name);
+      throw Error(branch.where, "there is no label " + target.name);
     } else {
-      blocks_.back().branches.emplace_back(index, where);
+      blocks_.back().branches.push_back(branch);
     }
   }
 }
@@ -164,10 +164,12 @@ void Builder::add_modifier(std::string_view word) { instruction_->modifiers.empl
 
 void Builder::add_operand(Operand operand, Location where) {
   if (!opcode_is("call")) operand = unwrapped(std::move(operand));
-  if (opcode_is("bra")) {
-    if (operand.kind != Operand::Kind::label || !instruction_->operands.empty())
+  if (wants_label()) {
+    const std::size_t index = instruction_->operands.size();
+    if (opcode_is("bra") && (operand.kind != Operand::Kind::label || index != 0))
       throw Error(where, "bra takes one label");
-    blocks_.back().branches.emplace_back(function_.body.size() - 1, where);
+    if (operand.kind != Operand::Kind::label) throw Error(where, "expected a label");
+    blocks_.back().branches.push_back({function_.body.size() - 1, index, where});
   } else {
     check(operand, where);
   }
@@ -190,13 +192,13 @@ void Builder::check(const Operand& operand, Location where) const {
 }
 
 Operand Builder::name(std::string_view word, Location where) {
-  if (opcode_is("bra")) return {.kind = Operand::Kind::label, .name = std::string(word)};
+  if (wants_label()) return {.kind = Operand::Kind::label, .name = std::string(word)};
   if (word == "_") return {.kind = Operand::Kind::sink};
   if (auto found = scopes_.find(word, where)) return std::move(*found);
   Operand function{.kind = Operand::Kind::function, .name = std::string(word)};
   if (opcode_is("call")) {
     callees_.emplace_back(word, where);
-  } else if (!function_indices_.contains(function.name)) {
+  } else if (!module_.function_indices.contains(function.name)) {
     throw Error(where, function.name + " is not declared");
   }
   return function;

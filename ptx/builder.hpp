@@ -45,14 +45,22 @@ class Builder {
   Operand element(std::string_view word, const Operand& index, Location where);
 
  private:
+  struct Branch {
+    std::size_t instruction, operand;
+    Location where;
+  };
   /// A block's labels, and the branches in it whose labels may still follow.
   struct Block {
     std::unordered_map<std::string, std::size_t> labels;
-    std::vector<std::pair<std::size_t, Location>> branches;
+    std::vector<Branch> branches;
   };
 
   bool opcode_is(std::string_view opcode) const {
     return instruction_ != nullptr && instruction_->opcode == opcode;
+  }
+  bool wants_label() const {
+    return opcode_is("bra") || opcode_is("branchtargets") ||
+           (opcode_is("brx") && !instruction_->operands.empty());
   }
   Symbol& symbol_to_initialize();
   void check(const Operand& operand, Location where) const;
@@ -66,7 +74,6 @@ class Builder {
   std::uint64_t initializer_room_ = max_initialized_bytes;
 
   FunctionInfo function_;
-  std::unordered_map<std::string, std::size_t> function_indices_;
   std::vector<std::pair<std::string, Location>> callees_;
 
   std::vector<Block> blocks_;

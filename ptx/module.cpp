@@ -47,10 +47,8 @@ std::optional<std::uint32_t> FunctionInfo::source_file() const {
 }
 
 const FunctionInfo* Module::find_function(std::string_view name) const {
-  for (const FunctionInfo& function : functions) {
-    if (function.name == name) return &function;
-  }
-  return nullptr;
+  const auto found = function_indices.find(name);
+  return found == function_indices.end() ? nullptr : &functions[found->second];
 }
 
 }  // namespace warpsim::ptx

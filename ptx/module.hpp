@@ -108,6 +108,7 @@ struct SourceLine {
   std::uint32_t line = 0;
 };
 
+/// A jump table, `.branchtargets`, is kept as an instruction of that name whose operands are its labels.
 struct Instruction {
   std::string opcode;                  ///< "ld" in ld.global.v4.f32
   std::vector<std::string> modifiers;  ///< "global", "v4", "f32"
@@ -140,6 +141,7 @@ struct Module {
   std::string target;
   SymbolTable symbols;
   std::vector<FunctionInfo> functions;
+  std::map<std::string, std::size_t, std::less<>> function_indices;
   std::map<std::uint32_t, std::string> files;  ///< From `.file`.
 
   const FunctionInfo* find_function(std::string_view name) const;

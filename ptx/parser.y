@@ -41,6 +41,7 @@ void warpsim::ptx::Parser::error(const Location& where, const std::string& messa
 %token <std::pair<Space, std::string_view>> SPACE "state space"
 %token VERSION ".version" TARGET ".target" ADDRESS_SIZE ".address_size" FILE ".file" LOC ".loc"
 %token ENTRY ".entry" FUNC ".func" EXTERN ".extern" LINKAGE ".visible" ALIGN ".align" PRAGMA ".pragma"
+%token BRANCH_TARGETS ".branchtargets"
 %token COMMA "','" SEMICOLON "';'" EQUALS "'='" AT "'@'" LESS "'<'" GREATER "'>'"
 %token OPEN "'('" CLOSE "')'" OPEN_SQUARE "'['" CLOSE_SQUARE "']'" OPEN_BRACE "'{'" CLOSE_BRACE "'}'"
 %token PLUS "'+'" MINUS "'-'" TIMES "'*'" DIVIDE "'/'" REMAINDER "'%'" NOT "'!'" COMPLEMENT "'~'"
@@ -205,6 +206,7 @@ guard
 
 opcode
   : WORD { builder.begin_instruction(std::nullopt, $1, @1); }
+  | BRANCH_TARGETS { builder.begin_instruction(std::nullopt, "branchtargets", @1); }
   | guard WORD { builder.begin_instruction($1, $2, @2); }
   | opcode ATTRIBUTE { builder.add_modifier($2); }
   | opcode SPACE { builder.add_modifier($2.second); }

@@ -78,6 +78,7 @@ string    \"([^"\\\n]|\\.)*\"
 ".extern"               { TOKEN(EXTERN); }
 ".visible"|".weak"|".common" { TOKEN(LINKAGE); }
 ".align"                { TOKEN(ALIGN); }
+".branchtargets"        { TOKEN(BRANCH_TARGETS); }
 ".pragma"               { TOKEN(PRAGMA); }
 ".reg"                  { SPACE_TOKEN(reg); }
 ".param"                { SPACE_TOKEN(param); }

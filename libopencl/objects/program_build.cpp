@@ -30,8 +30,12 @@ struct BuildCall {
 using Translate = std::function<compiler::Result(const Device& target, const Build& before)>;
 
 void load_functions(Build& build) {
-  const device::Program kernels =
-      device::load_program(build.binary->code, gpu_config(), platform().address_space, build.binary->source);
+  device::ParameterNames names;
+  for (const auto& info : build.binary->kernels) {
+    for (const auto& argument : info.arguments) names[info.ptx_name].push_back(argument.name);
+  }
+  const device::Program kernels = device::load_program(build.binary->code, gpu_config(),
+                                                       platform().address_space, build.binary->source, names);
   std::map<std::string_view, std::shared_ptr<const device::Kernel>> by_name;
   for (const auto& code : kernels) {
     by_name[code->name] = code;

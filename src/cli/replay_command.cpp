@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "cli/environment.hpp"
+#include "cli/faults.hpp"
 #include "cli/recording.hpp"
 
 namespace warpsim::cli {
@@ -24,6 +25,7 @@ void replay_command(const Arguments& arguments) {
   add_gpu_options(options);
   add_simulation_options(options);
   add_trace_option(options);
+  add_fault_options(options);
   options.add_options()  //
       ("source", po::value<std::string>()->value_name("FILE"),
        "OpenCL C to compile in place of the captured program. A dump of BOAST's needs it")  //

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "cli/environment.hpp"
+#include "cli/faults.hpp"
 #include "cli/options.hpp"
 #include "cli/recording.hpp"
 #include "config/gpgpusim.hpp"
@@ -67,6 +68,7 @@ void add_run_options(po::options_description& options) {
   add_simulation_options(options);
   add_trace_option(options);
   add_recording_options(options);
+  add_fault_options(options);
 }
 
 void run_command(const Arguments& arguments) {
@@ -80,6 +82,7 @@ void run_command(const Arguments& arguments) {
 }
 
 void run_application(CommandLine& line) {
+  export_fault_options(line);
   const config::Settings settings = export_settings(line);
   const fs::path application = find_application(line.rest.front());
   redirect_opencl();
@@ -90,6 +93,7 @@ void run_application(CommandLine& line) {
 
   mention_import();
 
+  if (settings.check) supervise_check();
   std::vector<char*> words;
   for (std::string& word : line.rest) words.push_back(word.data());
   words.push_back(nullptr);

@@ -88,6 +88,10 @@ bool parse_switch(const std::string& text, const std::string& origin) {
   return std::get<bool>(parse_value({"the switch", Kind::flag}, text, origin));
 }
 
+std::uint64_t parse_limit(const std::string& text, const std::string& origin) {
+  return std::get<std::uint64_t>(parse_value({"the limit", Kind::count, 1, 1e15}, text, origin));
+}
+
 std::vector<std::string> split_overrides(const std::string& list) { return split(list, ','); }
 
 Settings settings_from_environment() {
@@ -113,6 +117,16 @@ Settings settings_from_environment() {
                      !settings.stats_path.empty() && !settings.gpgpusim_stats;
   settings.use_ptx_files =
       !variable("PTX_SIM_USE_PTX_FILE", "").empty() && variable("PTX_SIM_USE_PTX_FILE", "") != "0";
+  for (const auto& [name, limit] : {std::pair("WARPSIM_MAX_INSTRUCTIONS", &settings.max_instructions),
+                                    std::pair("WARPSIM_MAX_CYCLES", &settings.max_cycles)}) {
+    if (const std::string text = variable(name, ""); !text.empty()) *limit = parse_limit(text, name);
+  }
+  if (settings.max_cycles && settings.mode == Mode::functional)
+    throw Error("functional mode has no cycles to limit: use --max-instructions (WARPSIM_MAX_INSTRUCTIONS)");
+  settings.check = parse_switch(variable("WARPSIM_CHECK", "off"), "WARPSIM_CHECK");
+  settings.check_log = path_variable("WARPSIM_CHECK_LOG");
+  settings.timed_launches = variable("WARPSIM_TIMED_LAUNCHES", "");
+  const Selection well_formed(settings.timed_launches, "WARPSIM_TIMED_LAUNCHES");
   return settings;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "config/config.hpp"
@@ -27,6 +28,11 @@ struct Settings {
   bool profile = false;  ///< Whether to collect each launch's profile. Never without a statistics file.
   bool gpgpusim_stats = false;  ///< Whether statistics are written as GPGPU-Sim's lines, not as JSON.
   bool use_ptx_files = false;   ///< Whether `_N.ptx` is read in place of compiling the Nth program.
+
+  std::optional<std::uint64_t> max_instructions, max_cycles;  ///< Of each launch.
+  bool check = false;
+  std::string check_log;       ///< A file to which each finding is appended, or empty.
+  std::string timed_launches;  ///< A Selection, or empty for all. The others run functionally.
 };
 
 /// Reads the WARPSIM_ variables. Empty is as unset. Throws Error.
@@ -39,6 +45,7 @@ std::string parse_stats_format(const std::string& text, const std::string& origi
 bool parse_switch(const std::string& text, const std::string& origin);
 unsigned parse_jobs(const std::string& text, const std::string& origin);
 unsigned parse_devices(const std::string& text, const std::string& origin);
+std::uint64_t parse_limit(const std::string& text, const std::string& origin);
 
 /// The overrides in a list such as "l1.size=64KiB,core.count=8".
 std::vector<std::string> split_overrides(const std::string& list);

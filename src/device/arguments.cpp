@@ -66,7 +66,7 @@ exec::Bindings bind_arguments(const Launch& launch) {
     if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
       handle = bind_buffer(*buffer, bindings);
     } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-      handle = place_local(kernel, index, *local, local_bytes);
+      handle = exec::kSharedStart + place_local(kernel, index, *local, local_bytes);
     } else if (const auto* picture = std::get_if<ImageArgument>(&argument)) {
       handle = bindings.images.size();
       const BufferArgument& memory = picture->memory;

@@ -2,6 +2,7 @@
 
 #include "device/engine.hpp"
 #include "exec/handlers.hpp"
+#include "exec/observer.hpp"
 
 namespace warpsim::device {
 
@@ -21,32 +22,45 @@ Nanoseconds transfer_time(const config::Config& config, Transfer kind, std::uint
 }
 
 Engine::Engine(const config::Settings& settings, ProgressObserver observer)
-    : config_(settings.gpu),
-      observer_(std::move(observer)),
-      handlers_(exec::find_handlers(settings.simd)),
-      crew_(settings.threads) {
-  if (handlers_ == nullptr) throw config::Error("WARPSIM_SIMD: this processor doesn't have " + settings.simd);
+    : config_(settings.gpu), observer_(std::move(observer)), crew_(settings.check ? 1 : settings.threads) {
+  const exec::Handlers* plain = exec::find_handlers(settings.simd);
+  if (plain == nullptr) throw config::Error("WARPSIM_SIMD: this processor doesn't have " + settings.simd);
+  handlers_ = settings.check ? exec::observed_handlers(*plain) : *plain;
 }
 
-LaunchId Engine::start(Launch launch, Nanoseconds at) {
-  auto job = std::make_unique<Job>(next_id_, std::move(launch), at, config_);
+Device::Device(const config::Settings& settings, ProgressObserver observer)
+    : settings_(settings),
+      timed_(settings.timed_launches.empty() ? "all" : settings.timed_launches, "WARPSIM_TIMED_LAUNCHES"),
+      functional_(make_functional_engine(settings, observer)),
+      timing_(settings.mode == config::Mode::performance ? make_timing_engine(settings, std::move(observer))
+                                                         : nullptr) {}
+
+Device::~Device() = default;
+
+LaunchId Device::start(Launch launch, Nanoseconds at) {
+  auto job = std::make_unique<Job>(next_id_, std::move(launch), at, settings_, reported_);
   if (job->occupancy().groups == 0) {
     throw std::runtime_error("a work-group of kernel " + job->kernel()->name +
                              " doesn't fit a core, for lack of " + std::string(job->occupancy().limit));
   }
-  take(std::move(job));
+  if (timing_ && timed_.chooses(next_id_, job->kernel()->name)) {
+    timing_->take(std::move(job));
+  } else {
+    functional_->take(std::move(job));
+    functional_ends_.insert(at + functional_time(settings_.gpu));
+  }
   return next_id_++;
 }
 
-Device::Device(const config::Settings& settings, ProgressObserver observer)
-    : engine_(settings.mode == config::Mode::functional
-                  ? make_functional_engine(settings, std::move(observer))
-                  : make_timing_engine(settings, std::move(observer))) {}
-
-Device::~Device() = default;
-
-LaunchId Device::start(Launch launch, Nanoseconds at) { return engine_->start(std::move(launch), at); }
-
-std::optional<Completion> Device::advance(Nanoseconds limit) { return engine_->advance(limit); }
+std::optional<Completion> Device::advance(Nanoseconds limit) {
+  if (timing_) {
+    auto timed =
+        timing_->advance(functional_ends_.empty() ? limit : std::min(limit, *functional_ends_.begin()));
+    if (timed) return timed;
+  }
+  auto untimed = functional_->advance(limit);
+  if (untimed) functional_ends_.erase(functional_ends_.begin());
+  return untimed;
+}
 
 }  // namespace warpsim::device

@@ -4,7 +4,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 
+#include "config/selection.hpp"
 #include "config/settings.hpp"
 #include "device/launch.hpp"
 
@@ -21,8 +23,8 @@ using ProgressObserver = std::function<bool(const std::string& kernel, double fr
 
 class Engine;
 
-/// Runs launches in simulated time. Launches whose times overlap share the cores. One thread at a time may use
-/// it; it is cheap to make, and builds its model at the first launch.
+/// Runs launches in simulated time. Launches whose times overlap share the cores. One thread at a time may
+/// use it; it is cheap to make, and builds its model at the first launch.
 class Device {
  public:
   Device(const config::Settings& settings, ProgressObserver observer);
@@ -34,12 +36,17 @@ class Device {
   LaunchId start(Launch launch, Nanoseconds at);
 
   /// Simulates until the first started launch ends, and returns it. Returns nothing if none is running, or if
-  /// time reaches `limit` first. The model stays far enough behind that a launch which then starts at `limit`,
-  /// or at the completion's `end`, is not late.
+  /// time reaches `limit` first. The model stays far enough behind that a launch which then starts at
+  /// `limit`, or at the completion's `end`, is not late.
   std::optional<Completion> advance(Nanoseconds limit = Nanoseconds::max());
 
  private:
-  std::unique_ptr<Engine> engine_;
+  config::Settings settings_;
+  config::Selection timed_;  ///< In performance mode, the other launches are fast-forwarded.
+  LaunchId next_id_ = 0;
+  std::set<std::string> reported_;
+  std::multiset<Nanoseconds> functional_ends_;
+  std::unique_ptr<Engine> functional_, timing_;
 };
 
 }  // namespace warpsim::device

@@ -10,22 +10,29 @@
 
 namespace warpsim::device {
 
+inline Nanoseconds launch_overhead(const config::Config& config) {
+  return Nanoseconds(std::llround(config.dispatch.launch_overhead));
+}
+
+/// The simulated time of a launch that is not timed.
+inline Nanoseconds functional_time(const config::Config& config) {
+  return std::max(launch_overhead(config), Nanoseconds(1));
+}
+
 class Engine {
  public:
   Engine(const config::Settings& settings, ProgressObserver observer);
   virtual ~Engine() = default;
 
-  LaunchId start(Launch launch, Nanoseconds at);
+  virtual void take(std::unique_ptr<Job> job) = 0;
   /// As Device::advance.
   virtual std::optional<Completion> advance(Nanoseconds limit) = 0;
 
  protected:
-  virtual void take(std::unique_ptr<Job> job) = 0;
-
   const config::Config& config() const { return config_; }
-  const exec::Handlers& handlers() const { return *handlers_; }
+  const exec::Handlers& handlers() const { return handlers_; }
   Crew& crew() { return crew_; }
-  Nanoseconds launch_overhead() const { return Nanoseconds(std::llround(config_.dispatch.launch_overhead)); }
+  Nanoseconds launch_overhead() const { return device::launch_overhead(config_); }
   bool report_progress(const Job& job, double done) const {
     return !observer_ || observer_(job.kernel()->name, done);
   }
@@ -33,9 +40,8 @@ class Engine {
  private:
   config::Config config_;
   ProgressObserver observer_;
-  const exec::Handlers* handlers_;
+  exec::Handlers handlers_;
   Crew crew_;
-  LaunchId next_id_ = 0;
 };
 
 std::unique_ptr<Engine> make_functional_engine(const config::Settings& settings, ProgressObserver observer);

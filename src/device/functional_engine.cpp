@@ -16,14 +16,17 @@ class FunctionalEngine : public Engine {
     const auto first = jobs_.extract(jobs_.begin());
     const Job& job = *first.mapped();
     const functional::Options options{std::uint64_t{job.occupancy().groups} * config().core.count,
-                                      [&](double done) { return report_progress(job, done); }};
+                                      [&](double done) { return report_progress(job, done); },
+                                      job.watchdog()};
     const functional::Outcome outcome = functional::run(job.grid(), handlers(), crew(), options);
-    return job.complete(first.key(), outcome.findings, outcome.abandoned);
+    Completion completion = job.complete(first.key(), outcome.findings, outcome.abandoned);
+    completion.stats.mode = config::name_of(config::Mode::functional);
+    return completion;
   }
 
  private:
   void take(std::unique_ptr<Job> job) override {
-    const Nanoseconds end = job->start() + std::max(launch_overhead(), Nanoseconds(1));
+    const Nanoseconds end = job->start() + functional_time(config());
     jobs_.emplace(end, std::move(job));
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "device/arguments.hpp"
+#include "device/explanations.hpp"
 #include "device/kernel_code.hpp"
 #include "device/local_size.hpp"
 
@@ -21,45 +22,52 @@ exec::GridShape shape_of(const Launch& launch, const config::Config& config) {
 
 }  // namespace
 
-Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Config& config)
+Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& settings, Reported& reported)
     : id_(id),
       launch_(std::move(launch)),
       start_(start),
-      grid_(launch_.kernel->code->program, shape_of(launch_, config), bind_arguments(launch_),
-            config.core.count),
-      occupancy_(timing::occupancy(
-          config, timing::group_resources(config, volume(grid_.shape().local_size), launch_.kernel->registers,
-                                          grid_.shared_bytes()))),
-      max_warps_(config.core.max_warps) {}
+      grid_(launch_.kernel->code->program, shape_of(launch_, settings.gpu), bind_arguments(launch_),
+            settings.gpu.core.count),
+      occupancy_(timing::occupancy(settings.gpu,
+                                   timing::group_resources(settings.gpu, volume(grid_.shape().local_size),
+                                                           launch_.kernel->registers, grid_.shared_bytes()))),
+      max_warps_(settings.gpu.core.max_warps),
+      limits_{settings.max_instructions.value_or(exec::kUnlimited.warp_instructions),
+              settings.max_cycles.value_or(exec::kUnlimited.cycles)},
+      checker_(settings.check ? std::make_unique<check::Checker>(grid_) : nullptr),
+      reported_(reported) {
+  grid_.set_observer(checker_.get());
+}
 
-std::string Job::describe(exec::u32 pc, exec::WorkItem who) const {
-  const exec::GridShape& shape = grid_.shape();
-  std::vector<std::uint64_t> id;
-  for (unsigned d = 0; d < shape.dimensions; ++d) {
-    id.push_back(shape.offset[d] + who.group % shape.groups[d] * shape.local_size[d] +
-                 who.item % shape.local_size[d]);
-    who = {who.group / shape.groups[d], static_cast<exec::u32>(who.item / shape.local_size[d])};
+Job::~Job() = default;
+
+void Job::explain(const exec::Findings& findings, Completion& completion) const {
+  const Explainer explainer(launch_, grid_);
+  std::set<std::string> subjects;
+  const auto warn = [&](const Warning& warning) {
+    subjects.insert(warning.subject);
+    if (reported_.insert(warning.subject).second)
+      completion.warnings.push_back(warning.subject + ": " + warning.detail);
+  };
+  for (const auto& [pc, accesses] : findings.bad_accesses) {
+    warn(explainer.explain(pc, accesses));
+    completion.stats.out_of_bounds += accesses.count;
   }
-  const exec::Annotation& where = grid_.program().annotations[pc];
-  const std::string line = where.source_line != 0 ? fmt::format("line {}", where.source_line)
-                                                  : fmt::format("PTX line {}", where.ptx_line);
-  return fmt::format("kernel {}, {}, work-item ({})", launch_.kernel->name, line, fmt::join(id, ", "));
+  if (checker_) {
+    for (const check::Defect& defect : checker_->defects()) warn(explainer.explain(defect));
+    completion.stats.check_findings = subjects.size();
+  }
+  if (findings.halt) completion.fault = explainer.explain_halt(findings, limits_);
+  if (findings.trap) completion.fault = explainer.explain(*findings.trap);
 }
 
 Completion Job::complete(Nanoseconds end, const exec::Findings& findings, bool abandoned) const {
   Completion completion{.id = id_, .start = start_, .end = end};
   stats::LaunchStats& stats = completion.stats;
   for (const auto& printed : findings.printed) completion.output += printed.second;
-  for (const auto& [pc, accesses] : findings.bad_accesses) {
-    const bool reads = grid_.program().ops[pc].opcode == exec::Opcode::load;
-    completion.warnings.push_back(
-        fmt::format("{}: {}", describe(pc, accesses.who),
-                    reads ? "a read out of bounds gave zero" : "a write out of bounds was dropped"));
-    stats.out_of_bounds += accesses.count;
-  }
   if (abandoned)
     completion.fault = fmt::format("kernel {} was abandoned before its end", launch_.kernel->name);
-  if (findings.trap) completion.fault = describe(findings.trap->pc, findings.trap->who) + ": it trapped";
+  explain(findings, completion);
 
   const Dim3& local_size = grid_.shape().local_size;
   stats.kernel = launch_.kernel->name;

@@ -1,27 +1,39 @@
 // A launch that a device has taken on: its grid, and the report that it ends with.
 #pragma once
 
+#include <set>
+
+#include "config/settings.hpp"
 #include "device/launch.hpp"
-#include "exec/findings.hpp"
-#include "exec/grid.hpp"
+#include "exec/watchdog.hpp"
 #include "timing/occupancy.hpp"
+
+namespace warpsim::check {
+class Checker;
+}
 
 namespace warpsim::device {
 
+/// The subjects of the warnings that a device has given, so that it gives each once.
+using Reported = std::set<std::string>;
+
 class Job {
  public:
-  Job(LaunchId id, Launch launch, Nanoseconds start, const config::Config& config);
+  Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& settings, Reported& reported);
+  ~Job();
 
   const exec::Grid& grid() const { return grid_; }
   const std::shared_ptr<const Kernel>& kernel() const { return launch_.kernel; }
   Nanoseconds start() const { return start_; }
   const timing::Occupancy& occupancy() const { return occupancy_; }
+  /// A new one, which knows the user's limits.
+  exec::Watchdog watchdog() const { return exec::Watchdog(limits_); }
 
   /// The completion, with the statistics that both modes have.
   Completion complete(Nanoseconds end, const exec::Findings& findings, bool abandoned) const;
 
  private:
-  std::string describe(exec::u32 pc, exec::WorkItem who) const;
+  void explain(const exec::Findings& findings, Completion& completion) const;
 
   LaunchId id_;
   Launch launch_;
@@ -29,6 +41,9 @@ class Job {
   exec::Grid grid_;
   timing::Occupancy occupancy_;
   unsigned max_warps_;
+  exec::Progress limits_;
+  std::unique_ptr<check::Checker> checker_;
+  Reported& reported_;
 };
 
 }  // namespace warpsim::device

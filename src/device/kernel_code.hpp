@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/program.hpp"
+#include "device/source_map.hpp"
 #include "exec/program.hpp"
 
 namespace warpsim::device {
@@ -11,6 +12,7 @@ struct KernelCode {
   std::vector<unsigned> local_alignments;  ///< For each parameter, if it is a __local pointer.
   std::shared_ptr<Allocation> variables;   ///< The program's, which its kernels share. Null if it has none.
   std::shared_ptr<const std::string> source;  ///< The text whose lines the annotations count, if it is known.
+  std::shared_ptr<const SourceMap> source_map;
 };
 
 }  // namespace warpsim::device

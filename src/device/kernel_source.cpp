@@ -1,6 +1,7 @@
 #include "device/kernel_source.hpp"
 
 #include "config/document.hpp"
+#include "device/source_map.hpp"
 
 namespace warpsim::device {
 
@@ -16,8 +17,7 @@ std::string KernelSources::text_of(std::optional<std::uint32_t> file) const {
   if (!file) return std::string(ptx_.substr(0, ptx_.find('\0')));
   const auto name = module_.files.find(*file);
   if (source_.empty() || name == module_.files.end()) return "";
-  if (name->second == "source.cl")
-    return std::string(source_);  // As the compiler calls a program's own text.
+  if (name->second == kProgramFile) return std::string(source_);
   try {
     return std::filesystem::is_regular_file(name->second) ? config::read_text_file(name->second) : "";
   } catch (const std::runtime_error&) {

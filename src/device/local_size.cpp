@@ -41,6 +41,8 @@ Dim3 choose_local_size(const config::Config& config, const Kernel& kernel, const
                        std::uint64_t local_bytes) {
   if (kernel.required_group_size) return *kernel.required_group_size;
   const std::uint64_t limit = kernel.max_group_size;
+  if (config.dispatch.local_size == "widest")
+    return {divisors(global_size[0], std::min(limit, kPreferredSize)).back(), 1, 1};
   const double work_items = static_cast<double>(global_size[0]) * static_cast<double>(global_size[1]) *
                             static_cast<double>(global_size[2]);
   const auto rank = [&](const Dim3& shape) {

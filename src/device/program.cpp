@@ -53,7 +53,7 @@ bool is_ptx(std::string_view text) {
 }
 
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
-                     std::string_view source) {
+                     std::string_view source, const ParameterNames& names) {
   const ptx::Module module = ptx::parse(ptx);
   lower::Variables variables(module);
   std::shared_ptr<Allocation> storage;
@@ -62,6 +62,7 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
     variables.place(module, storage->address(), storage->data());
   }
 
+  const auto source_map = std::make_shared<const SourceMap>(module);
   Program program;
   KernelSources sources(module, ptx, source);
   for (const ptx::FunctionInfo& function : module.functions) {
@@ -71,6 +72,7 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
                                         {config.lower.optimize, register_limit(function, config)});
     code->variables = storage;
     code->source = sources.of(function);
+    code->source_map = source_map;
     Kernel kernel{.name = function.name,
                   .max_group_size = largest_group(function, code->program.registers, config),
                   .local_bytes = code->program.shared_bytes,
@@ -82,6 +84,11 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
       const ptx::Symbol& symbol = module.symbols[id];
       kernel.parameters.push_back({kind_of(symbol), symbol.name, symbol.size});
       code->local_alignments.push_back(symbol.pointee_alignment);
+    }
+    if (const auto known = names.find(function.name); known != names.end()) {
+      for (std::size_t i = 0; i < std::min(known->second.size(), kernel.parameters.size()); ++i) {
+        kernel.parameters[i].name = known->second[i];
+      }
     }
     program.push_back(std::make_shared<const Kernel>(std::move(kernel)));
   }

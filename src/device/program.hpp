@@ -1,6 +1,7 @@
 // A program loaded from PTX, and its kernels.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,10 +41,13 @@ using Program = std::vector<std::shared_ptr<const Kernel>>;
 /// Whether the text is well-formed PTX.
 bool is_ptx(std::string_view text);
 
+/// What the source calls each kernel's parameters, by the kernel's name. PTX only numbers them.
+using ParameterNames = std::map<std::string, std::vector<std::string>>;
+
 /// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log. `source`
 /// is what the PTX was compiled from, for profiles.
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
-                     std::string_view source = {});
+                     std::string_view source = {}, const ParameterNames& names = {});
 
 /// Where the variables of the kernel's program lie, or 0 if it has none.
 Address variables_address(const Kernel& kernel);

@@ -22,7 +22,7 @@ class TimingEngine : public Engine {
     // one.
     while (ended_.empty() && !running_.empty() && time_of(gpu_->next_event()) <= limit) {
       for (const timing::Launch* launch : gpu_->run_window()) finish(*launch);
-      if (++windows_ % kWindowsPerReport == 0) look_in_on_launches();
+      if (++windows_ % kWindowsPerReport == 0) look_in_on_launches(limit);
     }
     if (ended_.empty() || ended_.begin()->first > limit) return std::nullopt;
     return std::move(ended_.extract(ended_.begin()).mapped());
@@ -36,6 +36,8 @@ class TimingEngine : public Engine {
         : job(std::move(started)), launch(job->grid(), config, detail) {}
     std::unique_ptr<Job> job;
     timing::Launch launch;
+    exec::Watchdog watchdog = job->watchdog();
+    exec::Findings verdict;  ///< The watchdog's.
   };
 
   void take(std::unique_ptr<Job> job) override {
@@ -56,20 +58,31 @@ class TimingEngine : public Engine {
     }
   }
 
-  void look_in_on_launches() {
+  void look_in_on_launches(Nanoseconds limit) {
     for (Run& run : running_) {
       const timing::Launch& launch = run.launch;
       if (launch.groups_started == 0 || launch.abandoned) continue;
       const double done =
           static_cast<double>(launch.groups_ended) / static_cast<double>(launch.grid.group_count());
-      if (!report_progress(*run.job, done)) gpu_->abandon(run.launch);
+      if (!report_progress(*run.job, done) || must_halt(run, limit)) gpu_->abandon(run.launch);
     }
+  }
+
+  bool must_halt(Run& run, Nanoseconds limit) const {
+    exec::Progress now{.cycles = gpu_->now() - run.launch.begin};
+    for (const auto& core : run.launch.counters)
+      now.warp_instructions += core ? core->findings.warp_instructions : 0;
+    if (!run.watchdog.is_due(now)) return false;
+    // With a limit, something may start then that this launch is waiting for.
+    const bool is_alone = limit == Nanoseconds::max() && gpu_->hangs_on(run.launch);
+    return run.watchdog.inspect(now, gpu_->groups_of(run.launch), is_alone, run.verdict);
   }
 
   void finish(const timing::Launch& launch) {
     const auto run = std::ranges::find(running_, &launch, [](const Run& other) { return &other.launch; });
     const Nanoseconds end = std::max(time_of(launch.end), run->job->start() + Nanoseconds(1));
-    Completion completion = run->job->complete(end, timing::findings_of(launch), launch.abandoned);
+    run->verdict.merge(timing::findings_of(launch));
+    Completion completion = run->job->complete(end, run->verdict, launch.abandoned);
     timing::report(launch, config(), completion.stats);
     completion.stats.start_ns = completion.start.count();
     completion.stats.time_ns = (completion.end - completion.start).count();

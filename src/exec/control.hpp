@@ -24,6 +24,8 @@ inline Flow steer(Context& context, const Op& op) {
     paths.go_to(paths.pc() + 1);
   } else if (op.opcode == Opcode::barrier) {
     paths.wait_at_barrier();
+  } else if (op.opcode == Opcode::converge) {
+    paths.converge(context.row(op.sources[0])[first_lane(lanes)]);
   } else if (op.opcode == Opcode::exit) {
     paths.exit(lanes);
   } else {

@@ -12,6 +12,8 @@ namespace warpsim::exec {
 enum class Space : std::uint8_t { global, constant, shared, stack, generic };
 inline constexpr u32 kSharedWindow = 0x7ff0'0001;
 inline constexpr u32 kStackWindow = 0x7ff0'0002;
+/// Shared memory's first address. As on the GPU it is not 0, which a program would take for a null pointer.
+inline constexpr u32 kSharedStart = 0x400;
 
 constexpr unsigned address_words(Space space) {
   return space == Space::shared || space == Space::stack ? 1 : 2;
@@ -31,6 +33,7 @@ enum MinMaxFlag : std::uint8_t { kGreatest = 1, kSignedOrder = 2, kSumFirst = 4 
 enum class AtomicKind : std::uint8_t {
   add,
   add_float,
+  add_float_flushed,  ///< Of 32 bits, with denormals as zero.
   min_s,
   min_u,
   max_s,
@@ -61,10 +64,14 @@ enum class Special : std::uint8_t {
 
 enum class ShuffleKind : std::uint8_t { up, down, butterfly, index };
 enum class VoteKind : std::uint8_t { all, any, same };
+enum class TrapKind : std::uint8_t { instruction, stack_overflow };
 enum class ImageQuery : std::uint8_t { width, height, depth, layers, channel_type, channel_order };
 
 /// Flags in the `control` of image_read and image_write.
 enum ImageFlag : std::uint8_t { kFloatCoordinates = 1, kRawTexels = 2 };
+
+/// Flags in the `control` of fma_f16x2.
+enum HalfFlag : std::uint8_t { kFlushHalves = 1, kSaturateHalves = 2 };
 
 /// The `control` of a fence.
 enum class Scope : std::uint8_t { group, device };

@@ -31,12 +31,24 @@ struct Trap {
   auto operator<=>(const Trap&) const = default;
 };
 
+/// Why a launch was ended from outside.
+enum class Halt : std::uint8_t { deadlock, instruction_limit, cycle_limit };
+
+/// The warps that have lanes at one place, and the lowest work-item there.
+struct Waiters {
+  u64 warps = 0;
+  WorkItem who;
+  bool at_barrier = false;
+};
+
 struct Findings {
   u64 warp_instructions = 0;
   u64 thread_instructions = 0;
   std::map<u32, BadAccesses> bad_accesses;  ///< By the operation's place.
   std::map<u64, std::string> printed;       ///< By group.
   std::optional<Trap> trap;
+  std::optional<Halt> halt;
+  std::map<u32, Waiters> waiting;  ///< With a halt, by place.
 
   void count(u32 instructions, Mask lanes) {
     warp_instructions += instructions;

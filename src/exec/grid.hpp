@@ -24,6 +24,8 @@ struct GridShape {
   Dim3 local_size{1, 1, 1};
 };
 
+class Observer;
+
 /// What a launch's arguments come to.
 struct Bindings {
   std::vector<u32> launch_words;  ///< With the parameters in place.
@@ -44,12 +46,21 @@ class Grid {
   const AddressMap& memory() const { return bindings_.memory; }
   std::span<const BoundImage> images() const { return bindings_.images; }
   u32 shared_bytes() const { return bindings_.shared_bytes; }
+  /// For a generic address. Shared memory is allocated in whole rows, as on the GPU.
+  bool is_in_shared_allocation(Address address, u32 size) const {
+    return address >> 32 == kSharedWindow &&
+           ((address - kSharedStart) & UINT32_MAX) + size <= round_up<u64>(shared_bytes(), sizeof(Row));
+  }
   /// Whether the address is of a parameter or one of the program's variables, rather than of a buffer.
   bool is_in_constant_bank(Address address) const {
     return address - bindings_.variables.address < bindings_.variables.size ||
            address - kLaunchWordsAddress < bindings_.launch_words.size() * 4;
   }
   const Row* constants() const { return constants_.data(); }
+
+  /// Null unless the launch is watched. Set it before any group starts.
+  Observer* observer() const { return observer_; }
+  void set_observer(Observer* observer) { observer_ = observer; }
 
   u64 group_count() const { return volume(shape_.groups); }
   u32 warps_per_group() const { return local_ids_.size(); }
@@ -66,6 +77,7 @@ class Grid {
   std::vector<Row> constants_;
   std::vector<std::array<Row, 3>> local_ids_;
   Mask last_lanes_ = kAllLanes;
+  Observer* observer_ = nullptr;
 };
 
 }  // namespace warpsim::exec

@@ -4,6 +4,7 @@
 #include "exec/ops/compare.hpp"
 #include "exec/ops/convert.hpp"
 #include "exec/ops/floating.hpp"
+#include "exec/ops/half.hpp"
 #include "exec/ops/integer.hpp"
 #include "exec/ops/lanewise.hpp"
 #include "exec/ops/memory.hpp"

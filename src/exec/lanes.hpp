@@ -24,6 +24,7 @@ struct alignas(64) Row {
 
   constexpr u32& operator[](unsigned lane) { return lanes[lane]; }
   constexpr const u32& operator[](unsigned lane) const { return lanes[lane]; }
+  bool operator==(const Row&) const = default;
 };
 
 /// Looking a lane's bit up vectorises on hosts that have no per-element shift.

@@ -41,6 +41,14 @@ void Paths::leave_barrier() {
   reschedule(State::ready);
 }
 
+void Paths::converge(Mask members) {
+  const bool waits = std::any_of(parked_.begin(), parked_.begin() + parked_count_, [&](const Path& path) {
+    return path.state == State::gave_way && path.pc <= pc_ && (path.lanes & members) != 0;
+  });
+  if (waits) return reschedule(State::gave_way);
+  go_to(pc_ + 1);
+}
+
 bool Paths::spin() {
   if (spinning_ != active_) spins_ = 0;
   spinning_ = active_;

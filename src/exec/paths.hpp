@@ -41,9 +41,23 @@ class Paths {
   void exit(Mask lanes);
   void wait_at_barrier();
   void leave_barrier();
+  /// Goes on to the next operation, unless some of `members` gave way before they got here.
+  void converge(Mask members);
 
   /// Call after going round a loop that polls memory. True if the path has been at it for long, and gave way.
   bool spin();
+
+  /// Calls `visit(pc, lanes, at_barrier)` for each path. One that waits at a barrier is at that barrier's
+  /// place.
+  template <typename Visit>
+  void each(Visit visit) const {
+    if (active_ != 0) visit(pc_, active_, false);
+    for (unsigned i = 0; i < parked_count_; ++i) {
+      const bool at_barrier = parked_[i].state == State::at_barrier;
+      visit(parked_[i].pc - at_barrier, parked_[i].lanes, at_barrier);
+    }
+  }
+  bool operator==(const Paths&) const = default;
 
  private:
   enum class State : std::uint8_t { ready, gave_way, at_barrier };
@@ -51,6 +65,7 @@ class Paths {
     u32 pc;
     Mask lanes;
     State state;
+    bool operator==(const Path&) const = default;
   };
   static constexpr u32 kNowhere = std::numeric_limits<u32>::max();
   static constexpr std::uint8_t kPatience = 8;

@@ -5,13 +5,17 @@
 #include <cmath>
 #include <type_traits>
 
+#include "exec/ops/lanewise.hpp"
+#include "exec/ops/modifiers.hpp"
+
 namespace warpsim::exec {
 namespace {
 
 template <typename Word>
 Word add_as_float(Word a, Word b) {
   using Real = std::conditional_t<sizeof(Word) == 4, float, double>;
-  return std::bit_cast<Word>(std::bit_cast<Real>(a) + std::bit_cast<Real>(b));
+  const ops::Words sum = ops::result_words(std::bit_cast<Real>(a) + std::bit_cast<Real>(b));
+  return join_words(sum.low, sum.high);
 }
 
 template <typename Word>
@@ -20,6 +24,8 @@ Word updated(AtomicKind kind, Word old, Word value, Word replacement) {
   switch (kind) {
     case AtomicKind::add: return old + value;
     case AtomicKind::add_float: return add_as_float(old, value);
+    case AtomicKind::add_float_flushed:
+      return ops::flushed(add_as_float(ops::flushed(old), ops::flushed(value)));
     case AtomicKind::min_s: return std::min<Signed>(old, value);
     case AtomicKind::min_u: return std::min(old, value);
     case AtomicKind::max_s: return std::max<Signed>(old, value);
@@ -62,6 +68,8 @@ void update_words(const Span& span, AtomicKind kind, const RowsIn& operands, con
 }
 
 }  // namespace
+
+u32 combine_words(AtomicKind kind, u32 old, u32 value) { return updated<u32>(kind, old, value, 0); }
 
 void update_span(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
                  bool concurrent) {

@@ -105,6 +105,9 @@ inline void store_span(const Span& span, const RowsIn& rows) {
   }
 }
 
+/// What an atomic operation other than compare_swap makes of a word.
+u32 combine_words(AtomicKind kind, u32 old, u32 value);
+
 /// Applies an atomic operation lane by lane. `operands` are the value's rows, then for compare_swap the new
 /// value's. `results` are null if nothing wants the old values. `concurrent` if other host threads may be
 /// here.

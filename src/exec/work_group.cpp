@@ -1,5 +1,7 @@
 #include "exec/work_group.hpp"
 
+#include "exec/observer.hpp"
+
 namespace warpsim::exec {
 
 void WorkGroup::start(const Grid& grid, u64 number) {
@@ -19,25 +21,47 @@ void WorkGroup::start(const Grid& grid, u64 number) {
   predicates_.resize(count * program.predicates);
   stacks_.assign(count * stack_rows, Row{});
   shared_.assign(divide_up<std::size_t>(grid.shared_bytes(), sizeof(Row)), Row{});
-  for (u32 index = 0; index < count; ++index) {
-    Warp& warp = warps_[index];
-    warp.registers = registers_.data() + std::size_t{index} * program.rows;
-    warp.predicates = predicates_.data() + std::size_t{index} * program.predicates;
+  connect_warps();
+  for (Warp& warp : warps_) {
     warp.predicates[0] = kAllLanes;
-    warp.stack = stacks_.data() + index * stack_rows;
+    warp.paths.start(grid.lanes(warp.index));
+  }
+  observer_ = grid.observer();
+  if (observer_ != nullptr) observer_->group_starts(*this);
+}
+
+void WorkGroup::connect_warps() {
+  const Program& program = grid_->program();
+  for (std::size_t index = 0; index < warps_.size(); ++index) {
+    Warp& warp = warps_[index];
+    warp.registers = registers_.data() + index * program.rows;
+    warp.predicates = predicates_.data() + index * program.predicates;
+    warp.stack = stacks_.data() + index * (program.stack_bytes / 4);
     warp.group = this;
     warp.index = index;
-    warp.paths.start(grid.lanes(index));
   }
+}
+
+void WorkGroup::copy(const WorkGroup& other) {
+  *this = other;
+  observer_ = nullptr;
+  connect_warps();
+}
+
+bool WorkGroup::has_state_of(const WorkGroup& other) const {
+  return std::ranges::equal(warps_, other.warps_, {}, &Warp::paths, &Warp::paths) &&
+         predicates_ == other.predicates_ && registers_ == other.registers_ && shared_ == other.shared_ &&
+         stacks_ == other.stacks_;
 }
 
 bool WorkGroup::warp_stopped(const Warp& warp) {
   if (warp.paths.finished()) {
-    --unfinished_;
+    if (--unfinished_ == 0 && observer_ != nullptr) observer_->group_ends(*this);
   } else {
     ++at_barrier_;
   }
   if (at_barrier_ == 0 || at_barrier_ < unfinished_) return false;
+  if (observer_ != nullptr) observer_->barrier_opens(*this);
   at_barrier_ = 0;
   for (Warp& waiting : warps_) waiting.paths.leave_barrier();
   return true;

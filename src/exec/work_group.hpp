@@ -24,15 +24,20 @@ class WorkGroup {
  public:
   WorkGroup() = default;
   WorkGroup(const WorkGroup&) = delete;
-  WorkGroup& operator=(const WorkGroup&) = delete;
 
   /// Becomes the grid's group of this number, x varying fastest. Its local and private memory start as zero.
   void start(const Grid& grid, u64 number);
+
+  /// Becomes a copy, which no observer hears of.
+  void copy(const WorkGroup& other);
+  /// Of two copies of one group.
+  bool has_state_of(const WorkGroup& other) const;
 
   const Grid& grid() const { return *grid_; }
   u64 number() const { return number_; }
   u32 id(unsigned dimension) const { return id_[dimension]; }
   std::span<Warp> warps() { return warps_; }
+  std::span<const Warp> warps() const { return warps_; }
   std::byte* shared() { return reinterpret_cast<std::byte*>(shared_.data()); }
   bool finished() const { return unfinished_ == 0; }
 
@@ -40,7 +45,11 @@ class WorkGroup {
   bool warp_stopped(const Warp& warp);
 
  private:
+  WorkGroup& operator=(const WorkGroup&) = default;
+  void connect_warps();
+
   const Grid* grid_ = nullptr;
+  Observer* observer_ = nullptr;
   u64 number_ = 0;
   std::array<u32, 3> id_{};
   u32 unfinished_ = 0;

@@ -1,6 +1,7 @@
 #include "functional/functional.hpp"
 
 #include <list>
+#include <utility>
 
 #include "exec/control.hpp"
 #include "exec/float_environment.hpp"
@@ -15,8 +16,8 @@ using exec::u64;
 /// A warp gives way after this many branches, so that a long loop delays neither the progress line nor the
 /// others.
 constexpr unsigned kBranchesPerTurn = 1 << 16;
-/// Instructions between calls of `progress`.
-constexpr u64 kProgressInterval = 1 << 20;
+/// Instructions between calls of `progress` and of the watchdog.
+constexpr u64 kPauseInterval = 1 << 20;
 /// A launch runs this many instructions on one thread before it is worth waking others.
 constexpr u64 kWorthSharing = 20'000;
 
@@ -25,38 +26,53 @@ struct Job {
   const exec::Grid& grid;
   const Options& options;
   std::thread::id caller = std::this_thread::get_id();
+  /// Whether a loop of the kernel polls memory, and so may be waiting for another group.
+  bool may_wait = std::ranges::any_of(grid.program().ops, [](const exec::Op& op) {
+    return op.opcode == exec::Opcode::branch && op.details.is_volatile;
+  });
   std::atomic<u64> next_group{0};
+  std::atomic<u64> instructions{0};
   std::atomic<bool> stopped{false};
   bool abandoned = false;
 };
 
 class Runner {
  public:
-  Runner(Job& job, const exec::Handlers& handlers, bool concurrent) : job_(job), context_(handlers) {
-    context_.concurrent = concurrent;
+  Runner(Job& job, const exec::Handlers& handlers, unsigned runners)
+      : job_(job), context_(handlers), room_(job.options.resident_groups / runners) {
+    context_.concurrent = runners > 1;
   }
 
   const exec::Findings& findings() const { return findings_; }
 
-  /// Runs groups until none is left, or until it has run this many instructions.
+  /// Runs groups until none is left, or until it has run this many instructions. One of several runners also
+  /// stops when the watchdog would end the launch, which only a runner that has all the groups can decide.
   void run(u64 instructions) {
     const exec::FloatEnvironment environment;
-    while (!job_.stopped && findings_.warp_instructions < instructions && start_group()) {
-      // Groups that only spin may be waiting for one that hasn't started.
-      while (!running_.empty() && !job_.stopped) {
-        bool stuck = true;
-        for (auto group = running_.begin(); group != running_.end();) {
-          stuck &= !give_turn(*group);
-          const auto done = group++;
-          if (done->finished()) spare_.splice(spare_.begin(), running_, done);
-        }
-        report_progress();
-        if (stuck && running_.size() < job_.options.resident_groups) start_group();
+    while (!job_.stopped) {
+      if (running_.empty() && (findings_.warp_instructions >= instructions || !start_group())) return;
+      bool only_spun = true;
+      for (auto group = running_.begin(); group != running_.end();) {
+        only_spun &= !give_turn(*group);
+        if (const auto done = group++; done->finished()) retire(done);
       }
+      // Groups that only spin may be waiting for one that hasn't started.
+      if (only_spun && has_room()) start_group();
+      if (findings_.warp_instructions - counted_ >= pause_interval_ && !pause()) return;
     }
   }
 
+  void take_over(Runner& other) {
+    findings_.merge(other.findings_);
+    counted_ += other.counted_;
+    running_.splice(running_.end(), other.running_);
+  }
+
  private:
+  using Groups = std::list<exec::WorkGroup>;
+
+  bool has_room() const { return job_.next_group < job_.grid.group_count() && running_.size() < room_; }
+
   bool start_group() {
     const u64 number = job_.next_group.fetch_add(1, std::memory_order_relaxed);
     if (number >= job_.grid.group_count()) return false;
@@ -64,6 +80,11 @@ class Runner {
     running_.splice(running_.end(), spare_, spare_.begin());
     running_.back().start(job_.grid, number);
     return true;
+  }
+
+  void retire(Groups::iterator group) {
+    spare_.splice(spare_.begin(), running_, group);
+    has_retired_ = true;
   }
 
   /// Runs each warp until it has to wait. False if they all did nothing but poll memory.
@@ -102,9 +123,28 @@ class Runner {
     return Flow::running;
   }
 
+  /// What is done now and then. False if this runner must stop.
+  bool pause() {
+    const exec::Progress now{job_.instructions += findings_.warp_instructions - counted_};
+    counted_ = findings_.warp_instructions;
+    report_progress();
+    // A group that waits with a barrier in its loop doesn't look as if it only spins.
+    if (!std::exchange(has_retired_, false) && job_.may_wait) {
+      for (std::size_t more = running_.size(); more > 0 && has_room(); --more) start_group();
+    }
+    if (running_.empty() && job_.next_group >= job_.grid.group_count()) return true;
+    if (!watchdog_.is_due(now)) return true;
+
+    std::vector<const exec::WorkGroup*> groups;
+    for (const exec::WorkGroup& group : running_) groups.push_back(&group);
+    exec::Findings unused;
+    const bool is_alone = !job_.may_wait || !has_room();
+    if (!watchdog_.inspect(now, groups, is_alone, context_.concurrent ? unused : findings_)) return true;
+    if (!context_.concurrent) job_.stopped = true;
+    return false;
+  }
+
   void report_progress() {
-    if (findings_.warp_instructions < next_report_) return;
-    next_report_ = findings_.warp_instructions + kProgressInterval;
     if (!job_.options.progress || std::this_thread::get_id() != job_.caller) return;
     const double started =
         static_cast<double>(job_.next_group) / static_cast<double>(job_.grid.group_count());
@@ -113,9 +153,13 @@ class Runner {
 
   Job& job_;
   exec::Context context_;
+  u64 room_;  ///< The most groups that it may have under way.
+  exec::Watchdog watchdog_ = job_.options.watchdog;
+  u64 pause_interval_ = std::min(kPauseInterval, watchdog_.instruction_limit() / 16);
   exec::Findings findings_;
-  std::list<exec::WorkGroup> running_, spare_;
-  u64 next_report_ = kProgressInterval;
+  Groups running_, spare_;
+  u64 counted_ = 0;  ///< The instructions that it has added to the job's.
+  bool has_retired_ = false;
 };
 
 }  // namespace
@@ -123,20 +167,20 @@ class Runner {
 Outcome run(const exec::Grid& grid, const exec::Handlers& handlers, Crew& crew, const Options& options) {
   constexpr u64 kUnlimited = ~u64{0};
   Job job{grid, options};
-  Runner alone(job, handlers, false);
-  alone.run(crew.size() > 1 ? kWorthSharing : kUnlimited);
-  Outcome outcome{alone.findings()};
-  if (job.next_group < grid.group_count()) {
+  Runner alone(job, handlers, 1);
+  if (crew.size() > 1) {
+    alone.run(kWorthSharing);
     std::mutex merging;
-    crew.run(crew.size(), [&](std::size_t) {
-      Runner runner(job, handlers, true);
+    const auto share = [&](std::size_t) {
+      Runner runner(job, handlers, crew.size());
       runner.run(kUnlimited);
       const std::lock_guard lock(merging);
-      outcome.findings.merge(runner.findings());
-    });
+      alone.take_over(runner);
+    };
+    if (!job.stopped && job.next_group < grid.group_count()) crew.run(crew.size(), share);
   }
-  outcome.abandoned = job.abandoned;
-  return outcome;
+  alone.run(kUnlimited);
+  return {alone.findings(), job.abandoned};
 }
 
 }  // namespace warpsim::functional

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "exec/context.hpp"
+#include "exec/watchdog.hpp"
 #include "support/crew.hpp"
 
 namespace warpsim::functional {
@@ -13,6 +14,7 @@ struct Options {
   std::uint64_t resident_groups = 1;
   /// Called now and then, on the calling thread, with the share of groups started. False abandons the launch.
   std::function<bool(double)> progress;
+  exec::Watchdog watchdog;
 };
 
 struct Outcome {

@@ -38,6 +38,11 @@ Inst filler(std::string_view recipe, Origin origin) {
   return {.opcode = Opcode::filler, .origin = origin, .recipe = recipe};
 }
 
+bool polls_memory(const Inst& inst) {
+  return inst.opcode == Opcode::clock || (inst.opcode == Opcode::fence) ||
+         (!inst.results.empty() && (inst.opcode == Opcode::atomic || inst.details.is_volatile));
+}
+
 bool is_copy(const Inst& inst) {
   return inst.opcode == Opcode::move ||
          (inst.opcode == Opcode::predicate_logic && inst.details.control == kTableA);

@@ -97,6 +97,8 @@ struct Inst {
 bool is_pure(const Inst& inst);
 /// Whether it must stay even if nothing reads its results.
 bool has_effect(const Inst& inst);
+/// Whether a loop that holds it may be waiting for another work-item.
+bool polls_memory(const Inst& inst);
 
 /// Whether it reads memory that may be as far away as DRAM.
 bool is_slow_load(const Inst& inst);

@@ -1,6 +1,7 @@
 #include "timing/gpu.hpp"
 
 #include "exec/float_environment.hpp"
+#include "exec/watchdog.hpp"
 
 namespace warpsim::timing {
 namespace {
@@ -36,6 +37,27 @@ void Gpu::submit(Launch& launch, Cycle ready) {
 void Gpu::abandon(Launch& launch) {
   launch.abandoned = true;
   dispatcher_.drop(launch);
+}
+
+std::vector<const exec::WorkGroup*> Gpu::groups_of(const Launch& launch) const {
+  std::vector<const exec::WorkGroup*> groups;
+  for (const auto& core : cores_.all()) {
+    if (core) core->list_groups(launch, groups);
+  }
+  return groups;
+}
+
+bool Gpu::hangs_on(const Launch& launch) const {
+  if (dispatcher_.next_event() < kNever ||
+      (!waiting_.empty() && running_.size() < config_.dispatch.max_launches))
+    return false;
+  return std::ranges::all_of(running_, [&](const Running& running) {
+    const Launch& other = *running.launch;
+    const auto groups = groups_of(other);
+    return !other.abandoned && groups.size() == other.groups_started - other.groups_ended &&
+           (&other == &launch ||
+            std::ranges::all_of(groups, [](const auto* group) { return exec::is_stuck(*group); }));
+  });
 }
 
 Cycle Gpu::next_event() const {

@@ -28,6 +28,11 @@ class Gpu {
   /// Ends a launch as soon as possible.
   void abandon(Launch& launch);
 
+  /// The launch's work-groups that are under way.
+  std::vector<const exec::WorkGroup*> groups_of(const Launch& launch) const;
+  /// Whether no work-group can start until one ends, and those of other launches are stuck.
+  bool hangs_on(const Launch& launch) const;
+
   /// When the next window would start. Idle cycles are skipped.
   Cycle next_event() const;
   /// Returns the launches that ended in it.

@@ -42,7 +42,9 @@ class Gpu {
       : settings_(std::move(settings)), device_(settings_, {}) {}
 
   device::AddressSpace& memory() { return memory_; }
-  device::Program load(std::string_view ptx) { return device::load_program(ptx, settings_.gpu, memory_); }
+  device::Program load(std::string_view ptx, const device::ParameterNames& names = {}) {
+    return device::load_program(ptx, settings_.gpu, memory_, {}, names);
+  }
 
   /// Of zeros.
   template <typename T>

@@ -1,13 +1,60 @@
 #include "exec/ops/locate.hpp"
 
-namespace warpsim::exec::ops {
+#include "exec/generic_address.hpp"
+#include "exec/ops/memory.hpp"
 
-[[gnu::noinline]] void report_bad_access(Context& context, const Op& op, Mask lanes) {
+namespace warpsim::exec::ops {
+namespace {
+
+Span lane_span(std::byte* place, unsigned lane, u32 size) {
+  return {{}, place, kLaneBit[lane], size, 4, Pattern::uniform};
+}
+
+void access_padding(const Op& op, const Span& span, const RowsIn& data, const RowsOut& results) {
+  if (op.opcode == Opcode::load) return load_span(span, op.details.is_signed, results);
+  if (op.opcode == Opcode::store) return store_span(span, data);
+  update_span(span, op.details.as<AtomicKind>(), data, results, false);
+}
+
+void access_bytes_inside(Context& context, const Op& op, unsigned lane, const RowsIn& data,
+                         const RowsOut& results) {
+  for (u32 byte = 0; byte < context.access.size; ++byte) {
+    const Address address = context.access.address(lane) + byte;
+    const Region* region = context.grid().memory().find(address, 1);
+    if (region == nullptr) continue;
+    const Span span = lane_span(region->host + (address - region->address), lane, 1);
+    Row value{};
+    if (op.opcode == Opcode::load) {
+      load_span(span, false, {&value});
+      if (context.log != nullptr) context.log->forward(span, false, {&value});
+      (*results[byte / 4])[lane] |= value[lane] << byte % 4 * 8;
+    } else {
+      value[lane] = (*data[byte / 4])[lane] >> byte % 4 * 8;
+      context.log != nullptr ? context.log->add_store(span, {&value}) : store_span(span, {&value});
+    }
+  }
+}
+
+}  // namespace
+
+void reject(Context& context, const Op& op, Mask lanes, const RowsIn& data) {
+  Access& access = context.access;
+  const RowsOut results = result_rows(context, op);
+  each_lane(lanes, [&](unsigned lane) {
+    const Address address = generic_address(op.details.space, access.address(lane));
+    if (context.grid().is_in_shared_allocation(address, access.size)) {
+      std::byte* place = context.warp().group->shared() + (access.low[lane] - kSharedStart);
+      return access_padding(op, lane_span(place, lane, access.size), data, results);
+    }
+    for (unsigned i = 0; i < op.result_count; ++i) (*results[i])[lane] = 0;
+    if (op.opcode == Opcode::load || op.opcode == Opcode::store) {
+      if (space_of(address) == Space::global) access_bytes_inside(context, op, lane, data, results);
+    }
+  });
   const unsigned lane = first_lane(lanes);
-  const BadAccesses accesses{static_cast<u64>(std::popcount(lanes)), context.work_item(lane),
-                             context.access.address(lane)};
-  context.findings().add(context.pc_of(op), accesses);
-  context.access.lanes &= ~lanes;
+  context.findings().add(context.pc_of(op), {static_cast<u64>(std::popcount(lanes)), context.work_item(lane),
+                                             access.address(lane)});
+  access.lanes &= ~lanes;
 }
 
 }  // namespace warpsim::exec::ops

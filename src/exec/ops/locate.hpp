@@ -6,8 +6,10 @@
 
 namespace warpsim::exec::ops {
 
-/// Counts lanes whose access is out of bounds. Their loads give zero, and their writes are dropped.
-void report_bad_access(Context& context, const Op& op, Mask lanes);
+/// Reports lanes whose access is out of bounds, and does for them what a GPU would tolerate. Bytes outside a
+/// buffer read as zero and are not written, while those inside take part. The padding of shared memory can be
+/// used.
+[[gnu::noinline]] void reject(Context& context, const Op& op, Mask lanes, const RowsIn& data);
 
 /// Sets the access's lanes and space, and finds its pattern.
 inline void classify(Access& access, Space space, Mask lanes) {
@@ -98,14 +100,15 @@ inline Mask locate_shared(const Context& context, Visit visit) {
   if (capacity < access.size) return access.lanes;
   std::byte* base = context.warp().group->shared();
   const u32 extent = simple_extent(access);
-  const u32 first = access.low[first_lane(access.lanes)];
+  const u32 first = access.low[first_lane(access.lanes)] - kSharedStart;
   Span span;
   if (extent != 0 && u64{first} + extent <= capacity) {
     begin_span(span, base + first, access, access.pattern);
   } else {
     const u32 last = capacity - access.size;
     begin_span(span, base, access, Pattern::scattered);
-    span.lanes &= lanes_where([&](unsigned lane) { return (span.offsets[lane] = access.low[lane]) <= last; });
+    span.lanes &= lanes_where(
+        [&](unsigned lane) { return (span.offsets[lane] = access.low[lane] - kSharedStart) <= last; });
   }
   if (span.lanes != 0) visit(span);
   return access.lanes & ~span.lanes;

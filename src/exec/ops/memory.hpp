@@ -44,11 +44,6 @@ inline WriteLog* log_for(const Context& context) {
   return context.access.space == Space::global ? context.log : nullptr;
 }
 
-[[gnu::noinline]] inline void reject(Context& context, const Op& op, Mask lanes) {
-  for (unsigned i = 0; i < op.result_count; ++i) fill(context.row(op.results[i]), lanes, 0);
-  report_bad_access(context, op, lanes);
-}
-
 [[gnu::noinline]] inline bool awaits_atomic(Context& context, Space space, Mask lanes) {
   bool blocked = false;
   locate(context, space, lanes, [&](const Span& span) {
@@ -57,9 +52,9 @@ inline WriteLog* log_for(const Context& context) {
   return blocked;
 }
 
-inline void load(Context& context, const Op& op, Mask lanes) {
+/// Loads from the addresses in `context.access`.
+inline void load_rows(Context& context, const Op& op, Mask lanes) {
   const Details& details = op.details;
-  take_addresses(context, op);
   if (context.log != nullptr && context.log->has_atomics() && awaits_atomic(context, details.space, lanes)) {
     context.must_retry = true;
     return;
@@ -70,7 +65,12 @@ inline void load(Context& context, const Op& op, Mask lanes) {
     const WriteLog* log = log_for(context);
     if (log != nullptr && !log->empty()) log->forward(span, details.is_signed, rows);
   });
-  if (missed != 0) reject(context, op, missed);
+  if (missed != 0) reject(context, op, missed, {});
+}
+
+inline void load(Context& context, const Op& op, Mask lanes) {
+  take_addresses(context, op);
+  load_rows(context, op, lanes);
 }
 
 /// Stores at the addresses in `context.access`.
@@ -82,7 +82,7 @@ inline void store_rows(Context& context, const Op& op, Mask lanes, const RowsIn&
       store_span(span, rows);
     }
   });
-  if (missed != 0) report_bad_access(context, op, missed);
+  if (missed != 0) reject(context, op, missed, rows);
 }
 
 inline void store(Context& context, const Op& op, Mask lanes) {
@@ -106,7 +106,7 @@ inline void atomic(Context& context, const Op& op, Mask lanes) {
       update_span(span, kind, operands, results, context.concurrent && context.access.space == Space::global);
     }
   });
-  if ((missed | on_stack) != 0) reject(context, op, missed | on_stack);
+  if ((missed | on_stack) != 0) reject(context, op, missed | on_stack, operands);
 }
 
 inline void fence(Context& context, const Op&, Mask) {

@@ -40,9 +40,22 @@ void set_address(Access& access, unsigned lane, Address address) {
   access.high[lane] = address >> 32;
 }
 
+void read_raw_texels(Context& context, const Op& op, Mask lanes) {
+  each_lane(lanes, [&](unsigned lane) {
+    const BoundImage* bound = image_of(context, op, lane);
+    std::optional<u64> offset;
+    if (bound != nullptr)
+      offset = texel_offset(bound->layout, coordinate_of<i32>(context, op, lane), true, op.details.size);
+    set_address(context.access, lane, offset ? bound->address + *offset : 0);
+  });
+  context.access.size = op.details.size;
+  load_rows(context, op, lanes);
+}
+
 }  // namespace
 
 void image_read(Context& context, const Op& op, Mask lanes) {
+  if ((op.details.control & kRawTexels) != 0) return read_raw_texels(context, op, lanes);
   const RowsOut rows = result_rows(context, op);
   Mask touched = 0;
   each_lane(lanes, [&](unsigned lane) {

@@ -75,6 +75,11 @@ inline void ballot(Context& context, const Op& op, Mask lanes) {
   assign(context.row(op.results[0]), lanes, [&](unsigned lane) { return yes & members[lane]; });
 }
 
+/// Sources: the value's two words, and the lanes that take part. Result: those of them that have this value.
+void match(Context& context, const Op& op, Mask lanes);
+/// Sources: the value, and the lanes that take part. Control is the AtomicKind that combines their values.
+void reduce(Context& context, const Op& op, Mask lanes);
+
 /// Stands for instructions that the hardware needs and this machine doesn't: only its recipe matters.
 inline void filler(Context&, const Op&, Mask) {}
 

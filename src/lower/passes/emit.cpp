@@ -10,11 +10,6 @@ namespace {
 
 using exec::Slot;
 
-bool polls_memory(const Inst& inst) {
-  return inst.opcode == Opcode::clock || (inst.opcode == Opcode::fence) ||
-         (!inst.results.empty() && (inst.opcode == Opcode::atomic || inst.details.is_volatile));
-}
-
 class Emitter {
  public:
   explicit Emitter(Function& function)

@@ -102,6 +102,25 @@ void translate_bfi(Translator& t, Statement& s) {
   t.write(s[0], type, t.sized(is_wide(type), is_wide(type) ? Opcode::insert64 : Opcode::insert, sources));
 }
 
+/// A count of bits, brought within 32 by .wrap or .clamp.
+Value bit_count(Translator& t, const ptx::Operand& operand, bool wraps) {
+  return t.word(wraps ? Opcode::bit_and : Opcode::min_u,
+                {t.read_word(operand), Value::literal(wraps ? 31 : 32)});
+}
+
+void translate_bmsk(Translator& t, Statement& s) {
+  s.take_one({"b32"});
+  const bool wraps = s.take_one({"clamp", "wrap"}) == 1;
+  const Sources sources{Value::literal(~0U), kZero, bit_count(t, s[1], wraps), bit_count(t, s[2], wraps)};
+  t.write(s[0], Type::b32, {t.word(Opcode::insert, sources)});
+}
+
+void translate_szext(Translator& t, Statement& s) {
+  const Opcode opcode = s.take_one({"u32", "s32"}) == 0 ? Opcode::extract_u : Opcode::extract_s;
+  const Sources sources{t.read_word(s[1]), kZero, bit_count(t, s[2], s.take_one({"clamp", "wrap"}) == 1)};
+  t.write(s[0], Type::b32, {t.word(opcode, sources)});
+}
+
 void translate_prmt(Translator& t, Statement& s) {
   // For each mode, the selectors that the low two bits of the third operand choose from.
   constexpr std::array<u64, 6> kSelectors{0x6543'5432'4321'3210, 0x0123'7012'6701'5670,
@@ -170,6 +189,8 @@ constexpr std::array kBitRules{
     Rule{"shf", translate_shf},
     Rule{"bfe", translate_bfe},
     Rule{"bfi", translate_bfi},
+    Rule{"bmsk", translate_bmsk},
+    Rule{"szext", translate_szext},
     Rule{"prmt", translate_prmt},
     Rule{"popc", translate_popc},
     Rule{"clz", translate_clz},

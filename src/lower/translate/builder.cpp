@@ -33,6 +33,13 @@ Value Builder::predicate(Opcode opcode, const Sources& sources, const Details& d
   return result;
 }
 
+std::vector<Value> Builder::words(Opcode opcode, const Sources& sources, const Details& details) {
+  std::vector<Value> values;
+  for (const Reg result : append(opcode, sources, details, details.words()).results)
+    values.push_back(Value::reg(result));
+  return values;
+}
+
 Pair Builder::sized(bool is_wide, Opcode opcode, const Sources& sources, const Details& details) {
   return is_wide ? wide(opcode, sources, details) : Pair{word(opcode, sources, details)};
 }
@@ -40,6 +47,12 @@ Pair Builder::sized(bool is_wide, Opcode opcode, const Sources& sources, const D
 void Builder::assign(Reg to, Value from) {
   ++size_;
   block().code.push_back(function_.copy(to, from, origin_));
+}
+
+Value Builder::copy_of(Value value) {
+  const Reg copy = function_.add_register(value.is_reg() && function_.is_predicate[value.id]);
+  assign(copy, value);
+  return Value::reg(copy);
 }
 
 Pair Builder::select(bool is_wide, Pair a, Pair b, Value first) {

@@ -12,15 +12,20 @@ class Builder {
   Function& function() { return function_; }
   Block& block() { return function_.blocks[current_]; }
   void set_origin(Origin origin) { origin_ = origin; }
+  Origin origin() const { return origin_; }
   std::size_t size() const { return size_; }
 
   Inst& append(Opcode opcode, const Sources& sources, const Details& details, unsigned results = 0);
   Value word(Opcode opcode, const Sources& sources, const Details& details = {});
   Pair wide(Opcode opcode, const Sources& sources, const Details& details = {});
   Value predicate(Opcode opcode, const Sources& sources, const Details& details = {});
+  /// The words of a load of `details.size` bytes.
+  std::vector<Value> words(Opcode opcode, const Sources& sources, const Details& details);
   /// `wide` or `word`.
   Pair sized(bool is_wide, Opcode opcode, const Sources& sources, const Details& details = {});
   void assign(Reg to, Value from);
+  /// A new register, for a value that must outlast a write to its own.
+  Value copy_of(Value value);
 
   Value compare(Opcode opcode, Value a, Value b, u32 relations) {
     return predicate(opcode, {a, b, kTrue}, {.control = relations});
@@ -39,6 +44,11 @@ class Builder {
   void jump(BlockId to);
   void branch(Value condition, BlockId taken, BlockId otherwise);
   void enter(BlockId block) { current_ = block; }
+  /// `jump` and `enter`.
+  void continue_in(BlockId block) {
+    jump(block);
+    enter(block);
+  }
 
  private:
   Function function_;

@@ -22,9 +22,9 @@ class Comparison {
         {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
     relations_ = 1 + (named ? *named : s.take_one({"lo", "", "ls", "hi", "", "hs"}));
     const bool sign = is_signed(type) && named;
-    if (type == Type::f32 || type == Type::f64) {
+    if (is_float(type) && type != Type::f16x2) {
       opcode_ = is_wide(type) ? Opcode::compare_f64 : Opcode::compare_f32;
-      details_.flush_sources = s.take("ftz") && !is_wide(type);
+      details_.flush_sources = type != Type::f16 && s.take("ftz") && !is_wide(type);
     } else if (!is_integer(type)) {
       s.unsupported();
     } else if (is_wide(type)) {
@@ -33,6 +33,9 @@ class Comparison {
       opcode_ = sign ? Opcode::compare_s32 : Opcode::compare_u32;
     }
     sources_ = flatten(is_wide(type), {t.read_extended(s[1], type), t.read_extended(s[2], type)});
+    for (Value& source : sources_) {
+      if (type == Type::f16) source = t.word(Opcode::f16_to_f32, {source});
+    }
     const auto combine = s.take_any({"and", "or", "xor"});
     details_.combine = static_cast<exec::Combine>(combine.value_or(0));
     sources_.push_back(combine ? t.read_predicate(s[3]) : kTrue);

@@ -58,39 +58,92 @@ void translate_call(Translator& t, Statement& s) {
     s.fail("the arguments don't match '" + callee->name + "'");
   }
 
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const ptx::Symbol& parameter = t.module().symbols[callee->parameters[i]];
-    for (u64 index = 0; index * 4 < parameter.size; ++index) {
-      t.set_word_of(callee->parameters[i], index, argument_word(t, arguments[i], parameter.type, index));
+  const auto each_word = [&t](ptx::SymbolId symbol, const auto& visit) {
+    for (u64 index = 0; index * 4 < t.module().symbols[symbol].size; ++index) visit(index);
+  };
+  const auto pass_arguments = [&] {
+    // In a recursive call, an argument may be one of the parameters. So all are read before any is written.
+    std::vector<Value> words;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Type type = t.module().symbols[callee->parameters[i]].type;
+      each_word(callee->parameters[i],
+                [&](u64 index) { words.push_back(t.copy_of(argument_word(t, arguments[i], type, index))); });
     }
-  }
-  t.expand(*callee);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    for (u64 index = 0; index * 4 < t.module().symbols[callee->results[i]].size; ++index) {
-      set_result_word(t, results[i], index, t.word_of(callee->results[i], index));
+    auto word = words.begin();
+    for (const ptx::SymbolId parameter : callee->parameters) {
+      each_word(parameter, [&](u64 index) { t.set_word_of(parameter, index, *word++); });
     }
-  }
+  };
+  t.call(*callee, pass_arguments, [&] {
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      each_word(callee->results[i], [&](u64 index) {
+        set_result_word(t, results[i], index, t.word_of(callee->results[i], index));
+      });
+    }
+  });
+}
+
+/// A binary search, which sends an index beyond the table to its last label.
+void jump_through(Translator& t, Value index, OperandList labels, u32 first) {
+  if (labels.size() == 1) return t.leave(t.block_at(labels[0]));
+  const u32 half = labels.size() / 2;
+  const BlockId lower = t.function().add_block(), upper = t.function().add_block();
+  t.branch(t.compare(Opcode::compare_u32, index, Value::literal(first + half), exec::kLess), lower, upper);
+  t.enter(lower);
+  jump_through(t, index, labels.first(half), first);
+  t.enter(upper);
+  jump_through(t, index, labels.subspan(half), first + half);
+}
+
+void translate_brx(Translator& t, Statement& s) {
+  s.ignore({"uni"});
+  s.take_one({"idx"});
+  jump_through(t, t.read_word(s[0]), t.table_at(s[1]), 0);
+}
+
+/// The work-items count their votes in a word of shared memory.
+void translate_bar_red(Translator& t, Statement& s) {
+  enum Reduction : std::uint8_t { count, all, any };
+  const auto reduction = static_cast<Reduction>(s.take_one({"popc", "and", "or"}));
+  s.take_one({reduction == count ? "u32" : "pred"});
+  const Value vote = t.read_predicate(s[2]);
+  const Value place = t.spare_shared_word();
+  const Details details{.space = Space::shared, .size = 4};
+  t.append(Opcode::store, {place, kZero}, details);
+  t.append(Opcode::barrier, {}, {});
+  t.word(Opcode::atomic,
+         {place, t.word(Opcode::select, {Value::literal(1), kZero, reduction == all ? !vote : vote})},
+         details);
+  t.append(Opcode::barrier, {}, {});
+  const Value total = t.word(Opcode::load, {place}, details);
+  t.append(Opcode::barrier, {}, {});
+  if (reduction == count) return t.write(s[0], Type::u32, {total});
+  t.write_predicate(
+      s[0], t.compare(Opcode::compare_u32, total, kZero, reduction == all ? exec::kEqual : exec::kGreater));
 }
 
 void translate_bar(Translator& t, Statement& s) {
   s.ignore({"cta", "aligned"});
-  if (!s.take("sync")) s.unsupported();
-  if (s.take("warp")) {
-    // Lanes reconverge by themselves. Memory accesses must still stay on their side.
+  const bool reduces = s.take_one({"sync", "red"}) == 1;
+  if (!reduces && s.take("warp")) {
+    t.converge(t.read_word(s[0]));
     t.append(Opcode::fence, {}, {.control = static_cast<u32>(exec::Scope::group)});
     return;
   }
-  if (s.operand_count() != 1) s.fail("barriers for part of a work-group are not supported");
+  if (s.operand_count() != (reduces ? 3 : 1)) s.fail("barriers for part of a work-group are not supported");
+  if (reduces) return translate_bar_red(t, s);
   t.append(Opcode::barrier, {}, {});
 }
 
 void translate_hint(Translator&, Statement& s) { s.ignore({"u32", "global", "local", "L1", "L2", "L2:"}); }
 
 constexpr std::array kControlRules{
-    Rule{"bra", translate_bra},        Rule{"ret", translate_ret},        Rule{"exit", translate_exit},
-    Rule{"trap", translate_trap},      Rule{"call", translate_call},      Rule{"bar", translate_bar},
-    Rule{"barrier", translate_bar},    Rule{"nanosleep", translate_hint}, Rule{"prefetch", translate_hint},
-    Rule{"prefetchu", translate_hint},
+    Rule{"bra", translate_bra},       Rule{"ret", translate_ret},
+    Rule{"exit", translate_exit},     Rule{"trap", translate_trap},
+    Rule{"call", translate_call},     Rule{"bar", translate_bar},
+    Rule{"barrier", translate_bar},   Rule{"nanosleep", translate_hint},
+    Rule{"prefetch", translate_hint}, Rule{"prefetchu", translate_hint},
+    Rule{"brx", translate_brx},       Rule{"branchtargets", translate_hint},
 };
 
 }  // namespace

@@ -99,9 +99,20 @@ Pair saturate_float(Translator& t, Pair value, Type type) {
   return t.wide(Opcode::min_f64, flatten(true, {positive, Pair::literal(std::bit_cast<u64>(1.0))}));
 }
 
+/// The first source goes to the upper half.
+void convert_to_halves(Translator& t, Statement& s) {
+  const Details details{.rounding = take_rounding(s)};
+  const auto half = [&](std::size_t index) {
+    return t.word(Opcode::f32_to_f16, {t.read(s[index], Type::f32).low}, details);
+  };
+  const Value upper = half(1);
+  t.write(s[0], Type::b32, {t.insert(half(2), upper, 16, 16)});
+}
+
 void translate_cvt(Translator& t, Statement& s) {
   const Type to = s.take_type();
   Type from = s.take_type();
+  if (to == Type::f16x2 && from == Type::f32) return convert_to_halves(t, s);
   for (const Type type : {from, to}) {
     if (type == Type::f16x2 || (!is_integer(type) && !is_float(type))) s.unsupported();
   }

@@ -57,6 +57,26 @@ void translate_binary(Translator& t, Statement& s) {
   rule.apply(kSingle, kTwice, {rule.operand(1), rule.operand(2)});
 }
 
+/// With .NaN a NaN wins. With .xorsign.abs the magnitudes are compared, and the signs multiplied.
+template <Opcode kSingle, Opcode kTwice>
+void translate_extreme(Translator& t, Statement& s) {
+  const FloatRule rule(t, s);
+  const bool nan_wins = !rule.wide() && s.take("NaN");
+  const bool multiplies_signs = !rule.wide() && s.take("xorsign") && s.take("abs");
+  if (!nan_wins && !multiplies_signs) return rule.apply(kSingle, kTwice, {rule.operand(1), rule.operand(2)});
+  Value a = rule.operand(1).low, b = rule.operand(2).low;
+  const Value sign =
+      t.word(Opcode::logic3, {a, b, Value::literal(kSign)}, {.control = (kTableA ^ kTableB) & kTableC});
+  a.absolute = b.absolute = multiplies_signs;
+  Value result = t.word(kSingle, {a, b}, {.flush_sources = rule.flushes()});
+  if (multiplies_signs) result = t.word(Opcode::copy_f32, {t.word(Opcode::bit_or, {result, sign})});
+  if (nan_wins) {
+    result = t.word(Opcode::select,
+                    {Value::literal(~kSign), result, t.compare(Opcode::compare_f32, a, b, exec::kUnordered)});
+  }
+  rule.write({result});
+}
+
 void translate_float_sub(Translator& t, Statement& s) {
   const FloatRule rule(t, s);
   Pair subtrahend = rule.operand(2);
@@ -130,8 +150,8 @@ constexpr std::array kFloatRules{
     Rule{"mad", translate_fma},
     Rule{"add", translate_binary<Opcode::add_f32, Opcode::add_f64>},
     Rule{"mul", translate_binary<Opcode::mul_f32, Opcode::mul_f64>},
-    Rule{"min", translate_binary<Opcode::min_f32, Opcode::min_f64>},
-    Rule{"max", translate_binary<Opcode::max_f32, Opcode::max_f64>},
+    Rule{"min", translate_extreme<Opcode::min_f32, Opcode::min_f64>},
+    Rule{"max", translate_extreme<Opcode::max_f32, Opcode::max_f64>},
     Rule{"sub", translate_float_sub},
     Rule{"div", translate_float_div},
     Rule{"rcp", translate_rcp},

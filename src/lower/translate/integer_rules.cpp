@@ -134,13 +134,25 @@ void translate_dp4a(Translator& t, Statement& s) {
   t.write(s[0], Type::b32, {t.word(Opcode::dot4, sources, {.control = first | second << 1})});
 }
 
+void translate_dp2a(Translator& t, Statement& s) {
+  const unsigned first_byte = s.take_one({"lo", "hi"}) * 2;
+  const bool halves_signed = is_signed(s.take_integer_type());
+  const bool bytes_signed = is_signed(s.take_integer_type());
+  Value sum = t.read_word(s[3]);
+  for (unsigned i = 0; i < 2; ++i) {
+    sum = t.word(Opcode::mad, {t.extract(t.read_word(s[1]), 16 * i, 16, halves_signed),
+                               t.extract(t.read_word(s[2]), 8 * (first_byte + i), 8, bytes_signed), sum});
+  }
+  t.write(s[0], Type::b32, {sum});
+}
+
 constexpr std::array kIntegerRules{
     Rule{"add", translate_add},  Rule{"sub", translate_add},     Rule{"addc", translate_add},
     Rule{"subc", translate_add}, Rule{"mul", translate_mul},     Rule{"mad", translate_mul},
     Rule{"madc", translate_mul}, Rule{"mul24", translate_mul24}, Rule{"mad24", translate_mul24},
     Rule{"div", translate_div},  Rule{"rem", translate_div},     Rule{"min", translate_min},
     Rule{"max", translate_min},  Rule{"sad", translate_sad},     Rule{"neg", translate_neg},
-    Rule{"abs", translate_abs},  Rule{"dp4a", translate_dp4a},
+    Rule{"abs", translate_abs},  Rule{"dp4a", translate_dp4a},   Rule{"dp2a", translate_dp2a},
 };
 
 }  // namespace

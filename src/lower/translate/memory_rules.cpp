@@ -28,8 +28,12 @@ Place take_place(Translator& t, Statement& s, const ptx::Operand& operand) {
   Place place;
   Details& details = place.details;
   details.space = take_space(t, s);
-  details.is_volatile =
-      s.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel", "cv", "cg"}).has_value();
+  const bool releases = s.take_any({"release", "acq_rel"}).has_value();
+  if (releases) {
+    t.append(Opcode::fence, {},
+             {.control = static_cast<u32>(s.take("cta") ? exec::Scope::group : exec::Scope::device)});
+  }
+  details.is_volatile = releases || s.take_any({"volatile", "relaxed", "acquire", "cv", "cg"});
   details.is_invariant = s.take("nc") || details.space == Space::constant;
   s.ignore({"weak", "cta", "gpu", "sys", "ca", "cs", "lu", "wb", "wt", "L1:", "L2:"});
 
@@ -60,32 +64,11 @@ class Packed {
 
   /// Writes the elements of a destination from words. They start `shift` bits into the first.
   void scatter(const ptx::Operand& to, const std::vector<Value>& words, unsigned shift = 0) const {
-    const unsigned bits = bits_of(type_);
-    for (const ptx::Operand& element : t_.elements(to, length_)) {
-      const Value word = words[shift / 32];
-      t_.write(element, type_,
-               bits == 64        ? Pair{word, words[shift / 32 + 1]}
-               : shift % 32 == 0 ? Pair{word}
-                                 : Pair{t_.extract(word, shift % 32, bits, is_signed(type_))});
-      shift += bits;
-    }
+    scatter_words(t_, t_.elements(to, length_), type_, words, shift);
   }
 
   std::vector<Value> gather(const ptx::Operand& from) const {
-    std::vector<Value> words;
-    const unsigned bits = bits_of(type_);
-    unsigned shift = 0;
-    for (const ptx::Operand& element : t_.elements(from, length_)) {
-      const Pair value = t_.read(element, type_);
-      if (shift % 32 == 0) {
-        words.push_back(value.low);
-      } else {
-        words.back() = t_.insert(words.back(), value.low, shift % 32, bits);
-      }
-      if (bits == 64) words.push_back(value.high);
-      shift += bits;
-    }
-    return words;
+    return gather_words(t_, t_.elements(from, length_), type_);
   }
 
  private:
@@ -135,12 +118,7 @@ void translate_ld(Translator& t, Statement& s) {
   Place place = take_place(t, s, s[1]);
   place.details.size = packed.bytes();
   place.details.is_signed = packed.is_signed_scalar();
-  std::vector<Value> words;
-  for (const Reg result :
-       t.append(Opcode::load, place.sources, place.details, place.details.words()).results) {
-    words.push_back(Value::reg(result));
-  }
-  packed.scatter(s[0], words);
+  packed.scatter(s[0], t.words(Opcode::load, place.sources, place.details));
 }
 
 void translate_st(Translator& t, Statement& s) {
@@ -153,22 +131,12 @@ void translate_st(Translator& t, Statement& s) {
   t.append(Opcode::store, place.sources, place.details);
 }
 
-exec::AtomicKind take_atomic_kind(Statement& s, Type type) {
-  using enum exec::AtomicKind;
-  if (s.take("add")) return is_float(type) ? add_float : add;
-  if (is_float(type)) s.unsupported();
-  if (s.take("min")) return is_signed(type) ? min_s : min_u;
-  if (s.take("max")) return is_signed(type) ? max_s : max_u;
-  constexpr std::array kOthers{increment, decrement, bit_and, bit_or, bit_xor, exchange, compare_swap};
-  return kOthers[s.take_one({"inc", "dec", "and", "or", "xor", "exch", "cas"})];
-}
-
 void translate_atom(Translator& t, Statement& s) {
   const Type type = s.take_type();
   const std::size_t at = s.opcode() == "atom" ? 1 : 0;
   Place place = take_place(t, s, s[at]);
   if (bits_of(type) < 32 || type == Type::f16x2 || place.details.is_invariant) s.unsupported();
-  const exec::AtomicKind kind = take_atomic_kind(s, type);
+  const exec::AtomicKind kind = take_atomic_kind(s, type, place.details.space);
   place.details.control = static_cast<u32>(kind);
   place.details.size = ptx::size_of(type);
   for (std::size_t i = 1; i <= (kind == exec::AtomicKind::compare_swap ? 2 : 1); ++i) {
@@ -209,6 +177,49 @@ constexpr std::array kMemoryRules{
 };
 
 }  // namespace
+
+std::vector<Value> gather_words(Translator& t, std::span<const ptx::Operand> elements, Type type) {
+  std::vector<Value> words;
+  const unsigned bits = bits_of(type);
+  unsigned shift = 0;
+  for (const ptx::Operand& element : elements) {
+    const Pair value = t.read(element, type);
+    if (shift % 32 == 0) {
+      words.push_back(value.low);
+    } else {
+      words.back() = t.insert(words.back(), value.low, shift % 32, bits);
+    }
+    if (bits == 64) words.push_back(value.high);
+    shift += bits;
+  }
+  return words;
+}
+
+void scatter_words(Translator& t, std::span<const ptx::Operand> elements, Type type,
+                   const std::vector<Value>& words, unsigned shift) {
+  const unsigned bits = bits_of(type);
+  for (const ptx::Operand& element : elements) {
+    const Value word = words[shift / 32];
+    t.write(element, type,
+            bits == 64        ? Pair{word, words[shift / 32 + 1]}
+            : shift % 32 == 0 ? Pair{word}
+                              : Pair{t.extract(word, shift % 32, bits, is_signed(type))});
+    shift += bits;
+  }
+}
+
+exec::AtomicKind take_atomic_kind(Statement& s, Type type, Space space) {
+  using enum exec::AtomicKind;
+  if (s.take("add"))
+    return !is_float(type)                               ? add
+           : type == Type::f32 && space != Space::shared ? add_float_flushed
+                                                         : add_float;
+  if (is_float(type)) s.unsupported();
+  if (s.take("min")) return is_signed(type) ? min_s : min_u;
+  if (s.take("max")) return is_signed(type) ? max_s : max_u;
+  constexpr std::array kOthers{increment, decrement, bit_and, bit_or, bit_xor, exchange, compare_swap};
+  return kOthers[s.take_one({"inc", "dec", "and", "or", "xor", "exch", "cas"})];
+}
 
 Rules memory_rules() { return kMemoryRules; }
 

@@ -13,9 +13,10 @@ struct Rule {
 
 using Rules = std::span<const Rule>;
 
-/// These two share opcodes such as `add`. The instruction's type chooses between them.
+/// These share opcodes such as `add`. The instruction's type chooses between them.
 Rules integer_rules();
 Rules float_rules();
+Rules half_rules();
 
 Rules bit_rules();
 Rules compare_rules();
@@ -24,6 +25,14 @@ Rules memory_rules();
 Rules control_rules();
 Rules warp_rules();
 Rules texture_rules();
+
+/// The words that a list of elements of one type fills, in memory's order.
+std::vector<Value> gather_words(Translator& t, std::span<const ptx::Operand> elements, Type type);
+/// The reverse. The elements start `shift` bits into the first word.
+void scatter_words(Translator& t, std::span<const ptx::Operand> elements, Type type,
+                   const std::vector<Value>& words, unsigned shift = 0);
+
+exec::AtomicKind take_atomic_kind(Statement& s, Type type, Space space);
 
 /// Takes .rn, .rm, .rp or .rz, if there is one.
 exec::Rounding take_rounding(Statement& statement);

@@ -58,11 +58,11 @@ Type Statement::take_integer_type() {
   return type;
 }
 
-bool Statement::has_float_type() const {
+std::optional<Type> Statement::next_type() const {
   for (const std::string_view word : left_) {
-    if (const auto type = ptx::type_named(word)) return is_float(*type);
+    if (const auto type = ptx::type_named(word)) return type;
   }
-  return false;
+  return std::nullopt;
 }
 
 std::string Statement::name() const {

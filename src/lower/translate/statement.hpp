@@ -16,6 +16,7 @@ inline bool is_wide(Type type) { return ptx::size_of(type) == 8; }
 inline bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64; }
 inline bool is_integer(Type type) { return type >= Type::b8 && type <= Type::s64; }
 inline bool is_float(Type type) { return type >= Type::f16 && type <= Type::f64; }
+inline bool is_half(Type type) { return type == Type::f16 || type == Type::f16x2; }
 
 class Statement {
  public:
@@ -34,8 +35,8 @@ class Statement {
   Type take_type();
   /// A type of 16, 32 or 64 bits that is not a float.
   Type take_integer_type();
-  /// Whether the next type to be taken is a floating-point one.
-  bool has_float_type() const;
+  /// The type that `take_type` would take.
+  std::optional<Type> next_type() const;
   /// 1, 2 or 4, from .v2 and .v4.
   unsigned take_vector_length() { return 1U << (take_any({"v2", "v4"}).value_or(-1U) + 1); }
 

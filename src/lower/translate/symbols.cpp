@@ -64,6 +64,9 @@ Value Translator::word_of(ptx::SymbolId id, u64 index) {
 void Translator::set_word_of(ptx::SymbolId id, u64 index, Value value) {
   const Value home = word_of(id, index);
   if (!home.is_reg()) fail("a kernel's parameter can't be written");
+  const bool is_predicate =
+      value.kind == Value::Kind::truth || (value.is_reg() && function().is_predicate[value.id]);
+  if (is_predicate != function().is_predicate[home.id]) fail("a predicate and a number can't be exchanged");
   assign(home.id, value);
 }
 
@@ -79,12 +82,29 @@ u32 Translator::allocate(ptx::SymbolId id, u32& used) {
   return offsets_[id] = offset;
 }
 
+Value Translator::spare_shared_word() {
+  u32& used = function().program.shared_bytes;
+  if (!spare_shared_) spare_shared_ = std::exchange(used, used + 4);
+  return Value::literal(exec::kSharedStart + *spare_shared_);
+}
+
+Value Translator::stack_address_of(ptx::SymbolId id) {
+  if (!recursive_.contains(frames_.back().function))
+    return Value::literal(allocate(id, function().program.stack_bytes));
+  constexpr u32 kWidestType = 128;
+  frame_alignment_ = std::clamp(module_.symbols[id].alignment, frame_alignment_, kWidestType);
+  return word(Opcode::add, {Value::reg(frame_), Value::literal(allocate(id, frame_bytes_))});
+}
+
 Pair Translator::address_of(ptx::SymbolId id) {
   const ptx::Symbol& symbol = module_.symbols[id];
   exec::Program& program = function().program;
   const bool is_handle = symbol.type >= Type::texref;
-  if (symbol.space == ptx::Space::shared) return Pair::literal(allocate(id, program.shared_bytes));
-  if (symbol.space == ptx::Space::local) return Pair::literal(allocate(id, program.stack_bytes));
+  // An array of no size is the launch's own shared memory: its first __local argument.
+  if (symbol.space == ptx::Space::shared && symbol.is_extern) return {Value::reg(dynamic_shared_)};
+  if (symbol.space == ptx::Space::shared)
+    return Pair::literal(exec::kSharedStart + allocate(id, program.shared_bytes));
+  if (symbol.space == ptx::Space::local) return {stack_address_of(id)};
   if (symbol.space != ptx::Space::param) {
     return Pair::literal(symbol.type == Type::samplerref ? sampler_bits(symbol)
                                                          : variables_.address_of(module_, id));
@@ -94,12 +114,12 @@ Pair Translator::address_of(ptx::SymbolId id) {
     return Pair::literal(exec::kLaunchWordsAddress + kernel_parameters_[id]);
 
   // A function's parameter lives in registers. Taking its address makes a copy on the stack.
-  const u32 offset = allocate(id, program.stack_bytes);
+  const Value copy = stack_address_of(id);
   for (u32 index = 0; index * 4 < symbol.size; ++index) {
-    append(Opcode::store, {Value::literal(offset + index * 4), word_of(id, index)},
-           {.space = Space::stack, .size = 4});
+    append(Opcode::store, {copy, word_of(id, index)},
+           {.offset = static_cast<i32>(index * 4), .space = Space::stack, .size = 4});
   }
-  return Pair::literal(offset);
+  return {copy};
 }
 
 }  // namespace warpsim::lower

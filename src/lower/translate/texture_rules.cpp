@@ -35,24 +35,21 @@ void translate_tex(Translator& t, Statement& s) {
   for (unsigned i = 0; i < 4; ++i) t.write(t.elements(s[0], 4)[i], type, {Value::reg(results[i])});
 }
 
-void translate_sust(Translator& t, Statement& s) {
-  s.ignore({"trap", "clamp", "zero", "wb", "cg", "cs", "wt"});
+/// suld and sust. With .b they move a texel's bytes, and with .p a colour.
+void translate_surface(Translator& t, Statement& s) {
+  s.ignore({"trap", "clamp", "zero", "wb", "ca", "cg", "cs", "cv", "wt"});
+  const bool loads = s.opcode() == "suld";
   const bool raw = s.take_one({"p", "b"}) == 1;
   const Type type = s.take_type();
   const unsigned length = s.take_vector_length();
-  const unsigned bits = bits_of(type);
-  if (bits * length > 128) s.unsupported();
-  Sources sources = take_image_sources(t, s, s[0], Type::s32);
-  unsigned shift = 0;
-  for (const ptx::Operand& element : t.elements(s[1], length)) {
-    const Pair value = t.read(element, type);
-    if (shift % 32 == 0) sources.push_back(value.low);
-    if (shift % 32 != 0) sources.back() = t.insert(sources.back(), value.low, shift % 32, bits);
-    if (bits == 64) sources.push_back(value.high);
-    shift += bits;
-  }
-  t.append(Opcode::image_write, sources,
-           {.control = raw ? u32{exec::kRawTexels} : 0, .size = static_cast<std::uint8_t>(shift / 8)});
+  const unsigned bytes = ptx::size_of(type) * length;
+  if (bytes > 16 || !is_integer(type) || (!raw && (loads || bits_of(type) != 32))) s.unsupported();
+  Sources sources = take_image_sources(t, s, s[loads ? 1 : 0], Type::s32);
+  const Details details{.control = raw ? u32{exec::kRawTexels} : 0, .size = static_cast<std::uint8_t>(bytes)};
+  const auto elements = t.elements(s[loads ? 0 : 1], length);
+  if (loads) return scatter_words(t, elements, type, t.words(Opcode::image_read, sources, details));
+  for (const Value word : gather_words(t, elements, type)) sources.push_back(word);
+  t.append(Opcode::image_write, sources, details);
 }
 
 void translate_txq(Translator& t, Statement& s) {
@@ -63,8 +60,9 @@ void translate_txq(Translator& t, Statement& s) {
   t.write(s[0], Type::b32, {t.word(Opcode::image_query, {t.read_word(s[1].parts[0])}, {.control = query})});
 }
 
-constexpr std::array kTextureRules{Rule{"tex", translate_tex}, Rule{"sust", translate_sust},
-                                   Rule{"txq", translate_txq}, Rule{"suq", translate_txq}};
+constexpr std::array kTextureRules{Rule{"tex", translate_tex}, Rule{"suld", translate_surface},
+                                   Rule{"sust", translate_surface}, Rule{"txq", translate_txq},
+                                   Rule{"suq", translate_txq}};
 
 }  // namespace
 

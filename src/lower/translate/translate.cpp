@@ -3,16 +3,18 @@
 
 #include <algorithm>
 
+#include "lower/analysis/flow.hpp"
 #include "lower/translate/rules.hpp"
 
 namespace warpsim::lower {
 namespace {
 
-constexpr std::size_t kMaxOperations = 4'000'000;
+constexpr std::size_t kMaxOperations = 2'000'000;
 constexpr std::size_t kMaxCallDepth = 200;
 
 const Rule& find_rule(const Statement& statement) {
-  const Rules arithmetic = statement.has_float_type() ? float_rules() : integer_rules();
+  const Type type = statement.next_type().value_or(Type::b32);
+  const Rules arithmetic = is_half(type) ? half_rules() : is_float(type) ? float_rules() : integer_rules();
   for (const Rules rules : {memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
                             control_rules(), warp_rules(), texture_rules()}) {
     const auto found = std::ranges::find(rules, statement.opcode(), &Rule::opcode);
@@ -23,12 +25,16 @@ const Rule& find_rule(const Statement& statement) {
 
 }  // namespace
 
-Translator::Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables)
+Translator::Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
+                       FunctionSet& recursive)
     : module_(module),
       variables_(variables),
       source_file_(kernel.source_file()),
       exit_(function().add_block()),
-      carry_(function().add_register()) {
+      carry_(function().add_register()),
+      dynamic_shared_(function().add_register()),
+      recursive_(recursive),
+      frame_(function().add_register()) {
   function().program.name = kernel.name;
   lay_out_parameters(kernel);
 }
@@ -38,17 +44,23 @@ BlockId Translator::block_at(const ptx::Operand& label) {
   return frames_.back().labels.at(label.value);
 }
 
+std::span<const ptx::Operand> Translator::table_at(const ptx::Operand& label) const {
+  const auto& body = frames_.back().function->body;
+  if (label.value >= body.size() || body[label.value].opcode != "branchtargets" ||
+      body[label.value].operands.empty()) {
+    fail("'" + label.name + "' is not a list of branch targets");
+  }
+  return body[label.value].operands;
+}
+
 void Translator::leave(BlockId to) {
   jump(to);
   enter(function().add_block());
 }
 
 void Translator::expand(const ptx::FunctionInfo& callee) {
-  if (std::ranges::count(frames_, &callee, &Frame::function) != 0) {
-    fail("'" + callee.name + "' calls itself, and OpenCL has no recursion");
-  }
-  if (frames_.size() > kMaxCallDepth) fail("calls are nested too deeply");
-  Frame frame{&callee, {}, function().add_block()};
+  if (frames_.size() > kMaxCallDepth) fail("calls nest more than " + std::to_string(kMaxCallDepth) + " deep");
+  Frame frame{&callee, {}, function().add_block(), function().add_block(), function().add_register()};
   for (const ptx::Instruction& instruction : callee.body) {
     for (const ptx::Operand& operand : instruction.operands) {
       if (operand.kind == ptx::Operand::Kind::label && !frame.labels.contains(operand.value)) {
@@ -57,15 +69,16 @@ void Translator::expand(const ptx::FunctionInfo& callee) {
     }
   }
   frames_.push_back(frame);
+  assign(frame.caller, kZero);
+  continue_in(frame.entry);
   for (std::size_t index = 0; index <= callee.body.size(); ++index) {
     if (const auto label = frame.labels.find(index); label != frame.labels.end()) {
-      jump(label->second);
-      enter(label->second);
+      continue_in(label->second);
     }
     if (index < callee.body.size()) translate_instruction(callee.body[index]);
   }
-  jump(frame.after);
-  enter(frame.after);
+  continue_in(frame.after);
+  return_to_callers(frames_.back());
   frames_.pop_back();
 }
 
@@ -73,7 +86,8 @@ void Translator::translate_instruction(const ptx::Instruction& instruction) {
   Statement statement(instruction);
   const Statement* caller = std::exchange(statement_, &statement);
   if (size() + function().blocks.size() + function().register_count() / 4 > kMaxOperations) {
-    fail("the kernel is too large, with its calls inlined");
+    fail("with its calls inlined, the kernel has more than " + std::to_string(kMaxOperations) +
+         " operations");
   }
   // Lines are those of the kernel's own file. Code from a header counts as the line that led to it.
   if (instruction.source.line != 0 && instruction.source.file == source_file_)
@@ -90,16 +104,54 @@ void Translator::translate_instruction(const ptx::Instruction& instruction) {
   find_rule(statement).translate(*this, statement);
   statement.finish();
   if (instruction.guard) {
-    jump(after);
-    enter(after);
+    continue_in(after);
   }
   statement_ = caller;
 }
 
+void Translator::initialise(Reg reg, u32 value) {
+  std::vector<Inst>& code = function().blocks[0].code;
+  code.insert(code.begin(), function().copy(reg, Value::literal(value)));
+}
+
+/// Lanes reconverge by themselves, unless some gave way in a loop that polls memory.
+void Translator::drop_needless_convergence() {
+  std::vector<Block>& blocks = function().blocks;
+  const auto is_converge = [](const Inst& inst) { return inst.opcode == Opcode::converge; };
+  if (std::ranges::none_of(blocks,
+                           [&](const Block& block) { return std::ranges::any_of(block.code, is_converge); }))
+    return;
+  std::vector<u32> place(blocks.size());
+  const std::vector<BlockId> order = reverse_postorder(function());
+  for (u32 index = 0; index < order.size(); ++index) place[order[index]] = index;
+  // A block of a loop is never before the loop's first, so this errs only towards keeping them.
+  u32 first_loop = kNone, last_poll = 0;
+  for (const BlockId id : order) {
+    if (std::ranges::any_of(blocks[id].code, polls_memory)) last_poll = place[id];
+    for (const BlockId next : blocks[id].successors) {
+      if (place[next] <= place[id]) first_loop = std::min(first_loop, place[next]);
+    }
+  }
+  if (last_poll >= first_loop) return;
+  for (Block& block : blocks) std::erase_if(block.code, is_converge);
+}
+
+Function Translator::finish() {
+  constexpr u32 kArgumentAlignment = 16;
+  initialise(dynamic_shared_,
+             exec::kSharedStart + round_up(function().program.shared_bytes, kArgumentAlignment));
+  if (!recursive_.empty()) lay_out_frames();
+  drop_needless_convergence();
+  return std::move(function());
+}
+
 Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables) {
-  Translator translator(module, kernel, variables);
-  translator.expand(kernel);
-  return std::move(translator.function());
+  for (FunctionSet recursive;;) {
+    const std::size_t known = recursive.size();
+    Translator translator(module, kernel, variables, recursive);
+    translator.expand(kernel);
+    if (recursive.size() == known) return translator.finish();
+  }
 }
 
 }  // namespace warpsim::lower

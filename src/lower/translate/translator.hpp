@@ -1,6 +1,8 @@
 // What every translation rule works with: PTX's operands as values, and the function being built.
 #pragma once
 
+#include <functional>
+#include <set>
 #include <span>
 #include <unordered_map>
 
@@ -10,9 +12,15 @@
 
 namespace warpsim::lower {
 
+using FunctionSet = std::set<const ptx::FunctionInfo*>;
+
 class Translator : public Builder {
  public:
-  Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables);
+  /// It adds to `recursive` the functions that it finds to be so. If it does, its result is not valid.
+  Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
+             FunctionSet& recursive);
+  /// Call it after expanding the kernel.
+  Function finish();
 
   const ptx::Module& module() const { return module_; }
 
@@ -43,6 +51,8 @@ class Translator : public Builder {
   void set_word_of(ptx::SymbolId symbol, u64 index, Value value);
   /// A variable's address within its own space, or the handle that an image or sampler stands for.
   Pair address_of(ptx::SymbolId symbol);
+  /// The address of a word of shared memory that belongs to no symbol.
+  Value spare_shared_word();
   bool in_kernel() const { return frames_.size() == 1; }
 
   // translate.cpp
@@ -50,23 +60,46 @@ class Translator : public Builder {
   /// Translates a function's body at the current place, and goes on after its return.
   void expand(const ptx::FunctionInfo& function);
   BlockId block_at(const ptx::Operand& label);
+  /// The labels of the jump table that a label names.
+  std::span<const ptx::Operand> table_at(const ptx::Operand& label) const;
   BlockId return_block() const { return frames_.back().after; }
   /// Ends the current block with a jump. What follows is unreachable, until a label.
   void leave(BlockId to);
   BlockId exit_block() const { return exit_; }
   [[noreturn]] void fail(const std::string& why) const { statement_->fail(why); }
+  /// Makes the lanes of a mask wait for each other.
+  void converge(Value members) { append(Opcode::converge, {members}, {}); }
+
+  // calls.cpp
+
+  using Step = std::function<void()>;
+  /// Inlines the call, or if the function is already under way, makes it through the stack.
+  void call(const ptx::FunctionInfo& callee, const Step& pass_arguments, const Step& take_results);
 
  private:
   struct Frame {
     const ptx::FunctionInfo* function;
     std::unordered_map<u64, BlockId> labels;  ///< By the index of the instruction.
-    BlockId after;
+    BlockId entry, after;
+    Reg caller;                    ///< 0, or which of the recursive calls is to be returned from.
+    std::vector<BlockId> returns;  ///< Where each of those goes on.
+  };
+  /// The blocks of a recursive call, in the order in which they run.
+  struct RecursiveCall {
+    BlockId save, take_results, restore;
+    Origin origin;
   };
 
   void lay_out_parameters(const ptx::FunctionInfo& kernel);
   void translate_instruction(const ptx::Instruction& instruction);
   Pair read_special(const std::string& name);
   u32 allocate(ptx::SymbolId symbol, u32& used);
+  Value stack_address_of(ptx::SymbolId symbol);
+  void return_to_callers(const Frame& frame);
+  void lay_out_frames();
+  /// Gives a register its value at the kernel's start.
+  void initialise(Reg reg, u32 value);
+  void drop_needless_convergence();
 
   const ptx::Module& module_;
   const Variables& variables_;
@@ -76,7 +109,16 @@ class Translator : public Builder {
   std::vector<Frame> frames_;
   BlockId exit_;
   Reg carry_;
-  // No function is active twice at once, so each symbol needs one home however often it is inlined.
+  Reg dynamic_shared_;  ///< Where shared memory's variables end, which is known only at the end.
+  std::optional<u32> spare_shared_;
+
+  FunctionSet& recursive_;
+  std::vector<RecursiveCall> recursive_calls_;
+  Reg frame_;  ///< Where the variables of recursive functions are on the stack.
+  u32 frame_bytes_ = 0;
+  u32 frame_alignment_ = 4;
+
+  // Each symbol has one home however often its function is inlined. A recursive call saves and restores them.
   std::unordered_map<ptx::SymbolId, Reg> first_register_;
   std::unordered_map<ptx::SymbolId, u32> kernel_parameters_;  ///< Byte offsets among the launch words.
   std::unordered_map<ptx::SymbolId, u32> offsets_;            ///< In shared memory or on the stack.

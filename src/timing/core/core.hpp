@@ -25,6 +25,9 @@ class Core {
   /// Makes the run's writes to global memory visible to the other cores.
   void commit_writes() { log_.commit(); }
 
+  /// Adds the launch's unfinished work-groups.
+  void list_groups(const Launch& launch, std::vector<const exec::WorkGroup*>& list) const;
+
   // What the last run left. The reader clears the lists.
   std::vector<Packet>& requests() { return memory_.l1().requests; }
   std::vector<Stay> departures;

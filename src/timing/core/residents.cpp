@@ -77,6 +77,12 @@ void Core::warp_stopped(Warp& warp, Blame blame, Cycle now) {
   }
 }
 
+void Core::list_groups(const Launch& launch, std::vector<const exec::WorkGroup*>& list) const {
+  for (const Group& group : groups_) {
+    if (!group.state.finished() && group.stay.launch == &launch) list.push_back(&group.state);
+  }
+}
+
 void Core::leave_if_done(Group& group, Cycle now) {
   if (!group.state.finished() || group.open_loads != 0) return;
   group.stay.time = now + 1;

@@ -177,8 +177,8 @@ class Decoder {
     use.counts_lanes = kind == exec::AtomicKind::add && !use.has_result &&
                        value.bank() == Slot::Bank::constants &&
                        program_.constants[value.index()] == exec::Constant{false, 1};
-    use.is_combined = kind != exec::AtomicKind::add_float && kind != exec::AtomicKind::exchange &&
-                      kind != exec::AtomicKind::compare_swap;
+    use.is_combined = kind != exec::AtomicKind::add_float && kind != exec::AtomicKind::add_float_flushed &&
+                      kind != exec::AtomicKind::exchange && kind != exec::AtomicKind::compare_swap;
     return use;
   }
 

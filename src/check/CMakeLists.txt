@@ -1,0 +1,1 @@
+warpsim_folder(check USES warpsim_exec)

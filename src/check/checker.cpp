@@ -1,0 +1,147 @@
+#include "check/checker.hpp"
+
+#include "exec/generic_address.hpp"
+
+namespace warpsim::check {
+namespace {
+
+using exec::Opcode;
+using exec::Space;
+
+Use use_of(const exec::Op& op) {
+  if (op.opcode == Opcode::atomic) return Use::shared_write;
+  if (op.details.is_volatile) return op.opcode == Opcode::load ? Use::shared_read : Use::shared_write;
+  return op.opcode == Opcode::load ? Use::read : Use::write;
+}
+
+bool needs_old_value(const exec::Op& op) {
+  return op.opcode == Opcode::load ||
+         (op.opcode == Opcode::atomic && op.details.as<exec::AtomicKind>() != exec::AtomicKind::exchange);
+}
+
+}  // namespace
+
+std::vector<Defect> Checker::defects() const {
+  std::vector<Defect> list;
+  list.reserve(defects_.size());
+  for (const auto& entry : defects_) list.push_back(entry.second);
+  return list;
+}
+
+void Checker::group_starts(const exec::WorkGroup& group) {
+  groups_[group.number()] = {.first_item = group.number() * group_size_};
+}
+
+void Checker::group_ends(const exec::WorkGroup& group) { groups_.erase(group.number()); }
+
+void Checker::barrier_opens(const exec::WorkGroup& group) {
+  groups_.at(group.number()).last_barrier = ++now_;
+  std::map<u32, exec::WorkItem> places;
+  for (const exec::Warp& warp : group.warps()) {
+    exec::Mask ended = grid_.lanes(warp.index);
+    const auto note = [&](u32 pc, exec::Mask lanes, bool) {
+      places.try_emplace(pc, group.number(), warp.index * exec::kWarpSize + exec::first_lane(lanes));
+      ended &= ~lanes;
+    };
+    warp.paths.each(note);
+    if (ended != 0) note(Defect::kNowhere, ended, false);
+  }
+  if (places.size() == 1) return;
+  const auto first = places.begin(), second = std::next(first);
+  report({Defect::Kind::divergent_barrier, {first->second, first->first}, {second->second, second->first}});
+}
+
+void Checker::before_fence(const exec::Context& context) {
+  groups_.at(context.warp().group->number()).last_fence = ++now_;
+}
+
+void Checker::before_access(const exec::Context& context, const exec::Op& op, exec::Mask lanes) {
+  const u64 number = context.warp().group->number();
+  Group& group = groups_.at(number);
+  const Use use = use_of(op);
+  if (use == Use::shared_write && group.last_fence != 0) released_[number] = group.last_fence;
+  if (use >= Use::shared_read && op.result_count != 0 && !released_.empty()) group.acquired = ++now_;
+
+  const unsigned first_data = exec::address_words(op.details.space);
+  exec::each_lane(lanes, [&](unsigned lane) {
+    const Touch touch{group.first_item + context.work_item(lane).item, context.pc_of(op), now_};
+    Visit visit{group, use, touch, exec::generic_address(op.details.space, context.access.address(lane)),
+                op.details.size};
+    for (unsigned i = first_data; i < op.source_count; ++i) {
+      visit.data[i - first_data] = context.row(op.sources[i])[lane];
+    }
+    check_lane(visit, op);
+  });
+}
+
+void Checker::check_lane(Visit visit, const exec::Op& op) {
+  const Space space = exec::space_of(visit.address);
+  if (visit.address % visit.size != 0)
+    report({Defect::Kind::misaligned, party_of(visit.touch), {}, visit.address});
+  // What is out of bounds has been reported, and touches nothing.
+  const bool is_local =
+      space == Space::shared &&
+      u64{static_cast<u32>(visit.address - exec::kSharedStart)} + visit.size <= grid_.shared_bytes();
+  if (!is_local && (space != Space::global || op.details.space == Space::constant ||
+                    grid_.memory().find(visit.address, visit.size) == nullptr)) {
+    return;
+  }
+
+  bool was_written = false;
+  for (u32 done = 0; done < visit.size;) {
+    const Address address = visit.address + done;
+    ShadowPage& page = (is_local ? visit.group.local : global_).page(address);
+    if ((visit.address | visit.size) % 4 != 0) page.split_into_bytes();
+    const u32 word = visit.data[done / 4];
+    visit.touch.value = page.piece_size() == 4 ? word : word >> done % 4 * 8 & 0xff;
+    was_written |= touch_piece(visit, page, address % ShadowPage::kBytes);
+    done += page.piece_size();
+  }
+  // A wide load may cover padding, so one written byte excuses it.
+  if (is_local && !was_written && needs_old_value(op)) {
+    report({Defect::Kind::uninitialised_read, party_of(visit.touch), {}, visit.address});
+  }
+}
+
+bool Checker::touch_piece(const Visit& visit, ShadowPage& page, u32 offset) {
+  bool was_written = false;
+  for (const Use use : kUses) {
+    for (unsigned slot = 0; slot < ShadowPage::kSlots; ++slot) {
+      const Touch* earlier = page.find(use, slot, offset);
+      if (earlier == nullptr) break;
+      was_written |= writes(use);
+      const bool agree = use == Use::write && visit.use == Use::write && earlier->value == visit.touch.value;
+      if (conflict(use, visit.use) && !agree && !is_ordered(*earlier, visit)) {
+        report({Defect::Kind::race, party_of(visit.touch), party_of(*earlier), visit.address});
+      }
+    }
+  }
+
+  // A touch replaces one that it is ordered after. Otherwise, two of different groups are the best to keep.
+  for (unsigned slot = 0; slot < ShadowPage::kSlots; ++slot) {
+    const Touch* kept = page.find(visit.use, slot, offset);
+    const auto shares_group_with_first = [&] {
+      return kept->item / group_size_ == page.find(visit.use, 0, offset)->item / group_size_;
+    };
+    if (kept == nullptr || is_ordered(*kept, visit) || (slot > 0 && shares_group_with_first())) {
+      page.set(visit.use, slot, offset, visit.touch);
+      break;
+    }
+  }
+  return was_written;
+}
+
+bool Checker::is_ordered(const Touch& earlier, const Visit& visit) const {
+  const Group& group = visit.group;
+  if (earlier.item == visit.touch.item) return true;
+  if (earlier.item - group.first_item < group_size_ && earlier.time < group.last_barrier) return true;
+  if (earlier.time >= group.acquired) return false;
+  const auto released = released_.find(earlier.item / group_size_);
+  return released != released_.end() && earlier.time < released->second;
+}
+
+Party Checker::party_of(const Touch& touch) const {
+  return {{touch.item / group_size_, static_cast<u32>(touch.item % group_size_)}, static_cast<u32>(touch.pc)};
+}
+
+}  // namespace warpsim::check

@@ -1,0 +1,80 @@
+// Finds what a GPU would run without complaint, though the result is undefined. docs/faults.md has the rules.
+#pragma once
+
+#include <map>
+
+#include "check/shadow.hpp"
+#include "exec/observer.hpp"
+
+namespace warpsim::check {
+
+/// One work-item's part in a defect.
+struct Party {
+  exec::WorkItem who;
+  u32 pc = 0;
+};
+
+struct Defect {
+  enum class Kind : std::uint8_t { race, uninitialised_read, misaligned, divergent_barrier };
+  Kind kind = Kind::race;
+  Party party;
+  /// The earlier access of a race. For a barrier: a work-item at another one, or at `kNowhere` if it has
+  /// ended.
+  Party other;
+  Address address = 0;  ///< Generic.
+
+  static constexpr u32 kNowhere = ~0U;
+};
+
+/// Watches one launch.
+class Checker : public exec::Observer {
+ public:
+  explicit Checker(const exec::Grid& grid) : grid_(grid), group_size_(volume(grid.shape().local_size)) {}
+
+  /// The first of each kind at each operation, in the program's order.
+  std::vector<Defect> defects() const;
+
+  void group_starts(const exec::WorkGroup& group) override;
+  void barrier_opens(const exec::WorkGroup& group) override;
+  void group_ends(const exec::WorkGroup& group) override;
+  void before_access(const exec::Context& context, const exec::Op& op, exec::Mask lanes) override;
+  void before_fence(const exec::Context& context) override;
+
+ private:
+  /// Times count the barriers, fences and atomics of the whole launch.
+  struct Group {
+    u64 first_item = 0;
+    u32 last_barrier = 0;
+    u32 last_fence = 0;
+    u32 acquired = 0;  ///< When it last read with an atomic or volatile access.
+    Shadow local;
+  };
+
+  /// One lane's access.
+  struct Visit {
+    Group& group;
+    Use use;
+    Touch touch;
+    Address address;  ///< Generic.
+    u32 size;
+    std::array<u32, 4> data;
+  };
+
+  void check_lane(Visit visit, const exec::Op& op);
+  /// Returns whether anything has written the piece before.
+  bool touch_piece(const Visit& visit, ShadowPage& page, u32 offset);
+  bool is_ordered(const Touch& earlier, const Visit& visit) const;
+  Party party_of(const Touch& touch) const;
+  void report(const Defect& defect) { defects_.try_emplace({defect.party.pc, defect.kind}, defect); }
+
+  const exec::Grid& grid_;
+  u64 group_size_;
+  u32 now_ = 1;
+  std::unordered_map<u64, Group> groups_;  ///< Those under way.
+  std::unordered_map<u64, u32>
+      released_;  ///< By group: its last fence that an atomic or volatile write followed.
+  Shadow global_;
+  std::map<std::pair<u32, Defect::Kind>, Defect> defects_;
+};
+
+}  // namespace warpsim::check

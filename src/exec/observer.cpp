@@ -1,0 +1,30 @@
+#include "exec/observer.hpp"
+
+#include "exec/handlers.hpp"
+#include "exec/ops/memory.hpp"
+
+namespace warpsim::exec {
+namespace {
+
+void observe_and_run(Context& context, const Op& op, Mask lanes) {
+  static const Handlers& plain = *find_handlers("auto");
+  Observer& observer = *context.grid().observer();
+  if (op.opcode == Opcode::fence) {
+    observer.before_fence(context);
+  } else {
+    ops::take_addresses(context, op);
+    observer.before_access(context, op, lanes);
+  }
+  plain[op.handler](context, op, lanes);
+}
+
+}  // namespace
+
+Handlers observed_handlers(Handlers plain) {
+  for (const Opcode opcode : {Opcode::load, Opcode::store, Opcode::atomic, Opcode::fence}) {
+    plain[static_cast<std::size_t>(opcode)] = observe_and_run;
+  }
+  return plain;
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,1 @@
+warpsim_tests(device USES warpsim_device warpsim_compiler warpsim_exec)

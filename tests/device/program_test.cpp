@@ -1,0 +1,68 @@
+// Loading programs, and refusing them.
+#include <fmt/core.h>
+
+#include "common/kernels.hpp"
+
+namespace warpsim::testing_support {
+namespace {
+
+const std::string kHeader = ".version 7.8 .target sm_90 .address_size 64\n";
+
+std::string refusal(const std::string& text) {
+  try {
+    Gpu().load(kHeader + text);
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+TEST(Program, AnInstructionThatWeLackIsNamedWithItsLine) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"wgmma.fence.sync.aligned;", "the instruction 'wgmma.fence.sync.aligned' is not supported"},
+      {"add.rn.bf16 %r, %r, %r;", "the instruction 'add.rn.bf16' is not supported"},
+      {"add.relu.s32 %r, %r, %r;", "the instruction 'add.relu.s32' is not supported"},
+      {"bar.sync 1, 64;", "in 'bar.sync': barriers for part of a work-group are not supported"},
+      {"mov.u32 %r, %pm0;", "in 'mov.u32': the special register %pm0 is not supported"},
+      {"add.s32 %r, %r;", "in 'add.s32': it needs more operands"},
+      {"call missing;", "in 'call': the function 'missing' is not defined"},
+  };
+  for (const auto& [instruction, message] : cases) {
+    EXPECT_EQ(
+        refusal(fmt::format(".extern .func missing(); .entry k() {{ .reg .b32 %r;\n{} }}", instruction)),
+        fmt::format("line 3, column 1: {}", message));
+  }
+}
+
+TEST(Program, CallsThatWouldInlineWithoutEndAreRefused) {
+  const auto chain = [](int depth, int calls) {
+    std::string text = ".func f0() {}\n";
+    for (int i = 1; i <= depth; ++i) {
+      text += fmt::format(".func f{}() {{ call f{}; {} }}\n", i, i - 1,
+                          calls == 2 ? fmt::format("call f{};", i - 1) : "");
+    }
+    return text + fmt::format(".entry k() {{ call f{}; }}", depth);
+  };
+  EXPECT_EQ(refusal(chain(150, 1)), "no error");
+  EXPECT_TRUE(refusal(chain(300, 1)).ends_with("calls nest more than 200 deep"));
+  EXPECT_TRUE(refusal(chain(60, 2)).ends_with("the kernel has more than 2000000 operations"));
+}
+
+TEST(Program, TwoMayHoldDifferentKernelsOfOneName) {
+  Gpu gpu;
+  const auto load = [&](int number) {
+    return gpu.load(kHeader +
+                    fmt::format(R"(.global .b32 number = {}; .entry k(.param .u64 out) {{ .reg .b64 %to;
+      .reg .b32 %r; ld.param.u64 %to, [out]; ld.global.b32 %r, [number]; st.global.b32 [%to], %r; }})",
+                                number))[0];
+  };
+  const std::array kernels{load(10), load(11)};
+  const auto out = gpu.buffer<int>(1);
+  for (const int index : {0, 1, 0}) {
+    gpu.run(kernels[index], {1}, {1}, {out});
+    EXPECT_EQ(read<int>(out)[0], 10 + index);
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::testing_support
