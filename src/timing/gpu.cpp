@@ -9,7 +9,7 @@ namespace {
 /// Longer windows would save nothing, and make sorting their messages slower.
 constexpr Cycle kLongestWindow = 1024;
 /// Fewer instructions than this are issued sooner than other threads could join in.
-constexpr std::uint64_t kInstructionsWorthSharing = 300;
+constexpr std::uint64_t kInstructionsWorthSharing = 600;
 
 }  // namespace
 
@@ -22,7 +22,8 @@ Gpu::Gpu(const config::Config& config, const exec::Handlers& handlers, Crew& cre
                return std::make_unique<Core>(config_, memory_.layout(), handlers, number);
              }),
       dispatcher_(config),
-      window_(std::min<Cycle>({memory_.least_latency(), config.dispatch.turnaround, kLongestWindow})) {}
+      window_(std::min<Cycle>({memory_.least_latency(), config.dispatch.turnaround, kLongestWindow})),
+      senders_(memory_.regions()) {}
 
 void Gpu::settle() {
   while (next_event() < kNever) run_window();
@@ -78,7 +79,8 @@ std::vector<Launch*> Gpu::run_window() {
   for (const Stay& stay : dispatcher_.placed) cores_.wake(stay.core, stay.time).post_group(stay);
   core_work_ += dispatcher_.placed.size() * 16;
   dispatcher_.placed.clear();
-  run_cores(now_);
+  run_cores();
+  run_memory(start);
 
   std::vector<Launch*> ended;
   std::erase_if(running_, [&](const Running& running) {
@@ -103,28 +105,42 @@ void Gpu::admit_launches() {
     launch.end = launch.begin = std::max(launch.begin, now_ - window_);
     const auto has_slot = [&](const Running& other) { return other.launch->slot == launch.slot; };
     while (std::ranges::any_of(running_, has_slot)) ++launch.slot;
-    memory_.traffic(launch.slot) = {};
+    memory_.forget_traffic(launch.slot);
     running_.push_back({&launch, memory_.l2_load()});
     if (launch.has_groups_to_start()) dispatcher_.add(launch);
   }
 }
 
-void Gpu::run_cores(Cycle end) {
-  const std::size_t count = cores_.select(end);
-  crew_.run_if(std::exchange(core_work_, 0) >= kInstructionsWorthSharing, count,
-               [&](std::size_t task) { cores_.selected(task).run(end); });
-  cores_.collect([&](Core& core) {
-    core_work_ += core.issued + core.requests().size();
-    memory_.send(core.requests());
-    core.requests().clear();
+void Gpu::run_cores() {
+  crew_.run_if(std::exchange(core_work_, 0) >= kInstructionsWorthSharing, cores_.select(now_),
+               [&](std::size_t task) { cores_.selected(task).run(now_); });
+  std::size_t requests = 0;
+  cores_.collect([&](Core& core, unsigned number) {
+    core_work_ += core.issued;
+    requests += core.requests().size();
+    if (!core.requests().empty()) senders_[number % senders_.size()].push_back(&core);
+    if (core.has_writes()) writers_.push_back(&core);
     for (const Stay& stay : core.departures) group_ended(stay);
     core.departures.clear();
   });
+  core_work_ += requests;
+  crew_.run_if(requests >= kPacketsWorthSharing, requests == 0 ? 0 : senders_.size(),
+               [&](std::size_t region) {
+                 for (Core* core : senders_[region]) {
+                   memory_.send(region, core->requests());
+                   core->requests().clear();
+                 }
+                 senders_[region].clear();
+               });
+}
+
+void Gpu::run_memory(Cycle start) {
   const auto commit_writes = [&] {
     const exec::FloatEnvironment environment;
-    for (std::size_t task = 0; task < count; ++task) cores_.selected(task).commit_writes();
+    for (Core* core : writers_) core->commit_writes();
+    writers_.clear();
   };
-  memory_.run(end, commit_writes, [&](std::span<const Packet> replies) {
+  memory_.run(start, now_, commit_writes, [&](std::span<const Packet> replies) {
     for (const Packet& reply : replies) cores_.wake(reply.core, reply.time).post_reply(reply);
   });
 }
@@ -141,14 +157,13 @@ void Gpu::group_ended(const Stay& stay) {
 }
 
 Cycle Gpu::end_of(const Launch& launch) const {
-  const Traffic& traffic = memory_.traffic(launch.slot);
-  if (launch.has_groups_to_start() || launch.groups_ended < launch.groups_started || traffic.unanswered != 0)
-    return kNever;
-  return std::max(launch.end, traffic.last_served);
+  if (launch.has_groups_to_start() || launch.groups_ended < launch.groups_started) return kNever;
+  const Traffic traffic = memory_.traffic(launch.slot);
+  return traffic.unanswered != 0 ? kNever : std::max(launch.end, traffic.last_served);
 }
 
 void Gpu::sample(Launch& launch, Cycle start) {
-  const Traffic& traffic = memory_.traffic(launch.slot);
+  const Traffic traffic = memory_.traffic(launch.slot);
   stats::Activity total{.l2_sectors = traffic.l2_sectors,
                         .dram_bytes = traffic.dram_read_bytes + traffic.dram_write_bytes};
   for (const auto& counters : launch.counters)

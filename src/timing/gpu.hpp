@@ -45,7 +45,8 @@ class Gpu {
   };
 
   void admit_launches();
-  void run_cores(Cycle end);
+  void run_cores();
+  void run_memory(Cycle start);
   void group_ended(const Stay& stay);
   /// When a launch ends, if that is known: its work-groups have ended and its writes are done.
   Cycle end_of(const Launch& launch) const;
@@ -60,6 +61,8 @@ class Gpu {
   Cycle now_ = 0;
   std::deque<Launch*> waiting_;  ///< By `begin`.
   std::vector<Running> running_;
+  std::vector<std::vector<Core*>> senders_;  ///< The cores that have requests, by region of the network.
+  std::vector<Core*> writers_;
   std::uint64_t core_work_ = 0;  ///< Instructions issued in the last window.
 };
 

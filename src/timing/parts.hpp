@@ -18,27 +18,21 @@ class Parts {
   using Build = std::function<std::unique_ptr<Part>(unsigned number)>;
   Parts(unsigned count, Build build) : build_(std::move(build)), parts_(count), next_(count, kNever) {}
 
-  /// The part, for giving it something that happens at this time.
+  /// The part, for giving it something that happens at this time. Threads may wake different parts at once.
   Part& wake(unsigned number, Cycle time) {
-    next_[number] = std::min(next_[number], time);
-    earliest_ = std::min(earliest_, time);
+    if (time < next_[number]) next_[number] = time;
     if (!parts_[number]) parts_[number] = build_(number);
     return *parts_[number];
   }
 
-  Cycle next_event() const { return earliest_; }
+  Cycle next_event() const { return std::ranges::min(next_); }
 
   /// Chooses the parts to which something happens before `end`. Returns how many they are.
   std::size_t select(Cycle end) {
     selected_.clear();
-    if (earliest_ >= end) return 0;
-    earliest_ = kNever;
+
     for (unsigned number = 0; number < next_.size(); ++number) {
-      if (next_[number] < end) {
-        selected_.push_back(number);
-      } else {
-        earliest_ = std::min(earliest_, next_[number]);
-      }
+      if (next_[number] < end) selected_.push_back(number);
     }
     return selected_.size();
   }
@@ -46,13 +40,14 @@ class Parts {
   /// Different ones can run on different threads.
   Part& selected(std::size_t index) { return *parts_[selected_[index]]; }
 
-  /// Ends the selected parts' run. Calls `visit(part)` for each, in order of number.
+  unsigned selected_number(std::size_t index) const { return selected_[index]; }
+
+  /// Ends the selected parts' run. Calls `visit(part, number)` for each, in order of number.
   template <typename Visit>
   void collect(Visit visit) {
     for (const unsigned number : selected_) {
-      visit(*parts_[number]);
+      visit(*parts_[number], number);
       next_[number] = parts_[number]->next_event();
-      earliest_ = std::min(earliest_, next_[number]);
     }
   }
 
@@ -64,7 +59,6 @@ class Parts {
   std::vector<std::unique_ptr<Part>> parts_;
   std::vector<Cycle> next_;
   std::vector<unsigned> selected_;
-  Cycle earliest_ = kNever;
 };
 
 }  // namespace warpsim::timing

@@ -57,16 +57,6 @@ TEST(TagArray, RandomReplacementUsesEveryWayAndNoOther) {
   EXPECT_EQ(victims, (std::set<unsigned>{0, 1, 2}));
 }
 
-TEST(Divisor, AgreesWithDivision) {
-  for (const std::uint32_t value : {1U, 2U, 3U, 40U, 112U, 65'537U, 0x8000'0001U, ~0U}) {
-    for (const std::uint32_t dividend :
-         {0U, 1U, value - 1, value, ~0U / value * value - 1, ~0U / value * value, ~0U}) {
-      EXPECT_EQ(dividend / Divisor(value), dividend / value);
-      EXPECT_EQ(dividend % Divisor(value), dividend % value);
-    }
-  }
-}
-
 TEST(Mapping, EachRunOfBlocksUsesEveryPlaceOnce) {
   for (const char* name : {"hashed", "linear"}) {
     for (const unsigned count : {1, 2, 7, 40}) {

@@ -22,6 +22,7 @@ class Core {
   /// Does all that happens before `end`. It changes nothing outside the core.
   void run(Cycle end);
   Cycle next_event() const;
+  bool has_writes() const { return !log_.empty(); }
   /// Makes the run's writes to global memory visible to the other cores.
   void commit_writes() { log_.commit(); }
 

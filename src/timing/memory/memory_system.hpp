@@ -3,10 +3,14 @@
 
 #include "support/crew.hpp"
 #include "timing/memory/dram_channel.hpp"
+#include "timing/memory/exchange.hpp"
 #include "timing/memory/l2_column.hpp"
 #include "timing/parts.hpp"
 
 namespace warpsim::timing {
+
+/// Fewer packets than this are handled sooner than other threads could join in.
+inline constexpr std::size_t kPacketsWorthSharing = 400;
 
 /// What one launch has asked of the memory system.
 struct Traffic {
@@ -26,19 +30,27 @@ class MemorySystem {
   Cycle least_latency() const;
   Cycle next_event() const { return std::min(columns_.next_event(), channels_.next_event()); }
 
-  /// Takes a core's requests, whose columns are set.
-  void send(std::span<Packet> requests);
-  /// Does all that happens before `end`, and calls `deliver` with the replies. `meanwhile` is other work for
-  /// the same threads.
-  void run(Cycle end, const std::function<void()>& meanwhile,
-           const std::function<void(std::span<const Packet>)>& deliver);
+  /// Core `c` is in region `c % regions()`.
+  unsigned regions() const { return regions_.value(); }
+  /// Takes requests from one core, whose columns are set. Threads may send for different regions at once.
+  void send(unsigned region, std::span<Packet> requests);
 
-  Traffic& traffic(LaunchSlot launch) { return traffic_[launch]; }
-  const Traffic& traffic(LaunchSlot launch) const { return traffic_[launch]; }
+  using Deliver = std::function<void(std::span<const Packet>)>;
+  /// Runs the window, and calls `deliver` with the replies, for different regions at once. `meanwhile` is
+  /// other work for the same threads.
+  void run(Cycle start, Cycle end, const std::function<void()>& meanwhile, const Deliver& deliver);
+
+  Traffic traffic(LaunchSlot launch) const;
+  void forget_traffic(LaunchSlot launch);
   L2Load l2_load() const;
 
  private:
-  void run_dram(Cycle end);
+  struct DramTraffic {
+    std::uint64_t read = 0, written = 0;
+  };
+  void run_l2(Cycle start, Cycle end, const std::function<void()>& meanwhile);
+  void carry_replies(unsigned region, const Deliver& deliver);
+  void run_dram(Cycle end, std::size_t requests);
 
   const config::Config& config_;
   Crew& crew_;
@@ -46,8 +58,11 @@ class MemorySystem {
   std::unique_ptr<Network> network_;
   Parts<L2Column> columns_;
   Parts<DramChannel> channels_;
-  std::vector<Traffic> traffic_;
-  std::size_t l2_work_ = 0, dram_work_ = 0;  ///< Packets posted for the coming run.
+  Divisor regions_;
+  Exchange to_columns_, to_regions_;
+  std::vector<std::vector<Traffic>> traffic_;  ///< By region, then by launch.
+  std::vector<DramTraffic> dram_traffic_;
+  std::size_t dram_replies_ = 0;  ///< In the last window.
 };
 
 }  // namespace warpsim::timing

@@ -8,11 +8,14 @@
 
 namespace warpsim::timing {
 
-/// In each window it is called for each core, and then for each column of L2, with what that has sent. It may
-/// make packets later, but never earlier. Its constructor takes the Config.
+/// In each window it is given what each core has sent, and later what each column of L2 has. It may make
+/// packets later, but never earlier. Its constructor takes the Config.
 class Network {
  public:
   virtual ~Network() = default;
+  /// Core `c` is in region `c % regions()`. Packets of different regions never meet, and are carried on
+  /// different threads; one call has packets of one region.
+  virtual unsigned regions() const { return 1; }
   virtual void carry_requests(std::span<Packet> requests) = 0;
   virtual void carry_replies(std::span<Packet> replies) = 0;
 };

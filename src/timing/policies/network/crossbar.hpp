@@ -17,6 +17,8 @@ class Crossbar : public Network {
         cluster_count_(std::min(config.crossbar.clusters, config.core.count)),
         clusters_(cluster_count_.value()) {}
 
+  unsigned regions() const override { return cluster_count_.value(); }
+
   void carry_requests(std::span<Packet> requests) override {
     for (Packet& packet : requests) {
       packet.time = cluster_of(packet).requests.carry(packet.time, request_flit_ * packet.request_flits());
@@ -30,7 +32,7 @@ class Crossbar : public Network {
   }
 
  private:
-  struct Cluster {
+  struct alignas(64) Cluster {
     Link requests, replies;
   };
 

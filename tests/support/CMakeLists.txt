@@ -1,0 +1,1 @@
+warpsim_tests(support USES warpsim_support)
