@@ -108,15 +108,15 @@ class Decoder {
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
     // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
     const bool stands_alone = exec::unit_of(recipe.back()) == Unit::branch;
-    const OperandReads::Count reads = reads_.count(op, exec::unit_of(recipe.front()) == Unit::uniform);
+    const OperandReads::Count reads = reads_.count(op, recipe);
     for (std::size_t at = 0; at < recipe.size(); ++at) {
       const UnitTiming unit = timing_of(exec::unit_of(recipe[at]), config_);
       Step& step = out_.steps.emplace_back();
       step.pc = pc;
       step.latency = unit.latency;
       step.interval = unit.interval;
-      step.operand_time = operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads);
-      step.latched_operand_time = recipe.size() == 1 ? operand_time(reads.unlatched) : step.operand_time;
+      step.operand_time = operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads, config_.pipe.bank_conflicts);
+      step.latched_operand_time = recipe.size() == 1 && reads.unlatched < reads.all ? operand_time(reads.unlatched, 0) : step.operand_time;
       step.route = unit.route;
       step.blame = {reason_for(op, facts.memory), facts.line};
       step.continues = at > 0;
@@ -133,8 +133,8 @@ class Decoder {
     out_.stretches += last.ending != Step::Ending::none;
   }
 
-  std::uint8_t operand_time(unsigned reads) const {
-    return std::min(std::lround(reads * kOperandTicks / config_.pipe.operand_reads), 255L);
+  std::uint8_t operand_time(unsigned reads, double conflicts) const {
+    return std::min(std::lround(reads * (1 + conflicts) * kOperandTicks / config_.pipe.operand_reads), 255L);
   }
 
   /// The results count too: an earlier write of the same register must be done.
