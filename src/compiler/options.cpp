@@ -33,7 +33,10 @@ constexpr auto kSwitches = std::to_array<Switch>({
     {.name = "-cl-denorms-are-zero", .when_linking = true, .sets = &Options::flush_denormals},
     {.name = "-cl-no-signed-zeros", .for_clang = true, .when_linking = true},
     {.name = "-cl-no-signed-zeroes", .when_linking = true},  // As OpenCL 1.2 spells it for the linker.
-    {.name = "-cl-unsafe-math-optimizations", .for_clang = true, .when_linking = true},
+    {.name = "-cl-unsafe-math-optimizations",
+     .for_clang = true,
+     .when_linking = true,
+     .sets = &Options::relaxed_math},
     {.name = "-cl-finite-math-only", .for_clang = true, .when_linking = true},
     {.name = "-cl-fast-relaxed-math",
      .for_clang = true,
@@ -126,6 +129,7 @@ Options parse_options(std::string_view text, Action action) {
       throw InvalidOptions(fmt::format("unknown {} option '{}'", linking ? "link" : "build", word));
     }
   }
+  options.flush_denormals |= options.relaxed_math;
   if (enable_link_options && !options.create_library) {
     throw InvalidOptions("-enable-link-options needs -create-library");
   }

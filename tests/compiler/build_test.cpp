@@ -39,7 +39,7 @@ TEST_F(Building, DescribesKernelsAndKeepsThatInBinaries) {
   const Result result = build(R"(
     typedef float4 colour;
     kernel __attribute__((reqd_work_group_size(8, 4, 1), vec_type_hint(uint2)))
-    void k(global const colour* restrict in, local volatile int* work, write_only image2d_t picture, size_t n) {})",
+    void k(global const colour* restrict in, local volatile int* work, write_only image2d_t picture, ulong n) {})",
                               "");
   const std::string bytes = serialize(result.binary);
   const KernelInfo kernel = deserialize(bytes).value().kernels.at(0);
@@ -51,7 +51,7 @@ TEST_F(Building, DescribesKernelsAndKeepsThatInBinaries) {
   EXPECT_TRUE(in.space == AddressSpace::global && in.is_const && in.is_restrict && !in.is_volatile);
   EXPECT_TRUE(work.space == AddressSpace::local && work.is_volatile);
   EXPECT_EQ(kernel.arguments[2].access, Access::write_only);
-  EXPECT_EQ(kernel.arguments[3].type_name, "size_t");
+  EXPECT_EQ(kernel.arguments[3].type_name, "ulong");
 
   EXPECT_FALSE(deserialize(bytes.substr(0, bytes.size() - 1)));
   EXPECT_FALSE(deserialize(result.binary.code));
@@ -90,7 +90,7 @@ TEST_F(Building, OptionsChooseTheArithmetic) {
   const std::string exact = build(source, "-cl-fp32-correctly-rounded-divide-sqrt").binary.code;
   EXPECT_PRED2(contains, exact, "sqrt.rn.f32");
   EXPECT_PRED2(contains, exact, "div.rn.f32");
-  const std::string fast = build(source, "-cl-fast-relaxed-math -cl-denorms-are-zero").binary.code;
+  const std::string fast = build(source, "-cl-unsafe-math-optimizations").binary.code;
   EXPECT_PRED2(contains, fast, "sin.approx.ftz.f32");
   EXPECT_PRED2(contains, fast, "div.approx.ftz.f32");
 }

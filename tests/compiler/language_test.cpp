@@ -49,6 +49,31 @@ TEST_F(Language, AcceptsWhatVendorsAccept) {
   expect_checks_hold(source, "-cl-opt-disable");
 }
 
+// NVIDIA's compiler accepts each of these as OpenCL C 1.2.
+TEST_F(Language, AddressSpacesMayBeLeftOut) {
+  const std::string kernel =
+      "\nkernel void k(global int* out) { out[2] = 3; CHECK(f(out + 2) == 5) CHECK(__OPENCL_C_VERSION__ == "
+      "120) }";
+  expect_checks_hold(
+      "int f(int* p) { float whole; modf(2.5f, &whole); return vload2(0, p).x + whole; }" + kernel,
+      "-Werror");
+  expect_checks_hold(
+      "const int n = 1; static const int t[] = {0, 1, 2, 4}; int f(global int* p) { return n + t[*p]; }" +
+      kernel);
+  expect_checks_hold("int f(global int* p) { static const int t[] = {0, 1, 2, 5}; return t[*p]; }" + kernel);
+  EXPECT_PRED2(contains, build("kernel void k(global int* p) { local int* q = p; }", "").log,
+               "changes address space");
+}
+
+TEST_F(Language, ThePragmaEnablesHalfArithmetic) {
+  expect_checks_hold(R"(
+    #ifdef cl_khr_fp16
+    #error It is not reported.
+    #endif
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global int* out) { half h = opaque(2049.0f); CHECK(h == 2048 && h * (half)0.5f + 1 == 1025) })");
+}
+
 TEST_F(Language, AnOverloadInAHeaderLeavesTheBuiltinsVisible) {
   scratch.write(
       "pair.h",

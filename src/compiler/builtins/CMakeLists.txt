@@ -6,8 +6,7 @@ set(flags -cc1 -triple nvptx64-unknown-nvidiacl -target-cpu sm_90 -target-featur
           -finclude-default-header -D__IMAGE_SUPPORT__
           -internal-isystem ${WARPSIM_LLVM_DIR}/lib/clang/19/include
           -cl-ext=+cl_khr_3d_image_writes,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics
-          -cl-ext=+__opencl_c_images,+__opencl_c_3d_image_writes
-          -cl-ext=+__opencl_c_program_scope_global_variables)
+          -cl-ext=+__opencl_c_images,+__opencl_c_3d_image_writes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cl)
 file(GLOB headers CONFIGURE_DEPENDS *.h)

@@ -50,17 +50,21 @@ LDEXP(float, power_of_two_f, 127, FLT_MANT_DIG)
 LDEXP(double, power_of_two_d, 1023, DBL_MANT_DIG)
 
 // Long division with a quotient of up to `step` at a time, in which each remainder is exact.
-#define FMOD(T, step)                                                            \
-  BUILTIN T fmod(T x, T y) {                                                     \
-    const T divisor = ABS(y);                                                    \
-    T rest = ABS(x), scaled = divisor;                                           \
-    if (!(rest < INFINITY && divisor > 0)) return NAN;                           \
-    while (rest > scaled * step) scaled *= step;                                 \
-    for (;; scaled *= 1 / step) {                                                \
-      if (rest >= scaled) rest = FMA(-RINT(divide(rest, scaled)), scaled, rest); \
-      if (rest < 0) rest += scaled;                                              \
-      if (scaled == divisor) return COPYSIGN(rest, x);                           \
-    }                                                                            \
+#define FMOD(T, step)                                                                           \
+  BUILTIN T fmod(T x, T y) {                                                                    \
+    const T divisor = ABS(y);                                                                   \
+    T rest = ABS(x), scaled = divisor;                                                          \
+    if (sizeof(T) == 4 && divisor > 0x1p-100f && divisor < 0x1p100f && rest < divisor * step) { \
+      rest = FMA(-RINT(rest * reciprocal(divisor)), divisor, rest);                             \
+      return COPYSIGN(rest < 0 ? rest + divisor : rest, x);                                     \
+    }                                                                                           \
+    if (!(rest < INFINITY && divisor > 0)) return NAN;                                          \
+    while (rest > scaled * step) scaled *= step;                                                \
+    for (;; scaled *= 1 / step) {                                                               \
+      if (rest >= scaled) rest = FMA(-RINT(divide(rest, scaled)), scaled, rest);                \
+      if (rest < 0) rest += scaled;                                                             \
+      if (scaled == divisor) return COPYSIGN(rest, x);                                          \
+    }                                                                                           \
   }
 FMOD(float, 0x1p20f)
 FMOD(double, 0x1p50)

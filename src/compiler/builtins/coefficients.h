@@ -7,14 +7,14 @@ static constant float log_f[] = {-0x1.fffff8p-2f, 0x1.555544p-2f,  -0x1.000400p-
                                  -0x1.0e8592p-3f, 0x1.0a6236p-3f,  -0x1.4086b0p-4f};
 
 // 2 atanh(u / 2) = u + u^3 P(u^2), for P's argument in [0, 0.118].
-static constant float atanh_f[] = {0x1.555554p-4f, 0x1.999a7cp-7f, 0x1.243874p-9f, 0x1.e30636p-12f};
-
-// The same, for P's argument in [0, 0.118].
 static constant double atanh_d[] = {0x1.5555555555593p-4,  0x1.999999997f852p-7,  0x1.2492494243592p-9,
                                     0x1.c71c51c2158c2p-12, 0x1.74664e67d2510p-14, 0x1.39a0154a4c7a1p-16,
                                     0x1.2f16ca30d49f8p-18};
 
 // 2 atanh(u / 2) = u + u^3 / 12 + u^5 P(u^2), for P's argument in [0, 0.118].
+static constant float atanh_rest_f[] = {0x1.9999d6p-7f, 0x1.2461d4p-9f, 0x1.dcf924p-12f};
+
+// The same, for P's argument in [0, 0.118].
 static constant double atanh_rest_d[] = {0x1.9999999999a09p-7,  0x1.249249247aebfp-9,  0x1.c71c71fc4ee39p-12,
                                          0x1.745cfa971ea8bp-14, 0x1.3b1bf252c167dp-16, 0x1.0fc4410782800p-18,
                                          0x1.0bd2a2f7e9e66p-20};
@@ -33,17 +33,17 @@ static constant double exp_d[] = {0x1.000000000000cp-1,  0x1.5555555555561p-3,  
 static constant float sin_f[] = {-0x1.555556p-3f, 0x1.111108p-7f, -0x1.a00f2cp-13f, 0x1.6cbd40p-19f};
 
 // The same, for P's argument in [0, 0.62].
-#define SIN_D                                                                                    \
-  {-0x1.5555555555555p-3,  0x1.111111111110bp-7,  -0x1.a01a01a018a5dp-13, 0x1.71de3a532e553p-19, \
-   -0x1.ae64528986e52p-26, 0x1.612089256735bp-33, -0x1.aaa074b82b861p-41}
+static constant double sin_d[] = {-0x1.5555555555555p-3, 0x1.111111111110bp-7,   -0x1.a01a01a018a5dp-13,
+                                  0x1.71de3a532e553p-19, -0x1.ae64528986e52p-26, 0x1.612089256735bp-33,
+                                  -0x1.aaa074b82b861p-41};
 
 // cos(x) = 1 + x^2 P(x^2), for P's argument in [0, 0.63].
 static constant float cos_f[] = {-0x1.000000p-1f, 0x1.55553cp-5f, -0x1.6c07e2p-10f, 0x1.990ed8p-16f};
 
 // The same, for P's argument in [0, 0.62].
-#define COS_D                                                                                    \
-  {-0x1.0000000000000p-1,  0x1.555555555553bp-5,  -0x1.6c16c16c13df0p-10, 0x1.a01a019b5703ep-16, \
-   -0x1.27e4f74334223p-22, 0x1.1ee97a1f7ec30p-29, -0x1.8f7b1d4858a56p-37}
+static constant double cos_d[] = {-0x1.0000000000000p-1, 0x1.555555555553bp-5,   -0x1.6c16c16c13df0p-10,
+                                  0x1.a01a019b5703ep-16, -0x1.27e4f74334223p-22, 0x1.1ee97a1f7ec30p-29,
+                                  -0x1.8f7b1d4858a56p-37};
 
 // tan(x) = x + x^3 P(x^2), for P's argument in [0, 0.63].
 static constant float tan_f[] = {0x1.5554bep-2f, 0x1.11341cp-3f, 0x1.b4bff8p-5f,

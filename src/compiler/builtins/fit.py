@@ -71,6 +71,10 @@ def evenly(_: Decimal) -> Decimal:
     return Decimal(1)
 
 
+def atanh_rest(s: Decimal) -> Decimal:
+    return (atanh_series(s) - Decimal(1) / 12) / s
+
+
 def erf_tail(s: Decimal) -> Decimal:
     return erf(s.sqrt()) / s.sqrt() - 1
 
@@ -100,10 +104,9 @@ class Fit(NamedTuple):
 
 FITS = [
     Fit("log_f", "log(1 + x) = x + x^2 P(x)", lambda x: ((1 + x).ln() - x) / (x * x), -0.293, 0.4143, 8),
-    Fit("atanh_f", "2 atanh(u / 2) = u + u^3 P(u^2)", atanh_series, 0, 0.118, 3),
-    Fit("atanh_d", "The same", atanh_series, 0, 0.118, 6),
-    Fit("atanh_rest_d", "2 atanh(u / 2) = u + u^3 / 12 + u^5 P(u^2)",
-        lambda s: (atanh_series(s) - Decimal(1) / 12) / s, 0, 0.118, 6),
+    Fit("atanh_d", "2 atanh(u / 2) = u + u^3 P(u^2)", atanh_series, 0, 0.118, 6),
+    Fit("atanh_rest_f", "2 atanh(u / 2) = u + u^3 / 12 + u^5 P(u^2)", atanh_rest, 0, 0.118, 2),
+    Fit("atanh_rest_d", "The same", atanh_rest, 0, 0.118, 6),
     Fit("exp_f", "exp(x) = 1 + x + x^2 P(x)", exp_series, -0.41, 0.41, 5),
     Fit("exp_d", "The same", exp_series, -0.347, 0.347, 9, lambda x: x * x),
     Fit("sin_f", "sin(x) = x + x^3 P(x^2)", sin_series, 0, 0.63, 3),
@@ -130,7 +133,6 @@ FITS = [
     Fit("gamma_d", "1 / gamma(1 + x) = 1 + x P(x)",
         lambda x: ((-log_gamma(1 + x)).exp() - 1) / x, -0.5, 0.5, 15),
 ]
-IN_MEMORY = ("sin_d", "cos_d")  # Rows of a table, from which each work-item reads the one that it needs.
 
 
 def solve(rows: list[list[Decimal]]) -> list[Decimal]:
@@ -181,10 +183,7 @@ def main() -> None:
         single = fit.name.endswith("_f")
         values = ", ".join(literal(value, single) for value in remez(fit))
         print(f"\n// {fit.meaning}, for P's argument in [{fit.low}, {fit.high}].")
-        if fit.name in IN_MEMORY:
-            print(f"#define {fit.name.upper()} {{{values}}}")
-        else:
-            print(f"static constant {'float' if single else 'double'} {fit.name}[] = {{{values}}};")
+        print(f"static constant {'float' if single else 'double'} {fit.name}[] = {{{values}}};")
     words = ", ".join(f"{bits >> 64 * i & 2 ** 64 - 1:#018x}" for i in reversed(range(20)))
     print("\n// The whole part of 2/pi, then its fraction.")
     print(f"static constant ulong two_over_pi[] = {{{words}}};")

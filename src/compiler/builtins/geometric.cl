@@ -11,38 +11,41 @@
 DOT(float)
 DOT(double)
 
-// The size of the largest element. A NaN counts only if all are.
-#define LARGEST(T)                                                   \
-  HELPER T largest(T v) { return ABS(v); }                           \
-  HELPER T largest(T##2 v) { return fmax(ABS(v.x), ABS(v.y)); }      \
-  HELPER T largest(T##3 v) { return fmax(largest(v.xy), ABS(v.z)); } \
-  HELPER T largest(T##4 v) { return fmax(largest(v.xyz), ABS(v.w)); }
-LARGEST(float)
-LARGEST(double)
+#define LARGER(a, b) ((a) < (b) ? (b) : (a))
+#define ACROSS(T)                                                                      \
+  HELPER T largest(T v) { return ABS(v); }                                             \
+  HELPER T largest(T##2 v) { return LARGER(ABS(v.x), ABS(v.y)); }                      \
+  HELPER T largest(T##3 v) { return LARGER(largest(v.xy), ABS(v.z)); }                 \
+  HELPER T largest(T##4 v) { return LARGER(largest(v.xyz), ABS(v.w)); }                \
+  HELPER bool has_infinity(T v) { return ABS(v) == INFINITY; }                         \
+  HELPER bool has_infinity(T##2 v) { return has_infinity(v.x) || has_infinity(v.y); }  \
+  HELPER bool has_infinity(T##3 v) { return has_infinity(v.xy) || has_infinity(v.z); } \
+  HELPER bool has_infinity(T##4 v) { return has_infinity(v.xyz) || has_infinity(v.w); }
+ACROSS(float)
+ACROSS(double)
 
 HELPER float exact_sqrt(float x) { return __nvvm_sqrt_rn_f(x); }
 HELPER double exact_sqrt(double x) { return sqrt(x); }
 
 // Dividing by the largest element keeps the squares in range. There are cheaper ways, but this one costs what
 // NVIDIA's does.
-#define LENGTHS(T, Vector)                                                          \
-  BUILTIN T length(Vector v) {                                                      \
-    const T scale = largest(v);                                                     \
-    if (sizeof(Vector) == sizeof(T)) return scale;                                  \
-    if (__builtin_expect(scale == 0 || scale == INFINITY, false)) return dot(v, v); \
-    v /= scale;                                                                     \
-    return scale * exact_sqrt(dot(v, v));                                           \
-  }                                                                                 \
-  BUILTIN T distance(Vector a, Vector b) { return length(a - b); }                  \
-  BUILTIN Vector normalize(Vector v) {                                              \
-    const T scale = largest(v);                                                     \
-    if (__builtin_expect(scale == 0, false)) return v * (1 + dot(v, v));            \
-    if (__builtin_expect(scale == INFINITY, false)) {                               \
-      v = ABS(v) == (Vector)INFINITY ? COPYSIGN((Vector)1, v) : v * 0;              \
-    } else {                                                                        \
-      v /= scale;                                                                   \
-    }                                                                               \
-    return v * rsqrt(dot(v, v));                                                    \
+#define LENGTHS(T, Vector)                                                                                \
+  BUILTIN T length(Vector v) {                                                                            \
+    if (sizeof(T) == 4 && __warpsim_relaxed_math()) return sqrt(dot(v, v));                               \
+    const T scale = largest(v);                                                                           \
+    if (sizeof(Vector) == sizeof(T)) return scale;                                                        \
+    if (__builtin_expect(scale == 0 || has_infinity(v), false)) return dot(v, v);                         \
+    v /= scale;                                                                                           \
+    return scale * exact_sqrt(dot(v, v));                                                                 \
+  }                                                                                                       \
+  BUILTIN T distance(Vector a, Vector b) { return length(a - b); }                                        \
+  BUILTIN Vector normalize(Vector v) {                                                                    \
+    if (sizeof(T) == 4 && __warpsim_relaxed_math()) return dot(v, v) == 0 ? v : v * rsqrt(dot(v, v));     \
+    const T size = length(v);                                                                             \
+    if (__builtin_expect(size > (T)0x1p-100 && size < INFINITY, true)) return v / size;                   \
+    if (size == 0) return v;                                                                              \
+    v = has_infinity(v) ? (ABS(v) == (Vector)INFINITY ? COPYSIGN((Vector)1, v) : v * 0) : v / largest(v); \
+    return v * rsqrt(dot(v, v));                                                                          \
   }
 
 #define ALL_LENGTHS(size)                                                                  \
@@ -60,7 +63,7 @@ ALL_LENGTHS(4)
 #define HYPOT(T, tiny, big)                                                         \
   BUILTIN T hypot(T x, T y) {                                                       \
     const T##2 v = (T##2)(x, y);                                                    \
-    const T size = largest(v);                                                      \
+    const T size = fmax(ABS(x), ABS(y));                                            \
     const T scale = size < tiny ? big : size > 1 / tiny ? 1 / big : 1;              \
     const T undo = size < tiny ? 1 / big : size > 1 / tiny ? big : 1;               \
     return size == INFINITY ? size : normal_sqrt(dot(v * scale, v * scale)) * undo; \

@@ -36,14 +36,10 @@ BOTH_SIGNS(long, 64)
 BUILTIN int mul24(int a, int b) { return __nvvm_mul24_i(a, b); }
 BUILTIN uint mul24(uint a, uint b) { return __nvvm_mul24_ui(a, b); }
 
-#define MAD24(T, type)                                                               \
-  BUILTIN T mad24(T a, T b, T c) {                                                   \
-    T sum;                                                                           \
-    __asm("mad24.lo." type " %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(b), "r"(c)); \
-    return sum;                                                                      \
-  }
-MAD24(int, "s32")
-MAD24(uint, "u32")
+// The GPU has no 24-bit multiplier, so this is the cheapest, and it is right for the operands that are
+// allowed.
+BUILTIN uint mad24(uint a, uint b, uint c) { return a * b + c; }
+BUILTIN int mad24(int a, int b, int c) { return mad24((uint)a, (uint)b, (uint)c); }
 
 // The sum is formed in 128 bits.
 BUILTIN long mad_sat(long a, long b, long c) {

@@ -42,43 +42,28 @@ HELPER AngleD reduce_large(double x) {
   return x < 0 ? (AngleD){-rest, -quadrant} : (AngleD){rest, quadrant};
 }
 
-// The polynomial P of the sine, x + x^3 P(x^2), or of the cosine, 1 + x^2 P(x^2).
-HELPER float sine_tail(bool cosine, float square) {
-  return cosine ? POLYNOMIAL(cos_f, square) : POLYNOMIAL(sin_f, square);
-}
-
-// Reading a row of coefficients is cheaper than evaluating both, and it is what NVIDIA's library does.
-static global const double __attribute__((aligned(64))) sine_table[2][8] = {SIN_D, COS_D};
-
-HELPER double sine_tail(bool cosine, double square) {
-  const double8 row = *(global const double8*)sine_table[cosine];
-  double sum = row[6];
-#pragma unroll
-  for (int i = 5; i >= 0; --i) sum = FMA(sum, square, row[i]);
-  return sum;
-}
-
 // sine(angle, 1) is the cosine. The FMA that forms the cube makes +0 of -0, so that the sum keeps -0.
-#define SINE(T, Angle, suffix, Bits, rounder, large)                                       \
-  HELPER Angle reduce(T x) {                                                               \
-    if (__builtin_expect(ABS(x) >= large, false)) {                                        \
-      const AngleD angle = reduce_large(x);                                                \
-      return (Angle){angle.rest, angle.quadrant};                                          \
-    }                                                                                      \
-    const T rounded = FMA(x, (T)M_2_PI, rounder), count = rounded - rounder;               \
-    _Pragma("unroll") for (int i = 0; i < 3; ++i) x = FMA(count, -half_pi##suffix[i], x);  \
-    return (Angle){x, (int)as_##Bits(rounded)};                                            \
-  }                                                                                        \
-  HELPER T sine(Angle angle, int more_quadrants) {                                         \
-    const int quadrant = angle.quadrant + more_quadrants;                                  \
-    const T square = angle.rest * angle.rest, first = quadrant & 1 ? 1 : angle.rest;       \
-    const T value = FMA(sine_tail(quadrant & 1, square), FMA(first, square, (T)0), first); \
-    return quadrant & 2 ? -value : value;                                                  \
-  }                                                                                        \
-  HELPER T tangent(Angle angle) {                                                          \
-    const T x = angle.rest, square = x * x;                                                \
-    const T value = FMA(POLYNOMIAL(tan##suffix, square), square * x, x);                   \
-    return angle.quadrant & 1 ? reciprocal(-value) : value;                                \
+#define SINE(T, Angle, suffix, Bits, rounder, large)                                              \
+  HELPER Angle reduce(T x) {                                                                      \
+    if (__builtin_expect(ABS(x) >= large, false)) {                                               \
+      const AngleD angle = reduce_large(x);                                                       \
+      return (Angle){angle.rest, angle.quadrant};                                                 \
+    }                                                                                             \
+    const T rounded = FMA(x, (T)M_2_PI, rounder), count = rounded - rounder;                      \
+    _Pragma("unroll") for (int i = 0; i < 3; ++i) x = FMA(count, -half_pi##suffix[i], x);         \
+    return (Angle){x, (int)as_##Bits(rounded)};                                                   \
+  }                                                                                               \
+  HELPER T sine(Angle angle, int more_quadrants) {                                                \
+    const int quadrant = angle.quadrant + more_quadrants;                                         \
+    const T x = angle.rest, square = x * x;                                                       \
+    const T value = quadrant & 1 ? FMA(POLYNOMIAL(cos##suffix, square), square, (T)1)             \
+                                 : FMA(POLYNOMIAL(sin##suffix, square), FMA(x, square, (T)0), x); \
+    return quadrant & 2 ? -value : value;                                                         \
+  }                                                                                               \
+  HELPER T tangent(Angle angle) {                                                                 \
+    const T x = angle.rest, square = x * x;                                                       \
+    const T value = FMA(POLYNOMIAL(tan##suffix, square), square * x, x);                          \
+    return angle.quadrant & 1 ? reciprocal(-value) : value;                                       \
   }
 SINE(float, AngleF, _f, int, ROUNDER_F, 0x1p16f)
 SINE(double, AngleD, _d, long, ROUNDER_D, 0x1p31)

@@ -1,65 +1,20 @@
-// Runs Clang's front end on OpenCL C, set up to accept what vendors' compilers accept.
+// Runs Clang's front end on OpenCL C.
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Scope.h>
 #include <clang/Sema/Sema.h>
-#include <fmt/core.h>
 
+#include "compiler/helper/clang_arguments.hpp"
 #include "compiler/helper/steps.hpp"
 #include "compiler/helper/watched_files.hpp"
-#include "compiler/language.hpp"
 
 namespace warpsim::compiler::helper {
 namespace {
 
-// The source and clCompileProgram's headers exist only in memory, under this folder.
-constexpr const char* kSourceFolder = "/<program>";
-constexpr const char* kSourceFile = "/<program>/source.cl";
-
-/// Declaring builtins on demand is much quicker than parsing a header with all of them. But then a program's
-/// own overload would hide the builtins of that name.
-enum class Builtins : std::uint8_t { on_demand, all };
-
 bool has_overloads(std::string_view text) { return text.find("overloadable") != text.npos; }
-
-std::vector<std::string> clang_arguments(const Options& options, Builtins builtins) {
-  std::vector<std::string> arguments = {
-      "-triple", kTriple, "-target-cpu", kProcessor, "-target-feature", kPtxVersion, "-x", "cl",
-      // What the optimiser needs is emitted, but it runs only after linking.
-      "-O2", "-disable-llvm-passes",
-      // Programs pun types through pointers, and get away with it on GPUs.
-      "-relaxed-aliasing", "-ffp-contract=fast", "-cl-std=CL1.2", "-cl-kernel-arg-info",
-      "-finclude-default-header", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
-      WARPSIM_CLANG_HEADERS, "-I", kSourceFolder, "-ferror-limit", "20", "-D__OPENCL_VERSION__=300",
-      "-D__IMAGE_SUPPORT__=1",
-      // Faults and profiles name source lines.
-      "-debug-info-kind=line-directives-only", "-dwarf-version=2",
-      fmt::format("-fdebug-compilation-dir={}/", kSourceFolder),
-      fmt::format("-fdebug-prefix-map={}/=", kSourceFolder),
-      // Clang defines this for any NVIDIA target, and code that is shared with CUDA takes it to mean CUDA.
-      "-U__CUDA_ARCH__",
-      // Clang knows size_t by its name, and would refuse it as a kernel's argument.
-      fmt::format("-Dsize_t={}", kSizeType),
-      // Programs pass variables that they have not set, and LLVM would delete the code around that.
-      "-no-enable-noundef-analysis",
-      // Inline PTX is written with `asm`.
-      "-fgnu-keywords",
-      // Errors since Clang 15 and 16, but not in the compilers that programs were written for.
-      "-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=return-mismatch"};
-  if (builtins == Builtins::on_demand) arguments.emplace_back("-fdeclare-opencl-builtins");
-  std::string extensions = "-cl-ext=-all";
-  for (const std::string_view name : llvm::concat<const std::string_view>(kExtensions, kFeatures)) {
-    extensions += fmt::format(",+{}", name);
-  }
-  arguments.push_back(extensions);
-  for (const std::string_view name : kExtensions) arguments.push_back(fmt::format("-D{}=1", name));
-  arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
-  // Programs include files from the folder that they run in without saying so.
-  arguments.insert(arguments.end(), {"-I", ".", kSourceFile});
-  return arguments;
-}
 
 auto files_in_memory(const Request& request) {
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
@@ -84,6 +39,24 @@ struct ClockWatch : clang::PPCallbacks {
   bool& repeatable;
 };
 
+/// Writes the log, and notices the errors that another dialect would not give.
+struct Diagnostics : clang::TextDiagnosticPrinter {
+  Diagnostics(llvm::raw_ostream& log, clang::DiagnosticOptions& style, Dialect& into)
+      : TextDiagnosticPrinter(log, &style), needed(into) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& info) override {
+    using namespace clang::diag;
+    const unsigned id = info.getID();
+    if (id == err_typecheck_incompatible_address_space || id == err_opencl_global_invalid_addr_space ||
+        id == err_static_function_scope) {
+      needed.any_address_space = true;
+    }
+    TextDiagnosticPrinter::HandleDiagnostic(level, info);
+  }
+
+  Dialect& needed;
+};
+
 class ParseAction : public clang::EmitLLVMOnlyAction {
  public:
   ParseAction(llvm::LLVMContext& context, Response& response)
@@ -104,16 +77,17 @@ class ParseAction : public clang::EmitLLVMOnlyAction {
   Response& response_;
 };
 
-/// Nothing, if the program has errors.
-ModulePtr run_clang(const Request& request, const std::vector<std::string>& arguments,
+/// Nothing, if the program has errors. Adds to `dialect` what the program turns out to need.
+ModulePtr run_clang(const Request& request, const Options& options, Dialect& dialect,
                     llvm::LLVMContext& context, Response& response) {
   llvm::raw_string_ostream log(response.result.log);
   clang::CompilerInstance clang;
   clang.setVerboseOutputStream(log);
   const auto start_diagnostics = [&] {
-    clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
+    clang.createDiagnostics(new Diagnostics(log, clang.getDiagnosticOpts(), dialect));
   };
 
+  const std::vector<std::string> arguments = clang_arguments(options, dialect);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
@@ -131,6 +105,8 @@ ModulePtr run_clang(const Request& request, const std::vector<std::string>& argu
   ParseAction action(context, response);
   const bool parsed = clang.ExecuteAction(action);
   watched->report(response);
+  for (const Lookup& lookup : response.lookups)
+    dialect.all_builtins |= lookup.text && has_overloads(*lookup.text);
   return parsed ? action.takeModule() : nullptr;
 }
 
@@ -138,18 +114,16 @@ ModulePtr run_clang(const Request& request, const std::vector<std::string>& argu
 
 ModulePtr parse_source(const Request& request, const Options& options, llvm::LLVMContext& context,
                        Response& response) {
-  const auto parse = [&](Builtins builtins) {
+  Dialect dialect{.all_builtins = has_overloads(request.source)};
+  for (const Header& header : request.headers) dialect.all_builtins |= has_overloads(header.text);
+  while (true) {
+    const Dialect tried = dialect;
     response = {};
-    return run_clang(request, clang_arguments(options, builtins), context, response);
-  };
-  const auto header_overloads = [](const Header& header) { return has_overloads(header.text); };
-  const auto file_overloads = [](const Lookup& lookup) { return lookup.text && has_overloads(*lookup.text); };
-
-  const bool overloads = has_overloads(request.source) || llvm::any_of(request.headers, header_overloads);
-  ModulePtr module = parse(overloads ? Builtins::all : Builtins::on_demand);
-  if (!overloads && llvm::any_of(response.lookups, file_overloads)) module = parse(Builtins::all);
-  if (!module) throw BuildError("");
-  return module;
+    ModulePtr module = run_clang(request, options, dialect, context, response);
+    if (dialect != tried) continue;
+    if (!module) throw BuildError("");
+    return module;
+  }
 }
 
 }  // namespace warpsim::compiler::helper

@@ -17,10 +17,10 @@ ArgumentInfo describe_argument(const llvm::Function& kernel, unsigned index) {
   const auto text = [&](const char* kind) {
     return llvm::cast<llvm::MDString>(kernel.getMetadata(kind)->getOperand(index))->getString();
   };
-  const llvm::StringRef type = text("kernel_arg_type"), qualifiers = text("kernel_arg_type_qual");
+  const llvm::StringRef qualifiers = text("kernel_arg_type_qual");
   return {
       .name = text("kernel_arg_name").str(),
-      .type_name = type.drop_front(type.starts_with(kSizeType) ? 2 : 0).str(),
+      .type_name = text("kernel_arg_type").str(),
       .base_type = text("kernel_arg_base_type").str(),
       // The metadata numbers the spaces as AddressSpace does, whatever the target.
       .space = static_cast<AddressSpace>(number_at(*kernel.getMetadata("kernel_arg_addr_space"), index)),

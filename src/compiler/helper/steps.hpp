@@ -18,9 +18,6 @@ inline constexpr const char* kTriple = "nvptx64-unknown-nvidiacl";
 inline constexpr const char* kProcessor = "sm_90";
 inline constexpr const char* kPtxVersion = "+ptx78";
 
-/// What size_t is a macro for.
-inline constexpr const char* kSizeType = "__size_t";
-
 /// Ends a build. The message, which is empty if the log has said everything, goes to the end of the log.
 struct BuildError : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -1,0 +1,25 @@
+// The command line of Clang's front end.
+#pragma once
+
+#include "compiler/options.hpp"
+
+namespace warpsim::compiler::helper {
+
+// The source and clCompileProgram's headers exist only in memory, under this folder.
+inline constexpr const char* kSourceFolder = "/<program>";
+inline constexpr const char* kSourceFile = "/<program>/source.cl";
+
+/// What few programs need, and the others are better off without.
+struct Dialect {
+  /// Declaring builtins on demand is much quicker than parsing a header with all of them. But then a
+  /// program's own overload would hide the builtins of that name.
+  bool all_builtins = false;
+  /// A plain pointer may point anywhere, and a static or program-scope variable needn't be __constant.
+  bool any_address_space = false;
+
+  bool operator==(const Dialect&) const = default;
+};
+
+std::vector<std::string> clang_arguments(const Options& options, Dialect dialect);
+
+}  // namespace warpsim::compiler::helper
