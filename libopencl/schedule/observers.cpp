@@ -49,8 +49,7 @@ void Observers::launch_enqueued(Command& command, const Kernel& kernel, const De
   const std::uint64_t number = launches_++;
   if (!selection_.chooses(number, function.info.name)) return;
   const Build& build = kernel.program->build_for(target);
-  capture::Origin origin{number, function.info.name, build.options, build.binary->code,
-                         kernel.program->source};
+  capture::Origin origin{number, function.info.name, build.options, build.binary->code, build.binary->source};
   for (std::size_t index = 0; index < kernel.arguments.size(); ++index)
     origin.arguments.push_back(describe_argument(kernel, function, index));
   command.recording = std::make_shared<capture::Recording>(settings_.capture_path, std::move(origin));

@@ -97,7 +97,7 @@ void Recording::save_inputs(const device::Launch& launch) {
     if (!item.is_memory()) save(item.input_file(), bytes_of(launch.arguments[index]));
   }
   save(kPtxFile, origin_.ptx);
-  if (origin_.source) save(kSourceFile, *origin_.source);
+  if (!origin_.source.empty()) save(kSourceFile, origin_.source);
   save(kManifestFile, to_json(manifest));
 }
 

@@ -12,7 +12,7 @@ namespace warpsim::capture {
 struct Origin {
   std::uint64_t launch = 0;
   std::string kernel, build_options, ptx;
-  std::optional<std::string> source;
+  std::string source;  ///< Empty if it is not known.
   /// With each argument's name and type, and for memory its size and whether it may be written.
   std::vector<Item> arguments;
 };

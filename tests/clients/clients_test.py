@@ -9,8 +9,8 @@ from command import CommandTest, Word
 class Clients(CommandTest):
     def simulate(self, mode: str, *words: Word) -> str:
         """Returns the output without its colours, once sure that the simulator ran the kernels."""
-        output = self.warpsim("run", "--gpu", "small", "--mode", mode, "--stats", "stats", "--no-profile", "--",
-                              *words)
+        output = self.warpsim("run", "--gpu", "small", "--mode", mode, "--stats", "stats", "--no-profile",
+                              "--", *words)
         self.assertTrue(self.statistics("stats"))
         return re.sub(r"\x1b\[[0-9;]*m", "", output)
 

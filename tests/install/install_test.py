@@ -24,8 +24,8 @@ class Install(CommandTest):
         self.assertIn("outputs match", self.warpsim("replay", "saved/mixed"))
 
     def test_the_systems_loader_finds_the_simulator_under_run(self) -> None:
-        self.assertIn("warpsim", self.warpsim("run", "--", "env", "-u", "LD_PRELOAD", "-u", "OCL_ICD_FILENAMES",
-                                              "sh", "-c", "LD_PRELOAD=$(echo /usr/lib/*/libOpenCL.so.1) clinfo -l"))
+        script = "unset OCL_ICD_FILENAMES; LD_PRELOAD=$(echo /usr/lib/*/libOpenCL.so.1) clinfo -l"
+        self.assertIn("Platform #0: warpsim", self.warpsim("run", "--", "sh", "-c", script))
 
     def test_nothing_lies_where_other_programs_look_for_opencl(self) -> None:
         self.assertEqual({path.name for path in self.prefix.iterdir()}, {"bin", "lib", "share"})
@@ -42,7 +42,8 @@ class Install(CommandTest):
 
     def test_completion(self) -> None:
         script = self.prefix / "share/bash-completion/completions/warpsim"
-        for typed, offered in [("repl", "replay"), ("run --virt", "--virtual-clock"), ("run --gpu h1", "h100"),
-                               ("run --set l2.siz", "l2.size="), ("run --mode f", "functional")]:
+        for typed, offered in [("repl", "replay"), ("run --virt", "--virtual-clock"),
+                               ("run --gpu h1", "h100"), ("run --set l2.siz", "l2.size="),
+                               ("run --mode f", "functional")]:
             output = self.execute("bash", "-c", COMPLETE, script, self.command, *typed.split())
             self.assertEqual(output.strip(), offered)

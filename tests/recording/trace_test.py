@@ -37,7 +37,7 @@ class Trace(CommandTest):
         self.assertEqual(sorted(group["args"]["group"] for group in groups), list(range(32)))
         self.assertGreater(len({group["pid"] for group in groups}), 1)
         for group in groups:
-            self.assertTrue(kernel["start"] <= group["start"] < group["end"] <= kernel["end"], (kernel, group))
+            self.assertTrue(kernel["start"] <= group["start"] < group["end"] <= kernel["end"], group)
         self.warpsim("run", "--gpu", "small", "--stats", "plain", "--", APP)
         self.assertEqual(kernel["args"]["cycles"], self.statistics("plain")[0]["cycles"])
 
