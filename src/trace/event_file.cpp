@@ -65,7 +65,8 @@ void EventFile::add(const std::string& event) {
 void EventFile::commit() {
   if (batch_.empty()) return;
   const off_t place = size_ == 0 ? 0 : size_ - kEnding.size();
-  if (write_at(file_, batch_ += kEnding, place)) return;
+  batch_ += kEnding;
+  if (write_at(file_, batch_, place)) return;
   const std::string reason = std::strerror(errno);
   if (ftruncate(file_, size_) == 0 && size_ > 0) write_at(file_, kEnding, place);
   fail(reason);

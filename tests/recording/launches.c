@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #define CHECK(call) ((call) == CL_SUCCESS || (fprintf(stderr, "line %d failed\n", __LINE__), exit(1), 0))
-#define SET(kernel, index, value) CHECK(clSetKernelArg(kernel, index, sizeof(__typeof__(value)), &(value)))
+#define SET(kernel, index, value) \
+  CHECK(clSetKernelArg(kernel, index, sizeof(__typeof__(value)), (const void*)&(value)))
 
 enum { kItems = 4096, kOverlap = 1024 };
 
