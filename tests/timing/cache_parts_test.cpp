@@ -69,6 +69,17 @@ TEST(Mapping, EachRunOfBlocksUsesEveryPlaceOnce) {
   }
 }
 
+TEST(Mapping, HashingSpreadsNeighboursAndEveryStride) {
+  const auto mapping = make_mapping("hashed");
+  const auto places = [&](unsigned first, unsigned stride, unsigned blocks) {
+    std::set<unsigned> used;
+    for (unsigned block = 0; block < blocks; ++block) used.insert(mapping->choose(first + block * stride, Divisor(40)));
+    return used.size();
+  };
+  for (unsigned first = 0; first < 600; ++first) ASSERT_EQ(places(first, 1, 39), 39U);
+  for (unsigned stride = 1; stride < 300; ++stride) ASSERT_GT(places(0, stride, 1000), 30U) << stride;
+}
+
 TEST(MissTable, AgreesWithAMapOfWaiters) {
   std::mt19937 random(4);
   MissTable table;
