@@ -147,7 +147,7 @@ void measure_overwritten_operands(Suite& suite) {
       {"local_store", "l[k * 32] = x; OVERWRITE"},
       {"global_store", "g[k * 32] = x; OVERWRITE"},
       {"local_load",
-       R"(__asm__ volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(v[k]) : "r"(x)); OVERWRITE)"}};
+       R"(__asm__ volatile("ld.volatile.shared.u32 %0, [%1 + 1024];" : "=r"(v[k]) : "r"(x)); OVERWRITE)"}};
   for (const auto& operation : readers)
     for (const bool own : {true, false})
       suite.measure(text("order.overwrite.", operation.first, own ? ".operand" : ".other_register"), "cycles",

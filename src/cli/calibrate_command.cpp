@@ -13,26 +13,18 @@
 #include "calibrate/measurements.hpp"
 #include "cli/options.hpp"
 #include "config/text.hpp"
+#include "sweep/shell.hpp"
 
 namespace warpsim::cli {
 namespace {
 
 using calibrate::Target;
+using sweep::shell_line;
 
 std::string program_beside(const char* name) {
   const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
   if (!std::filesystem::exists(path)) throw Failure(path.string() + " is missing", 1);
   return path;
-}
-
-std::string shell_line(const Arguments& command) {
-  std::string line;
-  for (const std::string& word : command) {
-    line += " '";
-    for (const char letter : word) line += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    line += '\'';
-  }
-  return line;
 }
 
 /// Runs a line that ends in warpsim-microbench and its arguments. Measurements that fail are left out.
@@ -49,7 +41,8 @@ calibrate::Measurements measure(const std::string& line, const std::string& fail
 calibrate::Measurements measure_gpu(const std::vector<Target>& targets) {
   Arguments command{program_beside("warpsim-microbench")};
   for (const Target& target : targets) command.emplace_back(target.benchmark);
-  return measure(shell_line(command), "nothing could be measured. It takes an NVIDIA GPU and NVIDIA's OpenCL driver");
+  return measure(shell_line(command),
+                 "nothing could be measured. It takes an NVIDIA GPU and NVIDIA's OpenCL driver");
 }
 
 calibrate::Measurements read_measurements(const std::string& path) {
@@ -60,7 +53,8 @@ calibrate::Measurements read_measurements(const std::string& path) {
 
 double simulate_benchmark(const config::Config& gpu, const Target& target) {
   // Under `warpsim run`, these belong to the GPU that was measured.
-  for (const char* variable : {"WARPSIM_SET", "WARPSIM_STATS", "WARPSIM_TRACE", "WARPSIM_CAPTURE"}) unsetenv(variable);
+  for (const char* variable : {"WARPSIM_SET", "WARPSIM_STATS", "WARPSIM_TRACE", "WARPSIM_CAPTURE"})
+    unsetenv(variable);
   Arguments command{program_beside("warpsim"), "run", "--mode", "performance", "--gpu", gpu.preset};
   for (const std::string& change : calibrate::overrides_of(gpu))
     command.insert(command.end(), {"--set", change});
@@ -126,10 +120,8 @@ void calibrate_command(const Arguments& arguments) {
   if (out) check_output(*out, results);
 
   // Not from the WARPSIM_ variables: under `warpsim run` those describe the GPU that is being measured.
-  const auto& set = line->values["set"];
-  calibrate::Calibration calibration(config::load((*line)["gpu"].value_or(config::default_preset),
-                                                  set.empty() ? Arguments{} : set.as<Arguments>()),
-                                     simulate_benchmark);
+  calibrate::Calibration calibration(
+      config::load((*line)["gpu"].value_or(config::default_preset), line->list("set")), simulate_benchmark);
   const auto targets = chosen_targets((*line)["only"]);
   const auto measured = results ? read_measurements(*results) : measure_gpu(targets);
   const auto is_measured = [&](const Target& target) { return measured.values.contains(target.result()); };
