@@ -65,7 +65,7 @@ TEST_F(Caching, AProgramThatAsksForTheTimeIsNotKept) {
 
 TEST_F(Caching, ADamagedEntryIsAMissAndIsReplaced) {
   const Cache cache(folder);
-  cache.store("key", response_with("code"));
+  ASSERT_FALSE(cache.store("key", response_with("code")));
   const fs::path path = entries().at(0);
   const std::string whole = testing_support::read_file(path);
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -76,7 +76,7 @@ TEST_F(Caching, ADamagedEntryIsAMissAndIsReplaced) {
       EXPECT_EQ(code_in(cache, "key"), "missing") << at;
     }
   }
-  cache.store("key", response_with("code"));
+  ASSERT_FALSE(cache.store("key", response_with("code")));
   EXPECT_EQ(code_in(cache, "key"), "code");
 }
 
@@ -99,7 +99,7 @@ TEST_F(Caching, ReadersSeeWholeEntriesWhileOthersWrite) {
 TEST_F(Caching, StaysWithinItsCapacityAndKeepsWhatIsUsed) {
   constexpr std::uint64_t kCapacity = 128 << 10;
   const Cache cache(folder, kCapacity);
-  cache.store("favourite", response_with("kept"));
+  ASSERT_FALSE(cache.store("favourite", response_with("kept")));
   const fs::path favourite = entries().at(0);
   const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
   fs::last_write_time(favourite, long_ago);
@@ -107,7 +107,8 @@ TEST_F(Caching, StaysWithinItsCapacityAndKeepsWhatIsUsed) {
   EXPECT_GT(fs::last_write_time(favourite), long_ago);
 
   fs::last_write_time(favourite, long_ago + std::chrono::hours(2));  // Newer than all that follow.
-  for (int key = 0; key < 400; ++key) cache.store(std::to_string(key), response_with(std::string(1000, 'x')));
+  for (int key = 0; key < 400; ++key)
+    ASSERT_FALSE(cache.store(std::to_string(key), response_with(std::string(1000, 'x'))));
   std::uint64_t total = 0;
   for (const fs::path& entry : entries()) total += fs::file_size(entry);
   EXPECT_LE(total, kCapacity);
@@ -116,7 +117,7 @@ TEST_F(Caching, StaysWithinItsCapacityAndKeepsWhatIsUsed) {
 }
 
 TEST_F(Caching, IsPrivateAndDistrustsAFolderThatOthersCanWrite) {
-  Cache(folder).store("key", response_with("code"));
+  ASSERT_FALSE(Cache(folder).store("key", response_with("code")));
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     EXPECT_EQ(entry.status().permissions() & ~fs::perms::owner_all, fs::perms::none) << entry.path();
   }

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Print coefficients.h: the math builtins' polynomials, fitted by the Remez exchange, and 2/pi's bits."""
+import functools
 import math
 import struct
 from collections.abc import Callable
@@ -57,9 +58,10 @@ def scaled_erfc(x: Decimal) -> Decimal:
 def log_gamma(x: Decimal) -> Decimal:
     """Stirling's series, at an argument made large by the recurrence."""
     z = x + 1000
+    rising = functools.reduce(lambda product, k: product * (x + k), range(1000), Decimal(1))
     series = 1 / (12 * z) - 1 / (360 * z ** 3) + 1 / (1260 * z ** 5)
     stirling = z * (z.ln() - 1) + (2 * PI / z).ln() / 2 + series
-    return stirling - math.prod((x + k for k in range(1000)), start=Decimal(1)).ln()
+    return stirling - rising.ln()
 
 
 def odd_tail(function: Function) -> Function:
