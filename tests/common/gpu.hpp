@@ -31,7 +31,8 @@ device::ValueArgument value(const T& object) {
 template <typename T>
 std::vector<T> read(const device::BufferArgument& buffer) {
   const auto* first = reinterpret_cast<const T*>(buffer.allocation->data());
-  return {first, first + buffer.allocation->size() / sizeof(T)};
+  const std::size_t count = buffer.allocation->size() / sizeof(T);
+  return {first, first + count};
 }
 
 class Gpu {
