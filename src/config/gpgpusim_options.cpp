@@ -92,9 +92,8 @@ std::optional<double> GpgpusimOptions::labelled(const std::string& name, std::st
 
 double GpgpusimOptions::to_number(const std::string& name, std::string_view field) const {
   double value = 0;
-  const char* end = field.data() + field.size();
-  const auto [rest, error] = std::from_chars(field.data(), end, value);
-  if (error != std::errc() || rest != end || !std::isfinite(value) || value < 0)
+  const auto [rest, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  if (error != std::errc() || rest != field.data() + field.size() || !std::isfinite(value) || value < 0)
     refuse(name, fmt::format("expected a number, not '{}'", field));
   return value;
 }

@@ -90,6 +90,13 @@ std::string key_differences(const stats::LaunchStats& first, const stats::Launch
   return laid_out(table) + "\n";
 }
 
+/// Of all issue slots, since their number changes with the cores.
+double stall_percentage(const stats::LaunchStats& launch, const std::string& reason) {
+  double all = launch.warp_instructions;
+  for (const auto& [name, slots] : launch.stalls) all += slots;
+  return stats::ratio(stats::figure(launch.stalls, reason), all) * 100;
+}
+
 std::string kernel_details(const Pair& pair) {
   const stats::LaunchStats &a = pair.sides[0].total, &b = pair.sides[1].total;
   Table table{{"", "A", "B"}};
@@ -112,12 +119,11 @@ std::string kernel_details(const Pair& pair) {
         [](const auto& s) { return s.dram_read_bytes.value_or(0) + s.dram_write_bytes.value_or(0); });
     stats::Breakdown both = a.stalls;
     for (const auto& [reason, slots] : b.stalls) stats::add(both, reason, slots);
-    double all = 0;
-    for (const auto& [reason, slots] : both) all += slots;
-    for (const auto& entry : both) {
-      if (stats::ratio(entry.second, all) >= 0.02)
-        row(fmt::format("stalls: {}", entry.first), 0,
-            [&](const auto& s) { return stats::figure(s.stalls, entry.first); });
+    for (const auto& [reason, slots] : both) {
+      const double from = stall_percentage(a, reason), to = stall_percentage(b, reason);
+      if (std::max(from, to) >= 2)
+        table.push_back(
+            {fmt::format("stalls: {}", reason), fmt::format("{:.1f}%", from), fmt::format("{:.1f}%", to)});
     }
     verdicts =
         fmt::format("  A: {}\n  B: {}\n", printable(diagnose(a).sentence), printable(diagnose(b).sentence));

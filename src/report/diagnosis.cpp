@@ -82,7 +82,7 @@ class Diagnosis {
         std::ranges::max_element(launch_.utilisation, {}, &stats::Shares::value_type::second);
     if (busiest != launch_.utilisation.end() && busiest->second >= busy_share)
       return throughput(busiest->first, busiest->second);
-    return latency();
+    return ratio(launch_.warp_instructions, held_slots_) >= busy_share ? imbalance() : latency();
   }
 
  private:
@@ -141,8 +141,21 @@ class Diagnosis {
     const unsigned line = line_with_most(unit == "load_store" ? load_store_passes
                                          : is_beyond_l1(unit) ? uncoalesced.spent
                                                               : issue_slots);
-    const std::string where = line == 0 ? "" : fmt::format(", and most of all{}", on(line));
+    const std::string where = line == 0 ? "" : fmt::format(". It is worst{}", on(line));
     return {words, line, fmt::format("Bound by {}, at {}{}.", words, busy, where)};
+  }
+
+  std::string emptiness() const {
+    return fmt::format("sub-cores hold no warp for {:.0f}% of the time", empty_share() * 100);
+  }
+  double empty_share() const { return ratio(empty_slots_, empty_slots_ + held_slots_); }
+
+  /// Sub-cores are busy while they have warps, but often have none.
+  Finding imbalance() const {
+    if (auto finding = blame(waste_in("issue"), fmt::format("Besides, {}", emptiness()))) return *finding;
+    return {"uneven work", 0,
+            fmt::format("Bound by uneven or scarce work: {}, and issue in {:.0f}% of the rest.", emptiness(),
+                        ratio(launch_.warp_instructions, held_slots_) * 100)};
   }
 
   /// A warp waits for the slowest of its sectors, so a level counts even if it has only some of them.
@@ -177,10 +190,8 @@ class Diagnosis {
     std::ranges::replace(cause, '_', ' ');
     const unsigned line =
         line_with_most([&](const LineProfile& one) -> double { return stats::figure(one.stalls, reason); });
-    const double empty = ratio(empty_slots_, empty_slots_ + held_slots_);
-    const std::string room = empty >= 0.5
-                                 ? fmt::format("sub-cores hold no warp for {:.0f}% of the time", empty * 100)
-                                 : "too few other warps are ready to hide that";
+    const std::string room =
+        empty_share() >= busy_share ? emptiness() : "too few other warps are ready to hide that";
     return {cause, line, fmt::format("Bound by {}{}: warps {}, and {}.", cause, on(line), wait, room)};
   }
 

@@ -30,7 +30,7 @@ inline constexpr Phrase stall_phrases[] = {
 inline constexpr Phrase unit_phrases[] = {
     {"issue", "instruction issue"},
     {"alu", "the integer pipe"},
-    {"fma", "the float pipe"},
+    {"fma", "the multiply-add pipe"},
     {"fp64", "the double pipe"},
     {"special", "the special-function pipe"},
     {"uniform", "the uniform pipe"},

@@ -38,7 +38,7 @@ TEST_F(Command, PrintsHelpAndVersion) {
   EXPECT_EQ(warpsim("--version"), 0);
   EXPECT_EQ(out_, "warpsim " WARPSIM_VERSION "\n");
   EXPECT_EQ(warpsim("--help"), 0);
-  EXPECT_THAT(out_, AllOf(HasSubstr("  run "), HasSubstr("  config ")));
+  EXPECT_THAT(out_, AllOf(HasSubstr("  run "), HasSubstr("  sweep "), HasSubstr("  config ")));
   EXPECT_EQ(warpsim("run --help"), 0);
   EXPECT_THAT(out_, AllOf(HasSubstr("--devices N"), HasSubstr("h100")));
 }

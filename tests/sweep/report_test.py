@@ -26,6 +26,27 @@ class Report(Case):
         self.assertEqual(list(data["sources"].values()), [source])
         self.assertNotIn("<img", self.read("page.html"))
 
+    def test_each_rule_of_the_diagnosis(self) -> None:
+        line = {"line": 3, "warp_instructions": 100, "thread_instructions": 3200}
+        split = {"thread_instructions": 400, "divergent_branches": 5}
+        conflicts = {"local_accesses": 1, "local_passes": 8, "local_ideal_passes": 1}
+        activity = dict.fromkeys(["warp_instructions", "warp_cycles", "l2_sectors", "dram_bytes"], [1])
+        for units, stalls, counts, cause in [
+            ({"dram": 0.9, "l2": 0.6}, {}, {}, "DRAM bandwidth"),
+            ({"new_unit": 0.9}, {}, {}, "new_unit"),
+            ({"issue": 0.9}, {}, split, "divergence"),
+            ({}, {"no_warps": 900, "dependency": 10}, {}, "uneven work"),
+            ({}, {"no_warps": 900, "dependency": 300}, {}, "arithmetic latency"),
+            ({}, {"local_memory": 300}, {}, "local memory latency"),
+            ({}, {"local_memory": 300}, conflicts, "bank conflicts"),
+            ({}, {"launch": 300}, {}, "too little work"),
+            ({}, {"new_reason": 300}, {}, "new reason stalls"),
+        ]:
+            self.write("s", json.dumps({
+                "schema": 1, "kernel": "k", "cycles": 9, "warp_instructions": 100, "utilisation": units,
+                "stalls": stalls, "profile": {"lines": [{**line, **counts}], "activity": activity}}))
+            self.assertEqual(self.page_data("s")["run"]["kernels"][0]["bottleneck"]["cause"], cause)
+
     def test_launches_of_a_kernel_add_up(self) -> None:
         self.write("kernels.cl", KERNELS + "//! launch scatter 256 256 a b\n")
         self.simulate("s")
