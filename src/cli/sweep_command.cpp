@@ -6,6 +6,7 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "cli/environment.hpp"
+#include "cli/faults.hpp"
 #include "cli/options.hpp"
 #include "config/text.hpp"
 #include "sweep/supervisor.hpp"
@@ -105,8 +106,8 @@ void forward_settings(const CommandLine& line, sweep::Options& options) {
       options.run_options.push_back(fmt::format("--{}{}", name, has_value ? "=" + *line[name.c_str()] : ""));
     }
   }
-  const Arguments leave_results{"WARPSIM_MODE",  "WARPSIM_CACHE_DIR", "WARPSIM_SIMD",
-                                "WARPSIM_TRACE", "WARPSIM_CAPTURE",   "WARPSIM_POINT"};
+  const Arguments leave_results{"WARPSIM_MODE",    "WARPSIM_CACHE_DIR", "WARPSIM_SIMD",     "WARPSIM_TRACE",
+                                "WARPSIM_CAPTURE", "WARPSIM_POINT",     "WARPSIM_CHECK_LOG"};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry, name = text.substr(0, text.find('='));
     if ((name.starts_with("WARPSIM_") || name == "PTX_SIM_USE_PTX_FILE") &&
@@ -129,6 +130,7 @@ sweep::Options options_of(CommandLine& line, const sweep::Study& study) {
   if (const auto jobs = line["jobs"]) options.jobs = config::parse_jobs(*jobs, "--jobs");
   forward_settings(line, options);
 
+  export_fault_options(line);  // To check them.
   if (study.mode) set_variable("WARPSIM_MODE", *study.mode);
   const config::Settings settings = export_settings(line);
   if (settings.gpgpusim_stats)

@@ -38,7 +38,7 @@ void add_counts(LaunchStats& sum, const LaunchStats& more) {
     if (more.*count) sum.*count = (sum.*count).value_or(0) + *(more.*count);
   }
   for (const auto& [reason, slots] : more.stalls) stats::add(sum.stalls, reason, slots);
-  if (sum.cycles) sum.ipc = stats::ratio(sum.warp_instructions, *sum.cycles);
+  if (sum.ipc && more.ipc) *sum.ipc += weight * (*more.ipc - *sum.ipc);
   if (!sum.fault) sum.fault = more.fault;
   if (sum.profile && more.profile) add_lines(*sum.profile, *more.profile);
 }

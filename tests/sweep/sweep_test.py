@@ -121,6 +121,7 @@ class Sweep(Case):
             ("--vary core.subcores=4,3", "", "the point core.subcores=3 is not valid"),
             ("--vary gpu=h100,h10", "", "no preset or file named 'h10'"),
             ("--time-limit 1:30", "", "expected a time"),
+            ("--max-cycles soon", "", "--max-cycles: "),
             ("--partition p", "", "--partition needs --slurm"),
             ("--stats-format gpgpusim", "", "must be json"),
             ("-- ./absent", "", "./absent: no such program"),

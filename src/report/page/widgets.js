@@ -7,7 +7,8 @@ function make(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
-  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  for (const child of children.flat(Infinity))
+    if (child || child === 0) element.append(child);
   return element;
 }
 
@@ -41,18 +42,32 @@ const bandwidth = (perSecond) => scaled(perSecond, 1000, [" B/s", " kB/s", " MB/
 const duration = (ns) => scaled(ns, 1000, [" ns", " µs", " ms", " s"]);
 const percent = (share) => (share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0) + "%";
 const times = (factor) => factor.toFixed(2) + "×";
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
+const counted = (count, noun) => `${whole(count)} ${noun}${
+    count === 1             ? "" :
+        noun.endsWith("ch") ? "es" :
+                              "s"}`;
 
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim();
 const palette = ["#3b78dd", "#e8743b", "#22a06b", "#9b59d0", "#d9a406", "#d6457f", "#17a2b8", "#8a6d4b"];
 const slotColours = new Map(Object.entries({
-  issued: "#22a06b", no_warps: "#c3cad4", launch: "#8d99a9", dependency: "#d9a406", pipe_busy: "#8a6d4b",
-  global_memory: "#3b78dd", memory_queue: "#e8743b", local_memory: "#9b59d0", constant_memory: "#17a2b8",
-  barrier: "#d6457f", fence: "#ee9bbd", branch: "#8fb339", instruction_fetch: "#5c6bc0",
+  issued: "#22a06b",
+  no_warps: "#c3cad4",
+  launch: "#8d99a9",
+  dependency: "#d9a406",
+  pipe_busy: "#8a6d4b",
+  global_memory: "#3b78dd",
+  memory_queue: "#e8743b",
+  local_memory: "#9b59d0",
+  constant_memory: "#17a2b8",
+  barrier: "#d6457f",
+  fence: "#ee9bbd",
+  branch: "#8fb339",
+  instruction_fetch: "#5c6bc0",
 }));
 const slotColour = (reason) => slotColours.get(reason) ?? "#6b7686";
 
-const card = (title, hint, ...children) => make("section.card", make("h3", title), make("p.soft", hint), children);
+const card = (title, hint, ...children) =>
+    make("section.card", make("h3", title), make("p.soft", hint), children);
 const cell = (text) => make("td.number", text);
 
 /** A heading that starts with ">" is over numbers. */
@@ -73,21 +88,31 @@ function bar(parts) {
 
 /** Each row is {label, share}, and may have text, colour, title and marked. */
 function bars(rows) {
-  return make("table.bars", rows.map((row) => withTitle(
-    make(row.marked ? "tr.marked" : "tr", make("td", row.label),
-      make("td", bar([[row.share, row.colour ?? (row.marked ? palette[1] : palette[0]), row.title]])),
-      cell(row.text ?? percent(row.share))), row.title ?? "")));
+  return make(
+      "table.bars",
+      rows.map(
+          (row) => withTitle(
+              make(
+                  row.marked ? "tr.marked" : "tr", make("td", row.label),
+                  make(
+                      "td",
+                      bar([[row.share, row.colour ?? (row.marked ? palette[1] : palette[0]), row.title]])),
+                  cell(row.text ?? percent(row.share))),
+              row.title ?? "")));
 }
 
 /** The issue slots of a kernel or a line, as [name, count], the used ones first. */
-const slotsOf = (counts) =>
-  [["issued", counts.warp_instructions ?? 0], ...Object.entries(counts.stalls ?? {})].filter(([, slots]) => slots > 0);
+const slotsOf =
+    (counts) => [["issued", counts.warp_instructions ?? 0], ...Object.entries(counts.stalls ?? {})].filter(
+        ([, slots]) => slots > 0);
 const slotCount = (counts) => sum(slotsOf(counts), ([, slots]) => slots);
 
 /** A bar that `full` slots would fill. */
 function slotBar(counts, full = slotCount(counts)) {
-  return bar(slotsOf(counts).map(([reason, slots]) =>
-    [ratio(slots, full), slotColour(reason), `${spaced(reason)}: ${percent(slots / slotCount(counts))}`]));
+  return bar(slotsOf(counts).map(
+      ([reason, slots]) =>
+          [ratio(slots, full), slotColour(reason),
+           `${spaced(reason)}: ${percent(slots / slotCount(counts))}`]));
 }
 
 function slotLegend(list) {
