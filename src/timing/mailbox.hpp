@@ -33,6 +33,7 @@ class Mailbox {
       read_ = 0;
     }
     prefetch(posted_.data(), posted_.size());
+    prefetch(due_.data() + due_.size(), std::min(posted_.size(), due_.capacity() - due_.size()));
     sort_into_due(end);
   }
 

@@ -111,7 +111,7 @@ void expect_slots_add_up(const stats::LaunchStats& stats, const config::Config& 
 }
 
 TEST(WholeGpu, GivesTheSameResultsOnAnyNumberOfThreadsAndAtAnyTime) {
-  config::Settings settings = timed();
+  config::Settings settings = timed({"core.count=24"});
   settings.profile = true;
   const Mixed work{.groups = 300, .table_words = 1 << 20};
   const MixedRun first = work.run(settings);
@@ -121,6 +121,17 @@ TEST(WholeGpu, GivesTheSameResultsOnAnyNumberOfThreadsAndAtAnyTime) {
     EXPECT_EQ(again.tickets, first.tickets);
     EXPECT_EQ(stats::to_json(again.stats), stats::to_json(first.stats));
   }
+}
+
+TEST(WholeGpu, FunctionalModeAgreesOnSeveralThreads) {
+  const Mixed work{.groups = 600};
+  config::Settings settings = testing_support::settings_for();
+  settings.threads = 3;
+  const MixedRun functional = work.run(settings), performance = work.run(timed());
+  EXPECT_EQ(functional.sums, performance.sums);
+  EXPECT_EQ(functional.tickets[0], work.groups * 64);
+  EXPECT_EQ(functional.stats.warp_instructions, performance.stats.warp_instructions);
+  EXPECT_EQ(functional.stats.thread_instructions, performance.stats.thread_instructions);
 }
 
 TEST(WholeGpu, TheProfileAddsUpAndChangesNothing) {
@@ -220,7 +231,7 @@ TEST(WholeGpu, ARandomConfigurationIsRefusedOrGivesRightResults) {
               *got.stats.l1_load_sectors - *got.stats.l1_load_hits);
   }
   EXPECT_GT(ran, count / 4);
-  RecordProperty("configurations_run", static_cast<int>(ran));
+  std::printf("%u of %u configurations were accepted and run\n", ran, count);
 }
 
 }  // namespace

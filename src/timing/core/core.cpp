@@ -65,7 +65,8 @@ void Core::run(Cycle end) {
 }
 
 void Core::warm_up(Cycle end) {
-  prefetch(subcores_.data(), subcores_.size());
+  prefetch(this);
+  for (const Subcore& subcore : subcores_) subcore.prefetch();
   for (const Group& group : groups_) prefetch(group.warps.data(), group.warps.size());
   memory_.l1().open_until(end);
   const bool has_replies = memory_.l1().next_reply() < end;
@@ -192,7 +193,8 @@ void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
                                          launch.steps.ops[step.pc].memory,
                                          warp.counters->memory,
                                          warp.counters->lines[step.blame.line],
-                                         {&warp, &step}, warp.last_miss,
+                                         {&warp, &step},
+                                         warp.last_miss,
                                          launch.slot};
   if (instruction.use.kind == MemoryUse::Kind::exchange || lanes == 0 || access.lanes == 0) {
     instruction.use.kind = MemoryUse::Kind::exchange;

@@ -105,7 +105,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   const exec::Access& access = instruction.access;
   const bool is_load = instruction.use.kind == UseKind::load || instruction.use.kind == UseKind::image_load;
   const std::span<const LineAccess> lines = coalescer_.coalesce(access, instruction.stack);
-  if (lines.size() > 2 && !last_hit_) {
+  if (lines.size() > 1 && !last_hit_) {
     for (const LineAccess& line : lines) l1_.prefetch(line.line);
   }
   // Writes spend a pass on their addresses.

@@ -2,6 +2,7 @@
 // and accounts for every cycle in which it doesn't.
 #pragma once
 
+#include "support/prefetch.hpp"
 #include "timing/core/alarm_wheel.hpp"
 #include "timing/core/warp.hpp"
 
@@ -11,6 +12,10 @@ class Subcore {
  public:
   explicit Subcore(const config::Config& config)
       : scheduler_(make_warp_scheduler(config.core.scheduler)), memory_queue_(config.pipe.memory_queue) {}
+
+  void prefetch() const {
+    if (resident_ != 0) warpsim::prefetch(this);
+  }
 
   unsigned warp_count() const { return std::popcount(resident_); }
   /// The new warp must then be given to `await`.
@@ -28,7 +33,7 @@ class Subcore {
   /// Likewise, but only for the warp that has just issued.
   void await_next(const Warp& warp) {
     if (warp.wait.is_open()) return;
- const Cycle until = std::max(warp.wait.until(), free_at(warp.step->route));
+    const Cycle until = std::max(warp.wait.until(), free_at(warp.step->route));
     const WarpSet set = warp_set_of(warp.number);
     wanting_[warp.step->route.number] |= set;
     if (until <= next_issue_) {
@@ -70,9 +75,9 @@ class Subcore {
   }
 
  private:
- static constexpr Route kMemory = Route::only(Pipe::memory);
+  static constexpr Route kMemory = Route::only(Pipe::memory);
   Cycle free_at(Route route) const { return std::min(free_at_[route.first], free_at_[route.second]); }
- static bool has_one(WarpSet warps) { return (warps & (warps - 1)) == 0; }
+  static bool has_one(WarpSet warps) { return (warps & (warps - 1)) == 0; }
 
   Warp* take_slot(Warp& warp, Pipe pipe, Cycle now) {
     if (now > next_slot_) account_idle_slots(warp, now);
@@ -87,7 +92,9 @@ class Subcore {
     next_issue_ = std::max(next_slot_, operands_read_ / kOperandTicks);
     // Warps often queue for memory, and trying them before their turn would be most of the tries.
     const bool only_memory = (ready_ & ~wanting_[kMemory.number]) == 0;
-    next_try_ = only_memory ? std::max(next_issue_, std::min(alarms_.next(), ready_ != 0 ? free_at(kMemory) : kNever)) : next_issue_;
+    next_try_ = only_memory
+                    ? std::max(next_issue_, std::min(alarms_.next(), ready_ != 0 ? free_at(kMemory) : kNever))
+                    : next_issue_;
     return &warp;
   }
 

@@ -56,11 +56,13 @@ L2Column::Visit L2Column::visit_for(const Packet& request, const Place& place) c
 }
 
 void L2Column::look_ahead() {
+  if (requests_.has_due()) prefetch(&recent_reads_);
   if (next_place_ * 2 >= places_.size())
     places_.erase(places_.begin(), places_.begin() + std::exchange(next_place_, 0));
   for (const Packet& request : requests_.due().subspan(places_.size() - next_place_)) {
     const Place& place = places_.emplace_back(place_of(request));
     for (const Slice& slice : slices_) slice.tags.prefetch(place.key);
+    if (!misses_.empty()) misses_.prefetch(request.line);
   }
   for (const Packet& reply : dram_replies_.due()) {
     if (reply.writes()) continue;

@@ -20,6 +20,7 @@ class MissTable {
   template <typename Satisfied>
   void fill(Line line, Words words, Satisfied satisfied);
 
+  bool empty() const { return used_ == 0; }
   void prefetch(Line line) const { warpsim::prefetch(&slots_[scatter(line, slots_.size())]); }
 
  private:
