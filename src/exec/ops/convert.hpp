@@ -63,7 +63,8 @@ inline u32 f64_to_f16(double a) {
   const double bounded = std::copysign(std::min(std::abs(a), 65535.0), a);
   const int exponent = std::max(static_cast<int>(std::bit_cast<u64>(bounded) >> 52 & 0x7ff) - 1023, -14);
   const double scale = std::bit_cast<double>(static_cast<u64>(1023 + 10 - exponent) << 52);
-  const auto steps = static_cast<u32>(std::abs(std::nearbyint(bounded * scale)));
+  // The sign goes only once it is an integer. GCC would move a float's abs to before the rounding.
+  const u32 steps = std::abs(static_cast<i32>(std::nearbyint(bounded * scale)));
   return sign | (((exponent + 14) << 10) + steps);
 }
 inline u32 f32_to_f16(float a) { return f64_to_f16(a); }

@@ -64,7 +64,10 @@ inline double min_f64(double a, double b) { return lesser<double, u64>(a, b); }
 inline double max_f64(double a, double b) { return -lesser<double, u64>(-a, -b); }
 inline double div_f64(double a, double b) { return a / b; }
 inline double sqrt_f64(double a) { return std::sqrt(a); }
-inline double rsqrt_approx_f64(double a) { return 1 / std::sqrt(a); }
-inline double rcp_approx_f64(double a) { return 1 / a; }
+inline double flushed_f64(double a) { return std::abs(a) < 0x1p-1022 ? std::copysign(0.0, a) : a; }
+inline double rsqrt_approx_f64(double a, Control flush) {
+  return 1 / std::sqrt(flush.bits != 0 ? flushed_f64(a) : a);
+}
+inline double rcp_approx_f64(double a) { return flushed_f64(1 / flushed_f64(a)); }
 
 }  // namespace warpsim::exec::ops

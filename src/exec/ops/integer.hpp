@@ -31,9 +31,8 @@ inline Words add_carry(u32 a, u32 b, u32 carry) {
   const u32 sum = a + b;
   return {sum + carry, static_cast<u32>(sum < a) | static_cast<u32>(sum + carry < sum)};
 }
-inline Words sub_borrow(u32 a, u32 b, u32 borrow) {
-  return {a - b - borrow, static_cast<u32>(a < b) | static_cast<u32>(a - b < borrow)};
-}
+/// As on the GPU, the carry is 0 for a borrow.
+inline Words sub_borrow(u32 a, u32 b, u32 carry) { return add_carry(a, ~b, carry); }
 
 // The shifts of these are below 32.
 inline u32 shift_add(u32 a, u32 b, Control shift) { return (a << shift.bits) + b; }

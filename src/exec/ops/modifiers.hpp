@@ -22,6 +22,10 @@ inline u32 saturated(u32 bits) {
   return std::bit_cast<u32>(value > 0 ? std::min(value, 1.0F) : 0.0F);
 }
 
+/// The GPU flushes what is still too small after rounding as if there were no denormals. The host may have
+/// rounded such a product or quotient up to the least normal number: this makes those lanes zero.
+void flush_rounded_up(Context& context, const Op& op, Mask lanes);
+
 inline void with_modifiers(Context& context, const Op& op, Mask lanes, Handler handler) {
   const Details& details = op.details;
   Op plain = op;
@@ -46,6 +50,11 @@ inline void with_modifiers(Context& context, const Op& op, Mask lanes, Handler h
 
   if (!details.flush_result && !details.saturate) return;
   Row& result = context.row(op.results[0]);
+  if (details.flush_result && details.flush_sources) {
+    const Mask least =
+        lanes & lanes_where([&](unsigned lane) { return (result[lane] & ~kSignBit) == 0x80'0000; });
+    if (least != 0) flush_rounded_up(context, plain, least);
+  }
   if (details.flush_result) assign(result, lanes, [&](unsigned lane) { return flushed(result[lane]); });
   if (details.saturate) assign(result, lanes, [&](unsigned lane) { return saturated(result[lane]); });
 }

@@ -35,6 +35,17 @@ std::optional<u64> texel_offset(const image::Layout& layout, const image::Coordi
   return in_row + y * layout.row_pitch + (u64{z} + layer) * layout.slice_pitch;
 }
 
+/// The format whose channels lie in memory as those of a colour do.
+image::Format without_reordering(image::Format format) {
+  enum Order : u32 { kR = 0x10B0, kA, kRg, kRa, kRgba = 0x10B5, kBgra, kArgb };  // OpenCL's values.
+  const u32 order = format.order;
+  format.order = order == kA                        ? kR
+                 : order == kRa                     ? kRg
+                 : order == kBgra || order == kArgb ? kRgba
+                                                    : Order{order};
+  return format;
+}
+
 void set_address(Access& access, unsigned lane, Address address) {
   access.low[lane] = address;
   access.high[lane] = address >> 32;
@@ -94,7 +105,10 @@ void image_write(Context& context, const Op& op, Mask lanes) {
     std::optional<u64> offset;
     if (bound != nullptr && image_of(context, op, lane) == bound) {
       offset = texel_offset(bound->layout, coordinate_of<i32>(context, op, lane), raw, size);
-      if (!raw) image::pack(bound->layout.format, color, reinterpret_cast<std::byte*>(packed.data()));
+      const bool is_ordered = context.row(op.sources[kSampler])[lane] != 0;
+      const image::Format format =
+          is_ordered ? without_reordering(bound->layout.format) : bound->layout.format;
+      if (!raw) image::pack(format, color, reinterpret_cast<std::byte*>(packed.data()));
     }
     for (unsigned i = 0; i < data.size(); ++i) data[i][lane] = raw ? color[i] : packed[i];
     set_address(context.access, lane, offset ? bound->address + *offset : 0);

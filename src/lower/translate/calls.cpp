@@ -52,7 +52,11 @@ void Translator::return_to_callers(const Frame& frame) {
 }
 
 void Translator::lay_out_frames() {
+  // What is live after a call is live before it, whatever the call itself overwrites.
+  for (const RecursiveCall& site : recursive_calls_)
+    function().blocks[site.save].successors.push_back(site.restore);
   const Liveness liveness(function());
+  for (const RecursiveCall& site : recursive_calls_) function().blocks[site.save].successors.pop_back();
   std::vector<std::vector<Reg>> saved;
   std::size_t most_saved = 0;
   for (const RecursiveCall& site : recursive_calls_) {

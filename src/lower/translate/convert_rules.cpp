@@ -80,7 +80,13 @@ Opcode for_integer(Opcode first, Type type) {
 Pair float_to_integer(Translator& t, Pair value, Type from, Type to, const Details& details) {
   const Opcode opcode = for_integer(is_wide(from) ? Opcode::f64_to_s32 : Opcode::f32_to_s32, to);
   const Pair whole = t.sized(is_wide(to), opcode, flatten(is_wide(from), {value}), details);
-  return bits_of(to) < 32 ? clamp_integer(t, whole, is_signed(to) ? Type::s32 : Type::u32, to) : whole;
+  if (bits_of(to) >= 32) return whole;
+  const Pair clamped = clamp_integer(t, whole, is_signed(to) ? Type::s32 : Type::u32, to);
+  if (is_signed(to) || !is_wide(from)) return clamped;
+  // A double NaN gives only the top bit, at every width.
+  const Value is_nan = t.predicate(Opcode::compare_f64, {value.low, value.high, kZero, kZero, kTrue},
+                                   {.control = exec::kUnordered});
+  return t.select(false, Pair::literal(1U << (bits_of(to) - 1)), clamped, is_nan);
 }
 
 Pair float_to_float(Translator& t, Pair value, Type from, Type to, const Details& details) {
@@ -124,7 +130,7 @@ void translate_cvt(Translator& t, Statement& s) {
   const auto to_whole = s.take_any({"rni", "rmi", "rpi", "rzi"});
   const bool flush = s.take("ftz");
   Details details{.rounding = to_whole ? static_cast<exec::Rounding>(*to_whole) : take_rounding(s),
-                  .flush_sources = flush && from == Type::f32};
+                  .flush_sources = flush && from == Type::f32 && to != Type::f16};
   if (from == Type::f16) {
     value = {t.word(Opcode::f16_to_f32, {value.low})};
     from = Type::f32;

@@ -112,6 +112,10 @@ void translate_sqrt(Translator& t, Statement& s) {
 
 void translate_rsqrt(Translator& t, Statement& s) {
   s.take_one({"approx"});
+  if (s.next_type() == Type::f64 && s.take("ftz")) {
+    const FloatRule rule(t, s);
+    return rule.write(t.wide(Opcode::rsqrt_approx_f64, flatten(true, {rule.operand(1)}), {.control = 1}));
+  }
   FloatRule(t, s).approximate(Opcode::rsqrt_approx_f32, Opcode::rsqrt_approx_f64);
 }
 

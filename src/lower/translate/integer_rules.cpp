@@ -6,7 +6,9 @@ namespace {
 
 /// a + b or a - b through the carry flag, a word at a time.
 Pair with_carry(Translator& t, Opcode opcode, Type type, Pair a, Pair b, bool carry_in, bool carry_out) {
-  const Pair low = t.wide(opcode, {a.low, b.low, carry_in ? Value::reg(t.carry()) : kZero});
+  const Pair low =
+      t.wide(opcode,
+             {a.low, b.low, carry_in ? Value::reg(t.carry()) : Value::literal(opcode == Opcode::sub_borrow)});
   const Pair high = is_wide(type) ? t.wide(opcode, {a.high, b.high, low.high}) : Pair{kZero, low.high};
   if (carry_out) t.assign(t.carry(), high.high);
   return {low.low, high.low};

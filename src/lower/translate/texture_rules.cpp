@@ -6,7 +6,7 @@ namespace {
 
 /// The handle, the sampler, x, y, z and the layer, from `[image, sampler, {coordinates}]`.
 Sources take_image_sources(Translator& t, Statement& s, const ptx::Operand& operand, Type coordinate_type) {
-  const unsigned geometry = s.take_one({"1d", "2d", "3d", "a1d", "a2d"});
+  const unsigned geometry = s.take("1d_buffer") ? 0 : s.take_one({"1d", "2d", "3d", "a1d", "a2d"});
   const bool layered = geometry >= 3;
   const unsigned dimensions = geometry % 3 + 1;
   const auto& parts = operand.parts;
@@ -48,6 +48,7 @@ void translate_surface(Translator& t, Statement& s) {
   const Details details{.control = raw ? u32{exec::kRawTexels} : 0, .size = static_cast<std::uint8_t>(bytes)};
   const auto elements = t.elements(s[loads ? 0 : 1], length);
   if (loads) return scatter_words(t, elements, type, t.words(Opcode::image_read, sources, details));
+  sources[1] = Value::literal(t.orders_channels);
   for (const Value word : gather_words(t, elements, type)) sources.push_back(word);
   t.append(Opcode::image_write, sources, details);
 }
@@ -56,6 +57,7 @@ void translate_txq(Translator& t, Statement& s) {
   s.take_one({"b32"});
   const u32 query =
       s.take_one({"width", "height", "depth", "array_size", "channel_data_type", "channel_order"});
+  t.orders_channels |= s.opcode() == "suq" && query == static_cast<u32>(exec::ImageQuery::channel_order);
   if (s[1].kind != ptx::Operand::Kind::address) s.fail("an operand must be [image]");
   t.write(s[0], Type::b32, {t.word(Opcode::image_query, {t.read_word(s[1].parts[0])}, {.control = query})});
 }

@@ -76,6 +76,10 @@ class Translator : public Builder {
   /// Inlines the call, or if the function is already under way, makes it through the stack.
   void call(const ptx::FunctionInfo& callee, const Step& pass_arguments, const Step& take_results);
 
+  /// NVIDIA's code asks for a surface's channel order, and itself puts a colour into that order before it
+  /// stores it. Our builtins never ask a surface, and leave the order to the store.
+  bool orders_channels = false;
+
  private:
   struct Frame {
     const ptx::FunctionInfo* function;

@@ -1,0 +1,1 @@
+warpsim_tests(exec USES warpsim_device warpsim_compiler warpsim_exec)
