@@ -55,7 +55,7 @@ class Unit {
                                bool in_constant_bank = false) {
     return unit_.issue({access, use, counters, line, {}, last_miss_, 0, 0, in_constant_bank}, now);
   }
-  std::vector<Packet>& sent() { return unit_.l1().requests; }
+  std::vector<Packet>& sent() { return unit_.l1().queue().sent; }
   bool has_room() const { return unit_.l1().has_room(); }
 
   /// Answers all that was sent. Returns when the results that waited are ready.
@@ -77,7 +77,7 @@ class Unit {
  private:
   config::Config config_;
   std::uint32_t last_miss_ = 0;
- Layout layout_{config_};
+  Layout layout_{config_};
   LoadStoreUnit unit_{config_, layout_, 0};
 };
 
@@ -164,6 +164,20 @@ TEST(L1, StoresGoThroughAndMergeWhileTheyQueue) {
   EXPECT_EQ(unit.sent().back().words, 3U << 7);
   EXPECT_EQ(unit.issue(strided(Space::global, 4, 0), {Use::load}, 200).ready, 230U);
   EXPECT_EQ(unit.issue(strided(Space::global, 4, 0, 4), {Use::load}, 201).ready, kNever);
+}
+
+TEST(L1, RequestsWaitBehindUnacknowledgedWritesAndMergeMeanwhile) {
+  Unit unit("l1.max_writes=4 crossbar.queue=2");
+  for (const Address address : {0, 128, 128, 128})
+    unit.issue(strided(Space::global, 4, 4, address), {Use::store}, 0);
+  EXPECT_TRUE(unit.has_room());
+  unit.issue(strided(Space::global, 4, 0, 1024), {Use::load}, 0);
+  EXPECT_FALSE(unit.has_room());
+  EXPECT_EQ(unit.sent().size(), 1U);
+  unit.answer(300);
+  ASSERT_EQ(unit.sent().size(), 2U);
+  EXPECT_EQ(unit.sent()[0].time, 300U);
+  EXPECT_EQ(unit.sent()[1].time, 304U);
 }
 
 TEST(L1, VolatileLoadsAndAtomicsGoToL2) {

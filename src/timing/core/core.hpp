@@ -30,7 +30,7 @@ class Core {
   void list_groups(const Launch& launch, std::vector<const exec::WorkGroup*>& list) const;
 
   // What the last run left. The reader clears the lists.
-  std::vector<Packet>& requests() { return memory_.l1().requests; }
+  std::vector<Packet>& requests() { return memory_.l1().queue().sent; }
   std::vector<Stay> departures;
   std::uint64_t issued = 0;
 

@@ -6,9 +6,9 @@ L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned co
     : config_(config),
       layout_(layout),
       core_(core),
-      request_flit_(Ticks::of(1 / config.crossbar.request_flits)),
+
       reply_flit_(Ticks::of(1 / config.crossbar.reply_flits)),
-      queue_cycles_((request_flit_ * config.crossbar.queue).floor()),
+      queue_(config),
       tags_(config.l1.ways, config.l1.replacement) {}
 
 L1Cache::Lookup L1Cache::load(LineAccess access, Occasion occasion) {
@@ -24,18 +24,6 @@ L1Cache::Lookup L1Cache::load(LineAccess access, Occasion occasion) {
 
 void L1Cache::store(LineAccess access, Occasion occasion) {
   tags_.insert(key_of(access.line), access.words);
-  std::uint32_t& last = last_writes_[scatter(access.line, last_writes_.size())];
-  if (last < requests.size()) {
-    Packet& earlier = requests[last];
-    if (earlier.line == access.line && earlier.kind == Packet::Kind::write && earlier.time > occasion.time) {
-      const unsigned flits = earlier.request_flits();
-      earlier.words |= access.words;
-      if (earlier.request_flits() > flits)
-        request_port_.reserve(occasion.time, request_flit_ * (earlier.request_flits() - flits));
-      return;
-    }
-  }
-  last = requests.size();
   send(access, Packet::Kind::write, 0, occasion);
 }
 
@@ -49,17 +37,17 @@ void L1Cache::pass_on(LineAccess access, Packet::Kind kind, unsigned operations,
 }
 
 void L1Cache::send(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion) {
-  Packet request{.line = access.line,
-                 .words = access.words,
-                 .token = occasion.token,
-                 .core = core_,
-                 .column = static_cast<std::uint16_t>(layout_.column(access.line)),
-                 .kind = kind,
-                 .launch = occasion.launch,
-                 .operations = static_cast<std::uint8_t>(operations)};
-  request.time = request_port_.reserve(occasion.time, request_flit_ * request.request_flits());
-  ++(request.writes() ? writes_ : reads_);
-  requests.push_back(request);
+  const Packet request{.time = occasion.time,
+                       .line = access.line,
+                       .words = access.words,
+                       .token = occasion.token,
+                       .core = core_,
+                       .column = static_cast<std::uint16_t>(layout_.column(access.line)),
+                       .kind = kind,
+                       .launch = occasion.launch,
+                       .operations = static_cast<std::uint8_t>(operations)};
+  reads_ += !request.writes();
+  queue_.add(request);
 }
 
 void L1Cache::open_until(Cycle end) {

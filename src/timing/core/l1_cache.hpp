@@ -3,6 +3,7 @@
 #pragma once
 
 #include "timing/core/coalescer.hpp"
+#include "timing/core/request_queue.hpp"
 #include "timing/mailbox.hpp"
 #include "timing/memory/layout.hpp"
 #include "timing/memory/miss_table.hpp"
@@ -35,29 +36,24 @@ class L1Cache {
     unsigned fetched;  ///< Sectors that were neither here nor on their way.
   };
   Lookup load(LineAccess access, Occasion occasion);
-  /// It joins a write to the same line that has not left yet.
+
   void store(LineAccess access, Occasion occasion);
   /// For an uncached read or an atomic. The token comes back, but for a reduction.
   void pass_on(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
 
   /// Whether another instruction may start. All its lines are then taken, so the limits can be passed by that
   /// much.
-  bool has_room() const { return reads_ < config_.l1.mshrs && writes_ < config_.l1.max_writes; }
-  /// When the queue of flits that wait to leave is no longer over its limit.
-  Cycle queue_has_room_at() const {
-    return request_port_.free_at() - std::min(request_port_.free_at(), queue_cycles_);
-  }
+  bool has_room() const { return reads_ < config_.l1.mshrs && queue_.has_room(); }
 
   void post_reply(const Packet& reply) { replies_.post(reply); }
   /// Lets the replies that reach the core before `end` in, as fast as its port takes them.
   void open_until(Cycle end);
   Cycle next_reply() const { return replies_.next(); }
-  /// Takes the next reply, and calls `answered(token)` for each line that it completes. True if it had data.
+  /// Takes the next reply, and calls `answered(token)` for each line that it completes.
   template <typename Answered>
-  bool take_reply(Answered answered);
+  void take_reply(Answered answered);
 
-  /// What has been sent. The reader clears it.
-  std::vector<Packet> requests;
+  RequestQueue& queue() { return queue_; }
 
  private:
   TagArray::Key key_of(Line line) const { return tags_.key(line, line); }
@@ -66,29 +62,30 @@ class L1Cache {
   const config::Config& config_;
   const Layout& layout_;
   std::uint16_t core_;
-  Ticks request_flit_, reply_flit_;
-  Cycle queue_cycles_;
-  unsigned reads_ = 0, writes_ = 0;  ///< Under way.
-  Port request_port_, reply_port_;
+  Ticks reply_flit_;
+  unsigned reads_ = 0;  ///< Under way.
+  Port reply_port_;
+  RequestQueue queue_;
   TagArray tags_;
   Mailbox<Packet> replies_;
   MissTable misses_;
-  std::array<std::uint32_t, 256>
-      last_writes_{};  ///< By hash of the line, a place in `requests`. It may be stale.
 };
 
 template <typename Answered>
-bool L1Cache::take_reply(Answered answered) {
+void L1Cache::take_reply(Answered answered) {
   const Packet reply = replies_.front();
   replies_.pop();
-  --(reply.writes() ? writes_ : reads_);
+  if (reply.writes()) {
+    queue_.acknowledge(reply);
+  } else {
+    --reads_;
+  }
   if (reply.kind == Packet::Kind::read) {
     tags_.insert(key_of(reply.line), reply.words);
     misses_.fill(reply.line, reply.words, answered);
   } else if (reply.reply_flits() != 0) {
     answered(reply.token);
   }
-  return reply.reply_flits() != 0;
 }
 
 }  // namespace warpsim::timing

@@ -117,17 +117,22 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   Outcome outcome = use_banks(instruction, now, busy, latency);
 
   const L1Cache::Token token = open_.add({instruction.owner, 0, latency, outcome.ready});
-  unsigned awaited = 0, words = 0;
+  unsigned awaited = 0, fetched = 0, words = 0;
   Ticks looked_up = Ticks::whole(outcome.started);
   for (const LineAccess& line : lines) {
-    awaited += access_line(instruction, line, {looked_up.floor(), instruction.launch, token});
+    const L1Cache::Lookup lookup =
+        access_line(instruction, line, {looked_up.floor(), instruction.launch, token});
+    awaited += lookup.waits;
+    fetched += lookup.fetched != 0;
     looked_up += tag_;
     words += std::popcount(line.words);
     instruction.line.global_sectors += count_sectors(line.words);
   }
   ++instruction.line.global_accesses;
   instruction.line.global_ideal_sectors += divide_up(words, kSectorBytes / 4);
-  banks_.hold_until(l1_.queue_has_room_at());
+  if (fill_ * fetched > Ticks::whole(passes))
+    use_banks(instruction, now, fill_ * fetched - Ticks::whole(passes), 0);
+  banks_.hold_until(l1_.queue().moves_up_at());
 
   last_hit_ = is_load && awaited == 0;
   if (awaited == 0) {
@@ -147,17 +152,18 @@ void LoadStoreUnit::await_lines(const Instruction& instruction, L1Cache::Token t
   open_[token].awaited = lines + follows;
 }
 
-bool LoadStoreUnit::access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion) {
+L1Cache::Lookup LoadStoreUnit::access_line(const Instruction& instruction, LineAccess line,
+                                           L1Cache::Occasion occasion) {
   const MemoryUse use = instruction.use;
   if (use.kind == UseKind::store) {
     l1_.store(line, occasion);
-    return false;
+    return {false, 0};
   }
   if (use.kind == UseKind::atomic) {
     const unsigned operations =
         is_combined(instruction) ? 1 : coalescer_.atomic_operations(instruction.access, line);
     l1_.pass_on(line, use.has_result ? Packet::Kind::atomic : Packet::Kind::reduction, operations, occasion);
-    return use.has_result;
+    return {use.has_result, 0};
   }
   const unsigned sectors = count_sectors(line.words);
   L1Cache::Lookup lookup{true, sectors};
@@ -170,7 +176,7 @@ bool LoadStoreUnit::access_line(const Instruction& instruction, LineAccess line,
     instruction.counters.l1_load_sectors += sectors;
     instruction.counters.l1_load_hits += sectors - lookup.fetched;
   }
-  return lookup.waits;
+  return lookup;
 }
 
 }  // namespace warpsim::timing

@@ -24,8 +24,8 @@ class LoadStoreUnit {
     MemoryCounters& counters;
     LineCounters& line;
     Owner owner;
- std::uint32_t& last_miss;  ///< The unit keeps this for each warp.
- LaunchSlot launch = 0;
+    std::uint32_t& last_miss;  ///< The unit keeps this for each warp.
+    LaunchSlot launch = 0;
     Line stack = 0;  ///< Where the warp's private memory is.
     bool in_constant_bank = false;
   };
@@ -53,12 +53,12 @@ class LoadStoreUnit {
 
  private:
   static constexpr L1Cache::Token kNone = ~0U;
- struct OpenLoad {
+  struct OpenLoad {
     Owner owner;
     unsigned awaited;  ///< Its lines that are still to come, and the miss before it.
     unsigned latency;
-    Cycle ready;  ///< As far as the lines that have come go.
- L1Cache::Token follower = kNone;  ///< A warp's misses complete in order.
+    Cycle ready;                      ///< As far as the lines that have come go.
+    L1Cache::Token follower = kNone;  ///< A warp's misses complete in order.
   };
 
   Outcome use_banks(const Instruction& instruction, Cycle now, Ticks busy, Cycle latency);
@@ -66,8 +66,7 @@ class LoadStoreUnit {
   Outcome access_constant(const Instruction& instruction, Cycle now);
   Outcome access_global(const Instruction& instruction, Cycle now, unsigned extra_latency);
   void await_lines(const Instruction& instruction, L1Cache::Token token, unsigned lines);
- /// Returns whether the line's reply must be waited for.
-  bool access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion);
+  L1Cache::Lookup access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion);
 
   const config::Config& config_;
   Ticks tag_, fill_, barrier_;
@@ -83,7 +82,7 @@ class LoadStoreUnit {
 template <typename Finished>
 void LoadStoreUnit::take_reply(Finished finished) {
   const Cycle now = l1_.next_reply();
-  const bool had_data = l1_.take_reply([&](L1Cache::Token token) {
+  l1_.take_reply([&](L1Cache::Token token) {
     Cycle ready = now + open_[token].latency;
     for (; token != kNone && --open_[token].awaited == 0; token = open_[token].follower) {
       ready = std::max(ready, open_[token].ready);
@@ -92,7 +91,6 @@ void LoadStoreUnit::take_reply(Finished finished) {
     }
     if (token != kNone) open_[token].ready = std::max(open_[token].ready, ready);
   });
-  if (had_data) banks_.reserve(now, fill_);
 }
 
 }  // namespace warpsim::timing

@@ -1,0 +1,53 @@
+#include "timing/core/request_queue.hpp"
+
+namespace warpsim::timing {
+
+void RequestQueue::add(const Packet& request) {
+  if (request.kind == Packet::Kind::write && merge(request)) return;
+  ++added_;
+  if (held_.empty() && may_leave(request)) {
+    send(request);
+  } else {
+    held_.push_back(request);
+  }
+}
+
+bool RequestQueue::merge(const Packet& store) {
+  std::uint16_t& last = last_stores_[scatter(store.line, last_stores_.size())];
+  const std::size_t back = static_cast<std::uint16_t>(added_ - last);
+  const bool is_held = back <= held_.size();
+  // An instruction adds all its lines at once, but only so many are in the queue together.
+  if (back != 0 && back <= std::min(held_.size() + sent.size(), departures_.size())) {
+    Packet& earlier = is_held ? held_[held_.size() - back] : sent[sent.size() + held_.size() - back];
+    if (earlier.line == store.line && earlier.kind == store.kind && (is_held || earlier.time > store.time)) {
+      const unsigned flits = earlier.request_flits();
+      earlier.words |= store.words;
+      if (is_held) return true;
+      write_flits_ += earlier.request_flits() - flits;
+      if (earlier.request_flits() > flits)
+        port_.reserve(store.time, flit_ * (earlier.request_flits() - flits));
+      return true;
+    }
+  }
+  last = added_;
+  return false;
+}
+
+void RequestQueue::acknowledge(const Packet& reply) {
+  write_flits_ -= reply.request_flits();
+  for (; !held_.empty() && may_leave(held_.front()); held_.pop_front()) {
+    held_.front().time = std::max(held_.front().time, reply.time);
+    send(held_.front());
+  }
+}
+
+void RequestQueue::send(Packet request) {
+  const unsigned flits = request.request_flits();
+  request.time = port_.reserve(request.time, flit_ * flits);
+  if (request.writes()) write_flits_ += flits;
+  departures_[oldest_departure_] = request.time;
+  if (++oldest_departure_ == departures_.size()) oldest_departure_ = 0;
+  sent.push_back(request);
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,47 @@
+// The requests that wait to leave a core. They leave in order, at the port's rate, and a write only while few
+// enough are unacknowledged. A store joins an earlier one to its line that is still here.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "config/config.hpp"
+#include "timing/memory/packet.hpp"
+
+namespace warpsim::timing {
+
+class RequestQueue {
+ public:
+  explicit RequestQueue(const config::Config& config)
+      : flit_(Ticks::of(1 / config.crossbar.request_flits)),
+        max_write_flits_(config.l1.max_writes),
+        departures_(config.crossbar.queue) {}
+
+  void add(const Packet& request);
+  void acknowledge(const Packet& reply);
+
+  /// False while it is full of requests that wait for acknowledgements.
+  bool has_room() const { return held_.size() < departures_.size(); }
+  /// Until then it is full of requests that wait for the port.
+  Cycle moves_up_at() const { return departures_[oldest_departure_]; }
+
+  /// Those whose time to leave is known. The reader clears it.
+  std::vector<Packet> sent;
+
+ private:
+  bool merge(const Packet& store);
+  bool may_leave(const Packet& request) const { return !request.writes() || write_flits_ < max_write_flits_; }
+  void send(Packet request);
+
+  Ticks flit_;
+  unsigned max_write_flits_, write_flits_ = 0;
+  Port port_;
+  std::deque<Packet> held_;
+  std::vector<Cycle> departures_;  ///< A ring of the latest.
+  std::size_t oldest_departure_ = 0;
+  std::uint16_t added_ = 0;                       ///< A count, which wraps round.
+  std::array<std::uint16_t, 256> last_stores_{};  ///< By hash of the line, `added_` then. It may be stale.
+};
+
+}  // namespace warpsim::timing
