@@ -5,7 +5,7 @@ namespace warpsim::opencl {
 
 cl_icd_dispatch make_dispatch_table() {
   cl_icd_dispatch table{};
-#define SET(name) table.name = &::name
+#define SET(name) (table.name = &::name)
   // clang-format off
   SET(clBuildProgram); SET(clCloneKernel); SET(clCompileProgram); SET(clCreateBuffer);
   SET(clCreateBufferWithProperties); SET(clCreateCommandQueue); SET(clCreateCommandQueueWithProperties);

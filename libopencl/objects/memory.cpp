@@ -25,7 +25,7 @@ void Memory::allocate(void* host) {
   if (!has(CL_MEM_USE_HOST_PTR)) {
     charge();
     allocation = platform().address_space.allocate(size);
-  } else if ((shared_block = context->shared_block_at(host))) {
+  } else if (shared_block = context->shared_block_at(host); shared_block) {
     allocation = shared_block->allocation;
     offset = shared_block->offset_of(host);
     require(fits(offset, size, shared_block->size), CL_INVALID_BUFFER_SIZE);

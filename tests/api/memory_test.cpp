@@ -89,7 +89,8 @@ TEST_F(Api, AKernelSamplesOneImageAndWritesAnother) {
   EXPECT_OK(
       clEnqueueCopyImageToBuffer(queue, to, flat, kOrigin.data(), whole.data(), 0, 0, nullptr, nullptr));
   EXPECT_EQ(read(flat), (Ints{-7, 3, 3, 6, 7, 7}));
-  EXPECT_EQ(clSetKernelArg(kernel("shift_image"), 0, sizeof(cl_mem), &flat), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clSetKernelArg(kernel("shift_image"), 0, sizeof(cl_mem), static_cast<const void*>(&flat)),
+            CL_INVALID_MEM_OBJECT);
 }
 
 TEST_F(Api, AKernelFollowsPointersThroughSharedMemory) {
