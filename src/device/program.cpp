@@ -23,14 +23,25 @@ Parameter::Kind kind_of(const ptx::Symbol& symbol) {
 
 Dim3 to_dim3(const std::array<std::uint32_t, 3>& size) { return {size[0], size[1], size[2]}; }
 
+/// What each work-item can have if a core holds so many groups of this size.
+unsigned register_share(std::uint64_t groups, std::uint64_t items, const config::Config& config) {
+  const unsigned share = config.core.registers / (groups * round_up<std::uint64_t>(items, exec::kWarpSize));
+  const unsigned unit = config.core.register_unit;
+  return std::min(config.core.max_thread_registers, std::max(share / unit, 1U) * unit);
+}
+
 /// A kernel that must run groups of some size has to do with the registers that this leaves each work-item.
-unsigned register_limit(const ptx::FunctionInfo& function, const config::Config& config) {
+lower::Options lowering_options(const ptx::FunctionInfo& function, const config::Config& config) {
   const auto threads = function.required_threads ? function.required_threads : function.max_threads;
   const std::uint64_t items =
       std::clamp<std::uint64_t>(threads ? volume(to_dim3(*threads)) : 1, 1, config.core.max_group_size);
-  const unsigned share = config.core.registers / round_up<std::uint64_t>(items, exec::kWarpSize);
-  const unsigned unit = config.core.register_unit;
-  return std::min(config.core.max_thread_registers, std::max(share / unit, 1U) * unit);
+  lower::Options options{config.lower.optimize, register_share(1, items, config)};
+  if (!threads) return options;
+  options.free_registers = [items, &config](std::uint64_t local_bytes) {
+    const timing::Resources group = timing::group_resources(config, items, 0, local_bytes);
+    return register_share(std::max(timing::occupancy(config, group).groups, 1U), items, config);
+  };
+  return options;
 }
 
 std::uint64_t largest_group(const ptx::FunctionInfo& function, unsigned registers,
@@ -68,8 +79,7 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
   for (const ptx::FunctionInfo& function : module.functions) {
     if (!function.is_kernel || !function.is_defined) continue;
     const auto code = std::make_shared<KernelCode>();
-    code->program = lower::lower_kernel(module, function, variables,
-                                        {config.lower.optimize, register_limit(function, config)});
+    code->program = lower::lower_kernel(module, function, variables, lowering_options(function, config));
     code->variables = storage;
     code->source = sources.of(function);
     code->source_map = source_map;

@@ -17,6 +17,7 @@ enum class Opcode : std::uint8_t {
 /// The kinds of instruction in a recipe, by their letters.
 enum class Unit : char {
   alu = 'A',       ///< Integer logic, shifts, comparisons and selection.
+  guard = 'P',     ///< A comparison whose result guards the next instruction.
   either = 'E',    ///< Moves and additions, which run on the ALU or the multiplier, whichever is free.
   multiply = 'M',  ///< A 32-bit integer multiply-add.
   wide = 'W',      ///< One with a 64-bit product.

@@ -131,8 +131,10 @@ struct Block {
 struct Function {
   std::vector<Block> blocks;  ///< The first is the entry, and has no predecessor.
   std::vector<bool> is_predicate;
-  u32 register_limit = 0;  ///< The most that a work-item may have.
-  exec::Program program;   ///< The passes fill it in.
+  u32 register_limit = 0;    ///< The most that a work-item may have.
+  u32 free_registers = 0;    ///< It can have so many without a core holding fewer work-groups.
+  u32 registers_needed = 0;  ///< Without spills, in the order that needs fewest.
+  exec::Program program;     ///< The passes fill it in.
 
   std::size_t register_count() const { return is_predicate.size(); }
   Reg add_register(bool predicate = false) {

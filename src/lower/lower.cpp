@@ -26,13 +26,18 @@ constexpr std::array kPasses{
     Pass{remove_dead_code, kOptional},
     Pass{fuse, kOptional},
     Pass{remove_dead_code, kOptional},
-    Pass{merge_shared_loads, kOptional},
+    Pass{hoist_invariants, kOptional},
+    Pass{merge_shared_accesses, kOptional},
     Pass{share_reciprocals, kOptional},
+    Pass{order_carried_values, kOptional},
     Pass{leave_ssa, kAlways},
     Pass{tidy_blocks, kAlways},
     Pass{predicate_branches, kOptional},
+    Pass{predicate_selections, kOptional},
     Pass{lay_out_blocks, kAlways},
     Pass{mark_uniform, kOptional},
+    Pass{choose_register_budget, kOptional},
+    Pass{spill, kOptional},
     Pass{schedule, kOptional},
     Pass{charge_constants, kAlways},
     Pass{emit, kAlways},
@@ -46,6 +51,7 @@ exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& k
   Function function = translate(module, kernel, variables);
   function.register_limit =
       std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
+  if (options.free_registers) function.free_registers = options.free_registers(function.program.shared_bytes);
   for (const Pass& pass : kPasses) {
     if (options.optimize || !pass.is_optimization) pass.run(function);
   }

@@ -1,6 +1,8 @@
 // What ptxas does: PTX to a machine program.
 #pragma once
 
+#include <functional>
+
 #include "exec/program.hpp"
 #include "lower/variables.hpp"
 #include "ptx/module.hpp"
@@ -10,6 +12,9 @@ namespace warpsim::lower {
 struct Options {
   bool optimize = true;
   unsigned max_registers = 255;
+  /// For a kernel with this much shared memory: the registers that it can have without a core holding fewer
+  /// of its work-groups. It may be empty.
+  std::function<unsigned(std::uint64_t shared_bytes)> free_registers;
 };
 
 /// Lowers a kernel, with every function that it calls inlined. Throws ptx::Error for what isn't supported.

@@ -14,14 +14,15 @@ namespace {
 /// Only by this name does the back end know OpenCL, and so declare what each pointer parameter points to.
 constexpr const char* kBackendTriple = "nvptx64-nvidia-nvcl";
 
-/// Float division is approximate unless the program asks for more, as it is with NVIDIA's compiler.
 void set_llvm_options(const Options& options) {
-  // No library converts the 128 bits of `long long` to and from float. Half arithmetic is done in float.
-  const std::array arguments = {"warpsim-compiler",
-                                options.exact_divide_sqrt ? "-nvptx-prec-divf32=2"
-                                : options.relaxed_math    ? "-nvptx-prec-divf32=0"
-                                                          : "-nvptx-prec-divf32=1",
-                                "-expand-fp-convert-bits=64", "-nvptx-no-f16-math"};
+  // Float division is approximate unless the program asks for more, as it is with NVIDIA's compiler.
+  const char* division = options.exact_divide_sqrt ? "-nvptx-prec-divf32=2"
+                         : options.relaxed_math    ? "-nvptx-prec-divf32=0"
+                                                   : "-nvptx-prec-divf32=1";
+  // step_pointers has done the strength reduction. No library converts the 128 bits of `long long` to and
+  // from float. Half arithmetic is done in float.
+  const std::array arguments = {"warpsim-compiler", division, "-disable-lsr", "-expand-fp-convert-bits=64",
+                                "-nvptx-no-f16-math"};
   llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
 }
 

@@ -17,40 +17,45 @@ constexpr unsigned kLocalSpace = 3;
 /// Each round unrolls one level of a nest.
 constexpr int kMostUnrollRounds = 12;
 
+// clang-format off
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
-/// The GPU has no vector arithmetic, so vectors are taken apart as soon as all is inlined.
 constexpr const char* kInline =
-    "globaldce,function(lower-expect,sroa,early-cse,simplifycfg),always-inline,globaldce,function("
-    "scalarizer)";
+    "globaldce,function(lower-expect,sroa,early-cse,simplifycfg),always-inline,globaldce";
 constexpr const char* kPrepare =
-    "function(lower-constant-intrinsics,nvvm-intr-range,sroa,early-cse,simplifycfg," COMBINE
-    "),"
-    "cgscc(function-attrs)";
+    "function(lower-constant-intrinsics,sroa,early-cse,simplifycfg," COMBINE "),cgscc(function-attrs)";
 /// Leaves loops in the form that unrolling needs.
-constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg," COMBINE
-                                  ",reassociate,"
-                                  "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,"
-                                  "loop-rotate,licm,simple-loop-unswitch),"
-                                  "simplifycfg," COMBINE ",loop(indvars,loop-deletion),loop-simplify,lcssa";
-constexpr const char* kRemoveRedundancy = "gvn,sccp,bdce," COMBINE
-                                          ",correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),"
-                                          "simplifycfg<hoist-common-insts>," COMBINE ",loop-simplify,lcssa";
-constexpr const char* kFinish = "cgscc(function-attrs),function(sroa,infer-alignment," COMBINE
-                                ",loop-mssa(licm),div-rem-pairs,simplifycfg,"
-                                "scalarizer,early-cse),globaldce,constmerge";
+constexpr const char* kSimplify =
+    "sroa,early-cse<memssa>,simplifycfg," COMBINE ",reassociate,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"
+    "simple-loop-unswitch),simplifycfg," COMBINE ",loop(indvars,loop-deletion),loop-simplify,lcssa";
+constexpr const char* kRemoveRedundancy =
+    "gvn,sccp,bdce," COMBINE ",correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),"
+    "simplifycfg<hoist-common-insts>," COMBINE ",loop-simplify,lcssa";
+/// The GPU has no vector arithmetic. Until here a vector operation is one, as it is when NVIDIA unrolls.
+constexpr const char* kSplitVectors = "scalarizer";
+constexpr const char* kTidy =
+    "cgscc(function-attrs),function(sroa,early-cse,infer-alignment," COMBINE ",loop-mssa(licm),"
+    "div-rem-pairs,simplifycfg,loop-simplify)";
+constexpr const char* kDropCounters = "adce,loop(indvars),adce";
+constexpr const char* kFinish = "function(scalarizer,early-cse,adce,simplifycfg),globaldce,constmerge";
 
 #undef COMBINE
+// clang-format on
 
 /// Clang assumes that any call makes work-items wait for each other, which would stop loops being unrolled.
-void drop_false_convergence(llvm::Function& function) {
+/// And it knows how small an id is, so that it would unroll loops which NVIDIA's compiler can't count.
+void correct_calls(llvm::Function& function) {
   const llvm::Regex cooperative("sync|bar|shfl|vote|activemask");
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) continue;
+    call->removeRetAttr(llvm::Attribute::Range);
+    call->setMetadata(llvm::LLVMContext::MD_range, nullptr);
     const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
     // Of any other call, the callee's own attributes tell the truth.
     if (assembly == nullptr || !cooperative.match(assembly->getAsmString())) call->setNotConvergent();
+    if (assembly != nullptr && !assembly->hasSideEffects()) call->addFnAttr(llvm::Attribute::WillReturn);
   }
 }
 
@@ -66,7 +71,7 @@ void prepare_functions(llvm::Module& module, const Options& options) {
     function.removeFnAttr("target-features");
     function.removeFnAttr("denormal-fp-math");
     function.addFnAttr("denormal-fp-math-f32", options.flush_denormals ? "preserve-sign" : "ieee");
-    drop_false_convergence(function);
+    correct_calls(function);
     for (llvm::Argument& argument : function.args()) {
       // To LLVM, `restrict` would mean that not even another work-item writes there before a barrier.
       const auto* pointer = llvm::dyn_cast<llvm::PointerType>(argument.getType());
@@ -90,23 +95,31 @@ void optimize(llvm::Module& module, const Options& options, LLVMTargetMachineRef
     if (error != nullptr) throw std::runtime_error(llvm::toString(llvm::unwrap(error)));
   };
 
+  const auto change_each = [&](auto change) {
+    for (llvm::Function& function : module) {
+      if (!function.isDeclaration()) change(function);
+    }
+  };
+
   prepare_functions(module, options);
   run(kInline);
-  if (!options.optimize) return;
+  if (!options.optimize) return run(kSplitVectors);
   run(kPrepare);
-  run(kSimplify);
-  run(kRemoveRedundancy);
-  for (int round = 0; round < kMostUnrollRounds; ++round) {
-    bool changed = false;
-    for (llvm::Function& function : module)
-      changed |= !function.isDeclaration() && unroll_loops_fully(function);
-    if (!changed) break;
+  bool changed = true;
+  for (int round = 0; changed; ++round) {
     run(kSimplify);
     run(kRemoveRedundancy);
+    changed = false;
+    if (round < kMostUnrollRounds)
+      change_each([&](llvm::Function& function) { changed |= unroll_loops_fully(function); });
   }
-  for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) unroll_loops_partly(function);
-  }
+  change_each(unroll_loops_partly);
+  run(kSplitVectors);
+  run(kTidy);
+  change_each(rejoin_addresses);
+  change_each(step_pointers);
+  run(kDropCounters);
+  change_each(share_bases);
   run(kFinish);
 }
 

@@ -55,6 +55,13 @@ void optimize(llvm::Module& module, const Options& options, LLVMTargetMachineRef
 bool unroll_loops_fully(llvm::Function& function);
 /// unroll.cpp: repeats the bodies of the innermost loops that remain.
 void unroll_loops_partly(llvm::Function& function);
+/// pointer_steps.cpp: makes the innermost loops step pointers instead of computing each address from an
+/// index.
+void step_pointers(llvm::Function& function);
+/// addresses.cpp: reaches an address from an earlier one, if they are a constant or a known stride apart.
+void share_bases(llvm::Function& function);
+/// addresses.cpp: undoes LLVM's splitting of p[a + b] into (p + a)[b], where that gains nothing.
+void rejoin_addresses(llvm::Function& function);
 
 /// backend.cpp: optimises, then emits PTX. Sets LLVM's global options, so it can run only once in a process.
 std::string generate_ptx(llvm::Module& module, const Options& options);

@@ -1,24 +1,19 @@
 // Unrolls the loops that NVIDIA's compiler unrolls, by as much as it does. The limits were found by compiling
 // loops of growing size with it. They are in the units of `size_of`.
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include <bit>
 
-#include "compiler/helper/steps.hpp"
+#include "compiler/helper/loop_analyses.hpp"
 
 namespace warpsim::compiler::helper {
 namespace {
 
-constexpr std::uint64_t kFullLimit = 460;
+constexpr std::uint64_t kFullLimit = 480;
 constexpr std::uint64_t kPrivateArrayLimit = 2400;  ///< Where unrolling may move an array into registers.
 constexpr std::uint64_t kPragmaLimit = 32768;
 constexpr std::uint64_t kPartialLimit = 216;
@@ -29,16 +24,23 @@ unsigned weight_of(const llvm::Instruction& instruction) {
   if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
     return address->hasAllConstantIndices() ? 0 : 1;
   }
-  const bool free = llvm::isa<llvm::BitCastInst, llvm::TruncInst, llvm::ZExtInst, llvm::FreezeInst,
-                              llvm::ExtractElementInst, llvm::InsertElementInst>(instruction);
+  const bool free =
+      llvm::isa<llvm::BitCastInst, llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst, llvm::FreezeInst,
+                llvm::ExtractElementInst, llvm::InsertElementInst>(instruction);
   return free || llvm::isAssumeLikeIntrinsic(&instruction) ? 0 : 1;
 }
 
 /// Of one iteration, without the comparison and branch that unrolling removes.
-std::uint64_t size_of(const llvm::Loop& loop) {
+std::uint64_t size_of(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   std::uint64_t size = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) size += weight_of(instruction);
+  }
+  // NVIDIA's compiler has unrolled the counted inner loops by the time that it looks at this one.
+  for (const llvm::Loop* inner : loop.getSubLoops()) {
+    if (!evolution.hasLoopInvariantBackedgeTakenCount(inner)) continue;
+    if (const std::uint64_t body = size_of(*inner, evolution); body * kMostWithRemainder <= kPartialLimit)
+      size += (kMostWithRemainder + 2) * body;
   }
   return std::max<std::uint64_t>(size, 3) - 2;
 }
@@ -68,22 +70,13 @@ struct Pragma {
 class Unroller {
  public:
   explicit Unroller(llvm::Function& function)
-      : dominators_(function),
-        loops_(dominators_),
-        assumptions_(function),
-        library_facts_(llvm::Triple(kTriple)),
-        library_(library_facts_),
-        evolution_(function, library_, assumptions_, dominators_, loops_),
-        costs_(function.getDataLayout()),
-        remarks_(&function) {}
+      : analyses_(function), costs_(function.getDataLayout()), remarks_(&function) {}
 
   /// A loop waits for a later round if one inside it is unrolled, since that will shrink when simplified.
-  bool unroll_fully() { return unroll_fully(loops_.getTopLevelLoops()); }
+  bool unroll_fully() { return unroll_fully(analyses_.loops.getTopLevelLoops()); }
 
   void unroll_partly() {
-    auto innermost = loops_.getLoopsInPreorder();
-    llvm::erase_if(innermost, [](const llvm::Loop* loop) { return !loop->isInnermost(); });
-    for (llvm::Loop* loop : innermost) unroll_partly(*loop);
+    for (llvm::Loop* loop : analyses_.innermost_loops()) unroll_partly(*loop);
   }
 
  private:
@@ -97,25 +90,26 @@ class Unroller {
   bool unroll_fully(llvm::Loop& loop) {
     const Pragma pragma(loop);
     const bool asked = pragma.wholly || pragma.count > 0, private_array = indexes_private_array(loop);
-    std::uint64_t trips = evolution_.getSmallConstantTripCount(&loop);
+    std::uint64_t trips = analyses_.evolution.getSmallConstantTripCount(&loop);
     // A loop that may end early is unrolled only on request, and only if a constant in the source bounds it.
     if (trips == 0 && asked) trips = longest_constant_count(loop);
     if (pragma.never || trips == 0 || (pragma.count > 0 && pragma.count < trips)) return false;
     const std::uint64_t limit = asked ? kPragmaLimit : private_array ? kPrivateArrayLimit : kFullLimit;
-    return trips * size_of(loop) <= limit && apply(loop, {.Count = static_cast<unsigned>(trips)});
+    return trips * size_of(loop, analyses_.evolution) <= limit &&
+           apply(loop, {.Count = static_cast<unsigned>(trips)});
   }
 
   unsigned longest_constant_count(const llvm::Loop& loop) {
     constexpr unsigned kPlausible =
         64;  // A larger bound is most likely only the range of the counter's type.
-    const unsigned bound = evolution_.getSmallConstantMaxTripCount(&loop);
+    const unsigned bound = analyses_.evolution.getSmallConstantMaxTripCount(&loop);
     return bound <= kPlausible ? bound : 0;
   }
 
   void unroll_partly(llvm::Loop& loop) {
     const Pragma pragma(loop);
-    const unsigned trips = evolution_.getSmallConstantTripCount(&loop);
-    const std::uint64_t size = size_of(loop);
+    const unsigned trips = analyses_.evolution.getSmallConstantTripCount(&loop);
+    const std::uint64_t size = size_of(loop, analyses_.evolution);
     unsigned count = std::bit_floor(kPartialLimit / size);
     // A known even number of trips is divided exactly. Any other needs a loop for the remainder.
     count =
@@ -133,16 +127,12 @@ class Unroller {
   }
 
   bool apply(llvm::Loop& loop, const llvm::UnrollLoopOptions& how) {
-    return llvm::UnrollLoop(&loop, how, &loops_, &evolution_, &dominators_, &assumptions_, &costs_, &remarks_,
+    return llvm::UnrollLoop(&loop, how, &analyses_.loops, &analyses_.evolution, &analyses_.dominators,
+                            &analyses_.assumptions, &costs_, &remarks_,
                             true) != llvm::LoopUnrollResult::Unmodified;
   }
 
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-  llvm::AssumptionCache assumptions_;
-  llvm::TargetLibraryInfoImpl library_facts_;
-  llvm::TargetLibraryInfo library_;
-  llvm::ScalarEvolution evolution_;
+  LoopAnalyses analyses_;
   llvm::TargetTransformInfo costs_;
   llvm::OptimizationRemarkEmitter remarks_;
 };

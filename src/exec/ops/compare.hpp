@@ -24,6 +24,8 @@ inline bool compare_s32(i32 a, i32 b, Control wanted) { return holds(a < b, a ==
 inline bool compare_u32(u32 a, u32 b, Control wanted) { return holds(a < b, a == b, a > b, wanted); }
 inline bool compare_s64(Words a, Words b, Control wanted) { return compare_words<i32>(a, b, wanted); }
 inline bool compare_u64(Words a, Words b, Control wanted) { return compare_words<u32>(a, b, wanted); }
+/// Compares the bits that two words have in common with zero, as unsigned.
+inline bool test_bits(u32 a, u32 b, Control wanted) { return compare_u32(a & b, 0, wanted); }
 inline bool compare_f32(float a, float b, Control wanted) { return holds(a < b, a == b, a > b, wanted); }
 inline bool compare_f64(double a, double b, Control wanted) { return holds(a < b, a == b, a > b, wanted); }
 

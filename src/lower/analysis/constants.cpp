@@ -54,22 +54,30 @@ ConstantCosts::ConstantCosts(const Block& block, bool is_in_loop) {
   std::set<u32> loaded;
   std::set<Value> in_registers;
   std::set<u64> doubles;
+  std::size_t uses = 0;
   for (const Inst& inst : block.code) {
     for (const Value& source : inst.sources) {
       // A move of a launch word is its load.
       if (const auto load = load_of(source); load && inst.opcode != Opcode::move) loaded.insert(*load);
     }
-    for (const Value& constant : needing_registers(inst)) in_registers.insert(constant);
+    const Sources constants = needing_registers(inst);
+    in_registers.insert(constants.begin(), constants.end());
+    uses += constants.size();
     // Only the high word of a double fits in an instruction.
     for (unsigned i = 0; has_double_sources(inst.opcode) && i + 1 < inst.sources.size(); i += 2) {
-      if (inst.pair(i).is_literal() && inst.sources[i].id != 0) doubles.insert(inst.pair(i).bits());
+      if (inst.pair(i).is_literal() && inst.sources[i].id != 0 && doubles.insert(inst.pair(i).bits()).second)
+        moves += 2;
     }
+    if (has_branch_inside(inst)) doubles.clear();
   }
   const u32 literals = std::ranges::count_if(in_registers, &Value::is_literal);
   constexpr u32 kBriefly = 2, kMostHeld = 6;
   loads = loaded.size();
-  moves = literals + 2 * doubles.size();
-  registers = std::min<u32>(in_registers.size(), is_in_loop ? kMostHeld : kBriefly);
+  moves += literals;
+  // Those that are seldom used are loaded where a register happens to be free.
+  constexpr std::size_t kSeldom = 16;
+  if (uses * kSeldom >= block.code.size())
+    registers = std::min<u32>(in_registers.size(), is_in_loop ? kMostHeld : kBriefly);
 }
 
 }  // namespace warpsim::lower

@@ -36,15 +36,12 @@ class LoopMatcher {
 
   std::vector<CountedLoop> run() {
     BlockLists members(function_.blocks.size());
-    std::vector<bool> has_inner_loop(function_.blocks.size());
     for (const BlockId id : flow_.order()) {
       if (flow_.loop_of(id) != kNone) members[flow_.loop_of(id)].push_back(id);
-      if (flow_.loop_of(id) == id && flow_.enclosing_loop(id) != kNone)
-        has_inner_loop[flow_.enclosing_loop(id)] = true;
     }
     std::vector<CountedLoop> loops;
     for (const BlockId id : flow_.order()) {
-      if (members[id].empty() || has_inner_loop[id]) continue;
+      if (members[id].empty() || !flow_.is_innermost(id)) continue;
       CountedLoop loop{.header = id, .blocks = std::move(members[id])};
       if (!match_shape(loop) || !match_test(loop)) continue;
       loop.trips = count_trips(loop);
@@ -92,8 +89,26 @@ class LoopMatcher {
                        loop.stops_on_equality();
       const bool is_fixed = !is_inside(definitions_.block_of(loop.bound.low), loop) &&
                             !is_inside(definitions_.block_of(loop.bound.high), loop);
-      if (!is_fixed || !match_counter(loop, operand(side))) continue;
+      if (!is_fixed || !(match_counter(loop, operand(side)) || match_old_counter(loop, operand(side))))
+        continue;
       return loop.stops_on_equality() || (loop.relations & ~kEqual) == (loop.step > 0 ? kLess : kGreater);
+    }
+    return false;
+  }
+
+  /// Whether the test reads the counter from before its step. A literal bound is then moved by a step.
+  bool match_old_counter(CountedLoop& loop, Pair old) const {
+    constexpr i64 kFarFromWrapping = 1 << 30;
+    if (loop.is_wide || !loop.bound.is_literal()) return false;
+    for (const Phi& phi : function_.blocks[loop.header].phis) {
+      if (old.low != Value::reg(phi.result)) continue;
+      const Value next = std::ranges::find(phi.inputs, loop.latch, &std::pair<BlockId, Value>::first)->second;
+      const Inst* sum = definitions_.of(next, Opcode::add);
+      if (sum == nullptr || sum->sources[0] != old.low || !match_counter(loop, {next})) return false;
+      const i64 bound = loop.is_signed ? static_cast<i32>(loop.bound.low.id) : i64{loop.bound.low.id};
+      if (std::abs(bound) > kFarFromWrapping || (!loop.is_signed && bound + 2 * loop.step < 0)) return false;
+      loop.bound.low = Value::literal(bound + loop.step);
+      return true;
     }
     return false;
   }

@@ -103,10 +103,23 @@ void Flow::find_loops() {
       work.insert(work.end(), predecessors_[id].begin(), predecessors_[id].end());
     }
   }
+  has_inner_loop_.assign(rank_.size(), false);
   depth_.assign(rank_.size(), 0);
   for (const BlockId id : order_) {
     depth_[id] = (enclosing_[id] == kNone ? 0 : depth_[enclosing_[id]]) + (is_header_[id] ? 1 : 0);
+    if (is_header_[id] && enclosing_[id] != kNone) has_inner_loop_[enclosing_[id]] = true;
   }
+}
+
+BlockId Flow::hoisting_place(BlockId block) const {
+  const BlockId header = loop_of(block);
+  if (header == kNone) return kNone;
+  BlockId before = kNone;
+  for (const BlockId from : predecessors_[header]) {
+    if (dominates(header, from) ? !dominates(block, from) : std::exchange(before, from) != kNone)
+      return kNone;
+  }
+  return loop_of(before) == enclosing_[header] ? before : kNone;
 }
 
 }  // namespace warpsim::lower

@@ -28,6 +28,13 @@ class Flow {
   BlockId loop_of(BlockId block) const { return is_header_[block] ? block : enclosing_[block]; }
   /// The innermost loop around the block, apart from one that it heads.
   BlockId enclosing_loop(BlockId block) const { return enclosing_[block]; }
+  bool is_innermost(BlockId loop) const { return !has_inner_loop_[loop]; }
+  /// The one block that leads into the innermost loop around `block`, if every iteration runs `block`.
+  BlockId hoisting_place(BlockId block) const;
+  /// Whether a value that the loop reads, defined in this block or in none, is the same in every iteration.
+  bool is_known_before(BlockId loop, BlockId defined_in) const {
+    return defined_in == kNone || !dominates(loop, defined_in);
+  }
   unsigned depth(BlockId block) const { return depth_[block]; }
 
  private:
@@ -39,7 +46,7 @@ class Flow {
   std::vector<u32> rank_;
   std::vector<u32> first_, size_;  ///< Each block's subtree, in a preorder of the dominator tree.
   std::vector<BlockId> enclosing_;
-  std::vector<bool> is_header_;
+  std::vector<bool> is_header_, has_inner_loop_;
   std::vector<unsigned> depth_;
 };
 

@@ -1,12 +1,12 @@
 // Gives each virtual register a row or a predicate.
 #pragma once
 
-#include "lower/ir.hpp"
+#include "lower/analysis/liveness.hpp"
 
 namespace warpsim::lower {
 
-/// ptxas keeps a stack pointer, sets two aside, and loses about one to the alignment of pairs.
-inline constexpr int kReservedRegisters = 4;
+/// Adds a lifetime to the first place whose occupants don't overlap it, or to a new one.
+u32 take_place(std::vector<Lifetime>& places, const Lifetime& lifetime);
 
 /// The place of each register. Also sets the program's counts of rows, predicates and GPU registers.
 std::vector<u32> allocate_registers(Function& function);

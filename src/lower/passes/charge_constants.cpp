@@ -31,11 +31,6 @@ void add_uniform_work(Block& block, u32 length) {
 
 void charge_constants(Function& function) {
   const Flow flow(function);
-  std::vector<bool> has_inner_loop(function.blocks.size());
-  for (const BlockId id : flow.order()) {
-    if (flow.loop_of(id) == id && flow.enclosing_loop(id) != kNone)
-      has_inner_loop[flow.enclosing_loop(id)] = true;
-  }
   std::vector<u32> lengths(function.blocks.size());
   lengths[0] = prologue_length(function);
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
@@ -43,7 +38,11 @@ void charge_constants(Function& function) {
     const ConstantCosts costs(function.blocks[id], header != kNone);
     lengths[id] += costs.moves;
     // Only an innermost loop keeps its launch words. Anywhere else, each block loads them again.
-    lengths[header != kNone && !has_inner_loop[header] ? header - 1 : id] += costs.loads;
+    if (header == kNone || !flow.is_innermost(header)) {
+      lengths[id] += costs.loads;
+    } else if (const BlockId before = flow.hoisting_place(header); before != kNone) {
+      lengths[before] += costs.loads;
+    }
   }
   for (BlockId id = 0; id < function.blocks.size(); ++id) add_uniform_work(function.blocks[id], lengths[id]);
 }

@@ -14,7 +14,11 @@ u32 expected_latency(const Inst& inst) {
   u32 latency = 0;
   for (const char letter : inst.issued()) {
     const bool is_slow = std::string_view("XYSL").find(letter) != std::string_view::npos;
-    latency += !exec::waits_for_previous(letter) ? 1 : is_slow ? 20 : letter == 'D' ? 8 : 4;
+    latency += !exec::waits_for_previous(letter) ? 1
+               : is_slow                         ? 20
+               : letter == 'P'                   ? 13
+               : letter == 'D'                   ? 8
+                                                 : 4;
   }
   return latency;
 }
@@ -55,14 +59,16 @@ class GraphBuilder {
         read(everything_, false);
       }
     }
+    std::vector<bool> feeds_slow_load(code_.size());
     for (u32 index = code_.size(); index-- > 0;) {
+      feeds_slow_load[index] = is_slow_load(code_[index]);
       Dependences& node = graph_[index];
       node.chain = code_[index].results.empty() ? 1 : expected_latency(code_[index]);
-      node.starts_load = code_[index].opcode == Opcode::load || is_slow_load(code_[index]);
       for (const auto& [successor, delay] : node.successors) {
         node.chain = std::max(node.chain, delay + graph_[successor].chain);
-        node.starts_load |= delay > 1 && graph_[successor].starts_load;
+        feeds_slow_load[index] = feeds_slow_load[index] || (delay > 1 && feeds_slow_load[successor]);
       }
+      node.starts_load = feeds_slow_load[index] || code_[index].opcode == Opcode::load;
     }
     return std::move(graph_);
   }

@@ -13,7 +13,7 @@ struct Dependences {
   std::vector<Edge> successors;
   u32 predecessors = 0;
   u32 chain = 0;  ///< Cycles from this operation's start to the end of the longest chain that it begins.
-  bool starts_load = false;   ///< It is a load, or one waits for its result.
+  bool starts_load = false;   ///< It is a load, or a slow one waits for its result.
   bool follows_load = false;  ///< It waits for the result of a slow load.
 };
 

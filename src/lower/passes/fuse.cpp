@@ -80,6 +80,8 @@ void Fusion::visit(Inst& inst) {
     case Opcode::bit_and:
     case Opcode::bit_or:
     case Opcode::bit_xor: return fuse_logic(*this, inst);
+    case Opcode::compare_s32:
+    case Opcode::compare_u32: return fuse_bit_test(*this, inst);
     case Opcode::predicate_logic: return fuse_comparison(*this, inst);
     case Opcode::copy_f32: return fuse_saturation(*this, inst);
     default: return;

@@ -42,6 +42,9 @@ std::optional<u32> table_of(Value value, const Inst* inner, Sources& inputs) {
 
 void fuse_logic(const Fusion& f, Inst& inst) {
   const auto inner_logic = [&f](Value value) {
+    // An inversion is free in every reader.
+    const Inst* inverse = f.definitions().of(value, Opcode::bit_xor);
+    if (inverse != nullptr && inverse->sources[1].is(~0U)) return inverse;
     const Inst* inner = f.private_definition(value);
     return inner != nullptr && inner->opcode >= Opcode::bit_and && inner->opcode <= Opcode::logic3 ? inner
                                                                                                    : nullptr;
@@ -57,6 +60,27 @@ void fuse_logic(const Fusion& f, Inst& inst) {
     inputs.resize(3, kZero);
     return rewrite(inst, Opcode::logic3, inputs, apply_logic(inst, {*a, *b, 0}));
   }
+}
+
+void fuse_bit_test(const Fusion& f, Inst& inst) {
+  constexpr u32 kDiffers = exec::kLess | exec::kGreater;
+  const Inst* mask = f.definitions().of(inst.sources[0], Opcode::bit_and);
+  u32 relations = inst.details.control & (kDiffers | exec::kEqual);
+  if (mask == nullptr || (relations != kDiffers && relations != exec::kEqual)) return;
+  Sources sources{mask->sources[0], mask->sources[1], inst.sources[2]};
+  if (sources[1].is(1) && inst.sources[1].is(1)) {
+    relations ^= kDiffers | exec::kEqual;
+  } else if (!inst.sources[1].is(0)) {
+    return;
+  }
+  const Inst* shift = f.definitions().of(sources[0], Opcode::shift_right_u);
+  if (sources[1].is(1) && is_small_shift(shift)) {
+    sources[0] = shift->sources[0];
+    sources[1] = Value::literal(1U << shift->sources[1].id);
+  }
+  inst.opcode = Opcode::test_bits;
+  inst.sources = sources;
+  inst.details.control = relations;
 }
 
 void fuse_comparison(const Fusion& f, Inst& inst) {

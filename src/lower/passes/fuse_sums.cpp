@@ -25,15 +25,27 @@ std::optional<bool> is_extension(const Fusion& f, Pair pair, Value word, u32 shi
   return matches ? std::optional(sign) : std::nullopt;
 }
 
+/// The word that a pair's low half shifts, and how far. If that word was shifted too, `simplify` has joined
+/// the two shifts, but the high half still reads it.
+std::pair<Value, u32> scaled_word(const Fusion& f, const Inst& low, Value high) {
+  const Inst* sign = f.definitions().of(high, Opcode::shift_right_s);
+  const Inst* first = sign == nullptr ? nullptr : f.definitions().of(sign->sources[0], Opcode::shift_left);
+  if (is_small_shift(first) && first->sources[0] == low.sources[0] &&
+      first->sources[1].id < low.sources[1].id)
+    return {sign->sources[0], low.sources[1].id - first->sources[1].id};
+  return {low.sources[0], low.sources[1].id};
+}
+
 bool fuse_scaled(const Fusion& f, Inst& inst, Pair term, Pair other) {
   const Inst* low = f.definitions().of(term.low, Opcode::shift_left);
   if (!is_small_shift(low)) return false;
-  const Value word = low->sources[0];
-  const u32 shift = low->sources[1].id;
+  const auto [word, shift] = scaled_word(f, *low, term.high);
   if (const auto sign = is_extension(f, term, word, shift); sign && shift < 31) {
     rewrite(inst, *sign ? Opcode::mad_wide_s : Opcode::mad_wide_u,
             {word, Value::literal(1U << shift), other.low, other.high});
-    inst.recipe = *sign ? "AAa" : "Aa";  // The sign takes a shift of its own.
+    // A stride from before a loop is a wide multiplication. Otherwise it is shifts, and one more for the
+    // sign.
+    if (f.is_in_this_block(term.low)) inst.recipe = *sign ? "AAa" : "Aa";
     return true;
   }
   const Inst* high = f.definitions().of(term.high, Opcode::funnel_left);

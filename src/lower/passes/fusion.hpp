@@ -12,10 +12,10 @@ class Fusion {
   explicit Fusion(Function& function) : function_(function), definitions_(function) {}
 
   const Definitions& definitions() const { return definitions_; }
+  bool is_in_this_block(Value value) const { return definitions_.block_of(value) == block_; }
   /// The value's definition, if nothing else needs it and it is in the current block.
   const Inst* private_definition(Value value) const {
-    return definitions_.block_of(value) == block_ && definitions_.uses(value.id) == 1 ? definitions_.of(value)
-                                                                                      : nullptr;
+    return is_in_this_block(value) && definitions_.uses(value.id) == 1 ? definitions_.of(value) : nullptr;
   }
   /// Adds an operation before `outer`, and returns its result.
   Value prepend(const Inst& outer, Opcode opcode, const Sources& sources);
@@ -44,6 +44,7 @@ void fuse_min_max(const Fusion& f, Inst& inst);
 
 // fuse_logic.cpp
 void fuse_logic(const Fusion& f, Inst& inst);
+void fuse_bit_test(const Fusion& f, Inst& inst);
 void fuse_comparison(const Fusion& f, Inst& inst);
 
 }  // namespace warpsim::lower

@@ -9,8 +9,10 @@ namespace warpsim::lower {
 namespace {
 
 bool copies_register(const Inst& inst) {
-  return is_copy(inst) && inst.sources[0].is_reg() && !inst.sources[0].negated;
+  return is_copy(inst) && !inst.merges && inst.sources[0].is_reg() && !inst.sources[0].negated;
 }
+
+}  // namespace
 
 void coalesce(Function& function) {
   const Flow flow(function);
@@ -47,8 +49,6 @@ void coalesce(Function& function) {
     });
   }
 }
-
-}  // namespace
 
 // Each phi gets a register of its own, which a new block on each incoming edge writes. So no copy can
 // overwrite what another one needs.

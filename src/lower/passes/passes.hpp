@@ -19,20 +19,31 @@ void unroll_loops(Function& function);
 void share_addresses(Function& function);
 /// Joins operations that the hardware does in one instruction.
 void fuse(Function& function);
-/// Joins loads of neighbouring words of shared memory, where their alignment is known.
-void merge_shared_loads(Function& function);
+/// Moves what a loop computes the same in every iteration to before it.
+void hoist_invariants(Function& function);
+/// Joins accesses of neighbouring words of shared memory, where their alignment is known.
+void merge_shared_accesses(Function& function);
 /// Charges only once for the part of a division that depends on the divisor alone.
 void share_reciprocals(Function& function);
+/// Lets each value that a loop carries be updated in place.
+void order_carried_values(Function& function);
 /// Turns phis into copies, and removes the copies whose two registers can be one.
 void leave_ssa(Function& function);
-/// The first half of leave_ssa, which keeps every register's and block's number.
+/// The halves of leave_ssa. The first keeps every register's and block's number.
 void replace_phis(Function& function);
+void coalesce(Function& function);
 /// Replaces short branches with guards.
 void predicate_branches(Function& function);
+/// Replaces an operation and a selection of its result with a guard.
+void predicate_selections(Function& function);
 /// Orders the blocks so that diverged lanes reconverge early: see exec/paths.hpp.
 void lay_out_blocks(Function& function);
 /// Finds the work that the uniform datapath does, and adds the instructions that divergence costs.
 void mark_uniform(Function& function);
+/// Lowers the limit on registers to what ptxas would aim at.
+void choose_register_budget(Function& function);
+/// Keeps values on the stack, if the limit is too low for them all.
+void spill(Function& function);
 /// Orders each block's operations to hide latency, within a budget of registers.
 void schedule(Function& function);
 /// Adds the instructions that load and move constants.

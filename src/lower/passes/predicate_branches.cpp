@@ -50,6 +50,7 @@ class Predicator {
   BlockId join_after(BlockId id, Value condition) const {
     const Block& arm = blocks_[id];
     if (predecessors_[id].size() != 1 || arm.successors.size() != 1) return kNone;
+    if (blocks_[arm.successors[0]].only_exits()) return kNone;  // An exit with a guard is cheaper.
     std::size_t length = 0;
     for (const Inst& inst : arm.code) {
       const bool is_plain = is_pure(inst) || inst.opcode == Opcode::load || inst.opcode == Opcode::store;

@@ -1,6 +1,7 @@
 // The hardware divides by first finding the divisor's reciprocal. It does that once for all divisions by the
 // same value, before a loop if it can, and at compile time for a float literal. Only costs change.
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "lower/analysis/definitions.hpp"
@@ -17,28 +18,13 @@ struct Division {
 };
 
 constexpr std::array kDivisions{
-    Division{Opcode::div_s, Opcode::div_s, "AXXEXeEMWaa", "AWMAEeAaaEEA"},
-    Division{Opcode::rem_s, Opcode::div_s, "AXXEXeEMWaa", "AWMAEAaEEA"},
-    Division{Opcode::div_u, Opcode::div_u, "XXEXeEMWa", "WEMAEeAEA"},
-    Division{Opcode::rem_u, Opcode::div_u, "XXEXeEMWa", "WEMAEAEA"},
-    Division{Opcode::div_full_f32, Opcode::div_full_f32, "AaFFX", "FFF"},
-    Division{Opcode::div_approx_f32, Opcode::div_approx_f32, "AFX", "FF"},
+    Division{Opcode::div_s, Opcode::div_s, "AXXEXeEMWaa", "AWMPEePaaEEA"},
+    Division{Opcode::rem_s, Opcode::div_s, "AXXEXeEMWaa", "AWMPEPaEEA"},
+    Division{Opcode::div_u, Opcode::div_u, "XXEXeEMWa", "WEMPEePEA"},
+    Division{Opcode::rem_u, Opcode::div_u, "XXEXeEMWa", "WEMPEPEA"},
+    Division{Opcode::div_full_f32, Opcode::div_full_f32, "PpFFX", "FFF"},
+    Division{Opcode::div_approx_f32, Opcode::div_approx_f32, "PFX", "FF"},
 };
-
-/// The block before the innermost loop, if every iteration runs `block` and `value` is known before them.
-BlockId hoisting_place(const Flow& flow, BlockId block, BlockId defined_in) {
-  const BlockId header = flow.loop_of(block);
-  if (header == kNone || (defined_in != kNone && flow.dominates(header, defined_in))) return kNone;
-  BlockId before = kNone;
-  for (const BlockId from : flow.predecessors(header)) {
-    if (!flow.dominates(header, from)) {
-      before = from;
-    } else if (!flow.dominates(block, from)) {
-      return kNone;
-    }
-  }
-  return before;
-}
 
 }  // namespace
 
@@ -54,6 +40,9 @@ void share_reciprocals(Function& function) {
       const Value divisor = inst.sources[1];
       const bool is_float = inst.opcode >= Opcode::div_full_f32;
       if (is_float && divisor.is_literal()) inst.recipe = "F";
+      // LLVM moves a sign into the 1 of a reciprocal, which then looks like a division.
+      if (is_float && inst.recipe.empty() && inst.sources[0].is(std::bit_cast<u32>(-1.0F)))
+        inst.recipe = "PFXF";
       if (!inst.recipe.empty()) continue;
       const auto [earlier, is_first] = found_in.try_emplace({division->family, divisor}, id);
       if (!is_first && flow.dominates(earlier->second, id)) {
@@ -61,8 +50,8 @@ void share_reciprocals(Function& function) {
         continue;
       }
       earlier->second = id;
-      const BlockId before = hoisting_place(flow, id, definitions.block_of(divisor));
-      if (before == kNone) continue;
+      const BlockId before = flow.hoisting_place(id);
+      if (before == kNone || !flow.is_known_before(flow.loop_of(id), definitions.block_of(divisor))) continue;
       hoisted.emplace_back(before, filler(division->reciprocal, inst.origin));
       inst.recipe = division->rest;
     }

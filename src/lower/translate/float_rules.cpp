@@ -41,7 +41,7 @@ class FloatRule {
 
   /// The special function unit flushes denormals. To keep them, ptxas scales the operand and the result.
   void approximate(Opcode single, Opcode twice) const {
-    apply(single, twice, {operand(1)}, flushes() ? "" : "AFXF");
+    apply(single, twice, {operand(1)}, flushes() ? "" : "PFXF");
   }
 
  private:

@@ -23,6 +23,8 @@ UnitTiming timing_of(Unit unit, const config::Config& config) {
   const Route fma = Route::only(Pipe::fma);
   switch (unit) {
     case Unit::alu: return {Route::only(Pipe::alu), pipe.alu_latency, pipe.alu_interval};
+    case Unit::guard:
+      return {Route::only(Pipe::alu), pipe.alu_latency + config.control.guard_latency, pipe.alu_interval};
     case Unit::either: return {Route::either_integer(), pipe.alu_latency, pipe.alu_interval};
     case Unit::multiply: return {fma, pipe.fma_latency, pipe.fma_interval};
     case Unit::wide: return {fma, pipe.wide_latency, 2 * pipe.fma_interval, 4};
@@ -115,8 +117,11 @@ class Decoder {
       step.pc = pc;
       step.latency = unit.latency;
       step.interval = unit.interval;
-      step.operand_time = operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads, config_.pipe.bank_conflicts);
-      step.latched_operand_time = recipe.size() == 1 && reads.unlatched < reads.all ? operand_time(reads.unlatched, 0) : step.operand_time;
+      step.operand_time =
+          operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads, config_.pipe.bank_conflicts);
+      step.latched_operand_time = recipe.size() == 1 && reads.unlatched < reads.all
+                                      ? operand_time(reads.unlatched, 0)
+                                      : step.operand_time;
       step.route = unit.route;
       step.blame = {reason_for(op, facts.memory), facts.line};
       step.continues = at > 0;

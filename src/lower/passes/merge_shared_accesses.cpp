@@ -79,50 +79,70 @@ class LowBits {
   std::vector<std::optional<Known>> known_;
 };
 
-/// Loads with nothing between them that could write shared memory, by base, then by offset.
-using LoadRun = std::map<std::pair<Value, i64>, Inst*>;
+/// Loads with no store between them, or stores with nothing between them that could see their order. By base,
+/// then by offset.
+using AccessRun = std::map<std::pair<Value, i64>, Inst*>;
 
-/// Joins pairs of loads of `size` bytes. The earlier of each pair takes over, and the other is left with no
-/// result.
-void merge_pairs(LoadRun& run, const LowBits& low_bits, u32 size) {
+/// Joins pairs of `size` bytes. The earlier load or the later store takes over, and the other is left with no
+/// size.
+void merge_pairs(AccessRun& run, const LowBits& low_bits, u32 size) {
   for (auto& [place, first] : run) {
     const auto [base, offset] = place;
     const auto known = low_bits.of(base);
     const auto next = run.find({base, offset + size});
-    if (next == run.end() || first->results.size() * 4 != size || next->second->results.size() * 4 != size)
-      continue;
+    if (next == run.end() || first->details.size != size || next->second->details.size != size) continue;
     if ((1U << known.count) < 2 * size || (known.value + offset) % (2 * size) != 0) continue;
+    Inst*& second = next->second;
     Inst merged = *first;
-    merged.results.insert(merged.results.end(), next->second->results.begin(), next->second->results.end());
+    merged.results.insert(merged.results.end(), second->results.begin(), second->results.end());
+    merged.sources.insert(merged.sources.end(), second->sources.begin() + 1, second->sources.end());
     merged.details.size = 2 * size;
-    if (next->second < first) std::swap(first, next->second);
+    if ((second < first) == (merged.opcode == Opcode::load)) std::swap(first, second);
     *first = merged;
-    next->second->results.clear();
+    second->details.size = 0;
   }
+}
+
+/// A store joins only stores of its size from its base, to other places.
+bool continues_stores(const AccessRun& run, const Inst& store) {
+  const Inst& first = *run.begin()->second;
+  return first.sources[0] == store.sources[0] && first.details.size == store.details.size &&
+         !run.contains({store.sources[0], store.details.offset});
+}
+
+/// Whether it matters if an access of shared memory comes before or after it.
+bool orders_shared_memory(const Inst& inst) {
+  const Space space = inst.details.space;
+  if (inst.details.size == 0 || inst.details.is_volatile) return has_effect(inst);
+  return space == Space::shared || space == Space::generic;
 }
 
 }  // namespace
 
-void merge_shared_loads(Function& function) {
+void merge_shared_accesses(Function& function) {
   const LowBits low_bits(function);
   for (Block& block : function.blocks) {
-    LoadRun run;
+    AccessRun run;
+    Opcode kind = Opcode::load;
     const auto finish_run = [&] {
       merge_pairs(run, low_bits, 4);
       merge_pairs(run, low_bits, 8);
       run.clear();
     };
     for (Inst& inst : block.code) {
-      if (has_effect(inst)) {
+      if (!orders_shared_memory(inst)) continue;
+      const bool can_merge = inst.details.space == Space::shared && inst.details.size >= 4 &&
+                             !inst.details.is_volatile && inst.opcode != Opcode::atomic;
+      if (!run.empty() && (inst.opcode != kind || inst.details.is_volatile ||
+                           (kind == Opcode::store && !(can_merge && continues_stores(run, inst)))))
         finish_run();
-      } else if (inst.opcode == Opcode::load && inst.details.space == Space::shared &&
-                 inst.details.size >= 4) {
-        run.try_emplace({inst.sources[0], inst.details.offset}, &inst);
-      }
+      kind = inst.opcode;
+      if (can_merge) run.try_emplace({inst.sources[0], inst.details.offset}, &inst);
     }
     finish_run();
-    std::erase_if(block.code,
-                  [](const Inst& inst) { return inst.opcode == Opcode::load && inst.results.empty(); });
+    std::erase_if(block.code, [](const Inst& inst) {
+      return (inst.opcode == Opcode::load || inst.opcode == Opcode::store) && inst.details.size == 0;
+    });
   }
 }
 

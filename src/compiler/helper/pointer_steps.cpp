@@ -1,0 +1,189 @@
+// In a loop NVIDIA's compiler steps pointers, where LLVM's own strength reduction would step 32-bit indices
+// and extend each of them.
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+#include <set>
+
+#include "compiler/helper/loop_analyses.hpp"
+
+namespace warpsim::compiler::helper {
+namespace {
+
+using Address = llvm::GetElementPtrInst;
+
+/// An address of which one index moves by the same step in every iteration.
+struct MovingAddress {
+  Address* address;
+  unsigned operand;
+  std::uint64_t element_size;
+  const llvm::SCEVAddRecExpr* index;  ///< Before it is extended to 64 bits, if it is.
+};
+
+/// (p + 4)[i] becomes &p[i] + 4, so that its kinship with p[i] shows.
+void put_constant_last(Address& address) {
+  auto* base = llvm::dyn_cast<Address>(address.getPointerOperand());
+  if (base == nullptr || !base->hasAllConstantIndices()) return;
+  llvm::Instruction* moved = base->clone();
+  moved->dropPoisonGeneratingFlags();
+  moved->insertAfter(&address);
+  address.replaceAllUsesWith(moved);
+  moved->setOperand(0, &address);
+  address.setOperand(0, base->getPointerOperand());
+  address.dropPoisonGeneratingFlags();
+}
+
+/// A 32-bit index is taken not to wrap round from one access of an array to the next: they would be more
+/// than 2^31 elements apart. So only accesses that every iteration makes are looked at.
+class PointerStepper {
+ public:
+  PointerStepper(LoopAnalyses& analyses, llvm::Loop& loop)
+      : analyses_(analyses),
+        evolution_(analyses.evolution),
+        loop_(loop),
+        before_(loop.getLoopPreheader()->getTerminator()),
+        expander_(evolution_, before_->getDataLayout(), "step", false) {}
+
+  void run() {
+    std::vector<llvm::BasicBlock*> always;
+    for (auto* node = analyses_.dominators[loop_.getLoopLatch()]; loop_.contains(node->getBlock());
+         node = node->getIDom()) {
+      always.push_back(node->getBlock());
+    }
+    for (llvm::BasicBlock* block : llvm::reverse(always)) {
+      for (llvm::Instruction& instruction : *block) note(llvm::getLoadStorePointerOperand(&instruction));
+    }
+    for (std::vector<MovingAddress>& family : families_) {
+      llvm::stable_sort(family, [this](const MovingAddress& a, const MovingAddress& b) {
+        return analyses_.dominators.dominates(a.address, b.address);
+      });
+      step(family);
+    }
+  }
+
+ private:
+  void note(llvm::Value* pointer) {
+    auto* address = llvm::dyn_cast_or_null<Address>(pointer);
+    while (address != nullptr && !loop_.isLoopInvariant(address->getPointerOperand()))
+      address = llvm::dyn_cast<Address>(address->getPointerOperand());
+    if (address == nullptr || !loop_.contains(address) || !seen_.insert(address).second) return;
+    put_constant_last(*address);
+    const std::optional<MovingAddress> moving = match(*address);
+    if (!moving) return;
+    const auto family =
+        llvm::find_if(families_, [&](const auto& known) { return are_related(known[0], *moving); });
+    (family == families_.end() ? families_.emplace_back() : *family).push_back(*moving);
+  }
+
+  std::optional<MovingAddress> match(Address& address) {
+    std::optional<MovingAddress> moving;
+    auto type = llvm::gep_type_begin(address);
+    for (unsigned operand = 1; operand < address.getNumOperands(); ++operand, ++type) {
+      llvm::Value* index = address.getOperand(operand);
+      if (loop_.isLoopInvariant(index)) continue;
+      const llvm::SCEVAddRecExpr* motion = motion_of(index);
+      if (moving || motion == nullptr) return std::nullopt;
+      moving = {&address, operand, type.getSequentialElementStride(address.getDataLayout()), motion};
+    }
+    return moving;
+  }
+
+  const llvm::SCEVAddRecExpr* motion_of(llvm::Value* index) {
+    llvm::Value* narrow = signed_index(index) != nullptr ? signed_index(index) : index;
+    const auto* motion = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(narrow));
+    if (motion == nullptr || motion->getLoop() != &loop_ || !motion->isAffine()) return nullptr;
+    if (narrow->getType()->getIntegerBitWidth() < 32) return nullptr;
+    // NVIDIA's compiler can tell that an unsigned index doesn't wrap only if it starts at a constant.
+    if (llvm::isa<llvm::ZExtInst>(narrow) && !llvm::isa<llvm::SCEVConstant>(motion->getStart()))
+      return nullptr;
+    const bool is_at_hand = llvm::all_of(motion->operands(), [&](const llvm::SCEV* part) {
+      return expander_.isSafeToExpandAt(part, before_);
+    });
+    return is_at_hand ? motion : nullptr;
+  }
+
+  /// Whether they walk through the same array at the same pace.
+  static bool are_related(const MovingAddress& a, const MovingAddress& b) {
+    if (a.operand != b.operand || a.address->getSourceElementType() != b.address->getSourceElementType() ||
+        a.address->getNumOperands() != b.address->getNumOperands() ||
+        a.index->getOperand(1) != b.index->getOperand(1)) {
+      return false;
+    }
+    for (unsigned i = 0; i < a.address->getNumOperands(); ++i) {
+      if (i != a.operand && a.address->getOperand(i) != b.address->getOperand(i)) return false;
+    }
+    return true;
+  }
+
+  llvm::Value* before_loop(const llvm::SCEV* index) {
+    llvm::Value* value = expander_.expandCodeFor(index, index->getType(), before_);
+    return llvm::IRBuilder<>(before_).CreateSExt(value, llvm::Type::getInt64Ty(value->getContext()));
+  }
+
+  /// The earlier member from which an index is cheapest to reach, and how far away it is.
+  std::pair<std::size_t, const llvm::SCEV*> nearest(const std::vector<MovingAddress>& family,
+                                                    std::size_t count, const llvm::SCEV* start) {
+    constexpr std::size_t kMostTried = 32;
+    std::pair<std::size_t, const llvm::SCEV*> best;
+    std::size_t least = SIZE_MAX;
+    for (std::size_t i = count; i-- > count - std::min(count, kMostTried);) {
+      const llvm::SCEV* distance = evolution_.getMinusSCEV(start, family[i].index->getStart());
+      const std::size_t cost = llvm::isa<llvm::SCEVConstant>(distance) ? 0
+                               : distances_.contains(distance)         ? 1
+                                                                       : 1 + distance->getExpressionSize();
+      if (cost < least) best = {i, distance};
+      least = std::min(least, cost);
+    }
+    distances_.insert(best.second);
+    return best;
+  }
+
+  /// The first member becomes a pointer that the loop carries, and each other is reached from an earlier one.
+  void step(std::vector<MovingAddress>& family) {
+    const MovingAddress& first = family[0];
+    llvm::IRBuilder<> builder(before_);
+    llvm::Instruction* start = first.address->clone();
+    start->setOperand(first.operand, before_loop(first.index->getStart()));
+    start->dropPoisonGeneratingFlags();
+    builder.Insert(start);
+    builder.SetInsertPoint(loop_.getHeader()->begin());
+    llvm::PHINode* carried = builder.CreatePHI(start->getType(), 2);
+    carried->addIncoming(start, before_->getParent());
+
+    std::vector<llvm::Value*> pointers{carried};
+    llvm::Type* element = llvm::ArrayType::get(builder.getInt8Ty(), first.element_size);
+    const auto reach = [&](const llvm::SCEV* index, llvm::Instruction* place) {
+      const auto [from, distance] = nearest(family, pointers.size(), index);
+      builder.SetInsertPoint(place);
+      return builder.CreateGEP(element, pointers[from], before_loop(distance));
+    };
+    for (std::size_t i = 1; i < family.size(); ++i)
+      pointers.push_back(reach(family[i].index->getStart(), family[i].address));
+    carried->addIncoming(
+        reach(first.index->getPostIncExpr(evolution_)->getStart(), loop_.getLoopLatch()->getTerminator()),
+        loop_.getLoopLatch());
+    for (std::size_t i = 0; i < family.size(); ++i) family[i].address->replaceAllUsesWith(pointers[i]);
+  }
+
+  LoopAnalyses& analyses_;
+  llvm::ScalarEvolution& evolution_;
+  llvm::Loop& loop_;
+  llvm::Instruction* before_;
+  llvm::SCEVExpander expander_;
+  std::set<const Address*> seen_;
+  std::set<const llvm::SCEV*> distances_;
+  std::vector<std::vector<MovingAddress>> families_;
+};
+
+}  // namespace
+
+void step_pointers(llvm::Function& function) {
+  LoopAnalyses analyses(function);
+  for (llvm::Loop* loop : analyses.innermost_loops()) {
+    if (loop->isLoopSimplifyForm()) PointerStepper(analyses, *loop).run();
+  }
+}
+
+}  // namespace warpsim::compiler::helper

@@ -1,0 +1,53 @@
+#include "lower/analysis/register_demand.hpp"
+
+#include <algorithm>
+
+#include "lower/analysis/constants.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// For each register, whether it has one value that a few cheap operations make of ids and constants.
+std::vector<bool> find_recomputable(const Function& function, const Flow& flow) {
+  std::vector<u32> writes(function.register_count());
+  for (const Block& block : function.blocks) {
+    for (const Inst& inst : block.code) {
+      for (const Reg result : inst.results) ++writes[result];
+    }
+  }
+  std::vector<bool> recomputable(function.register_count());
+  for (const BlockId id : flow.order()) {
+    for (const Inst& inst : function.blocks[id].code) {
+      bool is_cheap = is_pure(inst) && inst.issued().size() <= 3;
+      inst.each_read([&](Reg reg) { is_cheap &= recomputable[reg]; });
+      for (const Reg result : inst.results) recomputable[result] = is_cheap && writes[result] == 1;
+    }
+  }
+  return recomputable;
+}
+
+}  // namespace
+
+RegisterDemand::RegisterDemand(const Function& function)
+    : function_(function), liveness_(function), takes_register_(lane_registers(function)) {
+  constexpr int kAlwaysKept = 8;
+  const Flow flow(function);
+  const std::vector<bool> recomputable = find_recomputable(function, flow);
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    // Of many such values that live through a block, ptxas keeps about half.
+    const int through = std::ranges::count_if(liveness_.out[id], [&](Reg reg) {
+      return takes_register_[reg] && recomputable[reg] && liveness_.is_live_in(id, reg);
+    });
+    const int constants = ConstantCosts(function.blocks[id], flow.depth(id) > 0).registers;
+    set_aside_.push_back(kReservedRegisters + constants - std::max(through - kAlwaysKept, 0) / 2);
+  }
+}
+
+u32 RegisterDemand::most() const {
+  int registers = 0;
+  for (BlockId id = 0; id < function_.blocks.size(); ++id)
+    registers = std::max(registers, pressure(id, function_.blocks[id].code).peak() + set_aside(id));
+  return registers;
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,84 @@
+// Like ptxas: finds how few registers the kernel can do with, and rounds that up to the most at which a core
+// still holds as many warps.
+#include <algorithm>
+
+#include "lower/analysis/register_demand.hpp"
+#include "lower/passes/dependences.hpp"
+#include "lower/passes/passes.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// The most registers for each number of warps that a core can hold.
+constexpr std::array<u32, 11> kRegisterSteps{32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255};
+
+/// An order that needs few registers: what would take one is put off until its result is needed.
+std::vector<Inst> sink(const std::vector<Inst>& code, Pressure pressure) {
+  const std::vector<Dependences> graph = find_dependences(code);
+  std::vector<std::vector<u32>> before(code.size());
+  for (u32 index = 0; index < code.size(); ++index) {
+    for (const auto& edge : graph[index].successors) before[edge.successor].push_back(index);
+  }
+  std::vector<Inst> order;
+  std::vector<bool> is_placed(code.size());
+  const auto place = [&](u32 last) {
+    for (std::vector<u32> stack{last}; !stack.empty();) {
+      const u32 index = stack.back();
+      if (before[index].empty()) {
+        if (!is_placed[index]) order.push_back(code[index]);
+        is_placed[index] = true;
+        stack.pop_back();
+      } else {
+        stack.push_back(before[index].back());
+        before[index].pop_back();
+      }
+    }
+  };
+  // Each counts what was put off before it too. Only short chains wait, such as a load and its address.
+  constexpr u32 kLongestChain = 5;
+  std::vector<int> growth(code.size());
+  std::vector<u32> chain(code.size(), 1);
+  for (u32 index = 0; index < code.size(); ++index) {
+    growth[index] = pressure.growth(index);
+    pressure.issue(index, index);
+    for (const u32 earlier : before[index]) {
+      if (is_placed[earlier]) continue;
+      growth[index] += std::exchange(growth[earlier], 0);
+      chain[index] = std::max(chain[index], chain[earlier] + 1);
+    }
+    if (growth[index] <= 0 || chain[index] > kLongestChain || has_effect(code[index])) place(index);
+  }
+  for (u32 index = 0; index < code.size(); ++index) place(index);
+  return order;
+}
+
+u32 round_up_to_step(u32 registers) {
+  const auto* const step = std::ranges::lower_bound(kRegisterSteps, registers);
+  return step == kRegisterSteps.end() ? registers : *step;
+}
+
+}  // namespace
+
+void choose_register_budget(Function& function) {
+  constexpr int kElbowRoom = 1;
+  const RegisterDemand demand(function);
+  u32 budget = std::max(kRegisterSteps[0], function.free_registers);
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    std::vector<Inst>& code = function.blocks[id].code;
+    const int set_aside = demand.set_aside(id);
+    const Pressure pressure = demand.pressure(id, code);
+    u32 needed = pressure.peak() + set_aside;
+    if (needed + kElbowRoom > std::min(budget, function.register_limit)) {
+      std::vector<Inst> sunk = sink(code, pressure);
+      if (const u32 fewer = demand.pressure(id, sunk).peak() + set_aside; fewer < needed) {
+        code = std::move(sunk);
+        needed = fewer;
+      }
+    }
+    function.registers_needed = std::max(function.registers_needed, needed);
+    budget = std::max(budget, round_up_to_step(needed + kElbowRoom));
+  }
+  function.register_limit = std::min(function.register_limit, budget);
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,116 @@
+// share_addresses, merge_shared_accesses, and the passes that order operations within a budget of registers.
+#include "lowered.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+/// The loads that are issued before the first operation of this kind.
+std::ptrdiff_t loads_before(const Lowered& lowered, Opcode opcode) {
+  const auto first = std::ranges::find(lowered.ops(), opcode, &exec::Op::opcode);
+  return std::ranges::count(lowered.ops().begin(), first, Opcode::load, &exec::Op::opcode);
+}
+
+std::vector<int> shared_sizes(const Lowered& lowered, Opcode opcode) {
+  std::vector<int> sizes;
+  for (const exec::Op& op : lowered.ops()) {
+    if (op.opcode == opcode && op.details.space == exec::Space::shared) sizes.push_back(op.details.size);
+  }
+  return sizes;
+}
+
+/// Keeps so many values live round a loop.
+std::string accumulators(u32 count) {
+  return repeat(count, "ld.global.u32 r{0}, [in+{1}];") +
+         R"(mov.u32 i, 0; top: .pragma "nounroll"; setp.lt.s32 p1, r0, 0;)" +
+         repeat(count, "mad.lo.u32 r{0}, r{0}, r{0}, i;") + "@p1 add.u32 r1, r1, r2;" +
+         "add.u32 i, i, 1; setp.lt.u32 p0, i, n; @p0 bra top;" +
+         repeat(count, "st.global.u32 [out+{1}], r{0};");
+}
+
+TEST(ShareAddresses, UsesOneAddressForNeighbours) {
+  const Lowered lowered("mov.b64 d1, {n, m};" +
+                        repeat(4, R"(add.s64 d2, d1, {0}; shl.b64 d2, d2, 2; add.s64 d2, in, d2;
+                                                           ld.global.u32 r0, [d2]; mad.lo.u32 sum, sum, x, r0;)"));
+  std::vector<int> offsets;
+  for (const exec::Op& op : lowered.ops()) {
+    if (op.opcode == Opcode::load) offsets.push_back(op.details.offset);
+  }
+  EXPECT_EQ(offsets, (std::vector{0, 4, 8, 12}));
+  EXPECT_TRUE(lowered.agrees());
+}
+
+TEST(ShareAddresses, LetsAnIndexWrapBeforeItIsExtended) {
+  const Lowered lowered(
+      R"(mul.wide.u32 d1, n, 4; add.s64 d1, in, d1; add.s64 d1, d1, -17179869180; ld.global.u32 r0, [d1];
+                           add.u32 r1, n, 2; mul.wide.u32 d2, r1, 4; add.s64 d2, in, d2; ld.global.u32 r1, [d2];
+                           mad.lo.u32 sum, r0, x, r1;)");
+  EXPECT_TRUE(lowered.agrees(~0U));
+}
+
+TEST(MergeSharedAccesses, JoinsNeighboursOfKnownAlignment) {
+  const auto around = [](int stride, const std::string& between) {
+    return fmt::format("mov.u32 i, tile; mad.lo.u32 i, id, {}, i;", stride) +
+           "st.shared.u32 [i+4], x; st.shared.u32 [i], y;" + between +
+           "st.shared.u32 [i+8], z; st.shared.u32 [i+12], id;" + "bar.sync 0;" +
+           repeat(4, "ld.shared.u32 r0, [i+{1}]; mad.lo.u32 sum, sum, 31, r0;");
+  };
+  const Lowered aligned(around(16, "")), unaligned(around(20, "")),
+      parted(around(16, "ld.shared.u32 sum, [i];"));
+  EXPECT_EQ(shared_sizes(aligned, Opcode::store), std::vector{16});
+  EXPECT_EQ(shared_sizes(aligned, Opcode::load), std::vector{16});
+  EXPECT_EQ(shared_sizes(unaligned, Opcode::load), std::vector(4, 4));
+  EXPECT_EQ(shared_sizes(parted, Opcode::store), std::vector(2, 8));
+  for (const Lowered* lowered : {&aligned, &unaligned, &parted}) EXPECT_TRUE(lowered->agrees());
+}
+
+TEST(Schedule, StartsLoadsAsEarlyAsRegistersAllow) {
+  const std::string step = "ld.global.u32 r0, [in+{1}]; shf.l.wrap.b32 sum, sum, r0, r0;";
+  EXPECT_EQ(loads_before(Lowered(repeat(12, step)), Opcode::funnel_left), 12);
+  const Lowered many(repeat(100, step));
+  EXPECT_GE(loads_before(many, Opcode::funnel_left), 20);
+  EXPECT_EQ(many.program().registers, 32);
+  EXPECT_TRUE(many.agrees());
+}
+
+TEST(Schedule, PassesOnlyStoresThatAreKnownToBeElsewhere) {
+  const auto loads_before_store = [](const char* load) {
+    const Lowered lowered(fmt::format(
+        "popc.b32 r0, x; popc.b32 r0, r0; st.global.u32 [out+8], r0; {}; cvt.u32.u64 sum, d1;", load));
+    EXPECT_TRUE(lowered.agrees());
+    return loads_before(lowered, Opcode::store);
+  };
+  EXPECT_EQ(loads_before_store("ld.global.u64 d1, [out]"), 1);
+  EXPECT_EQ(loads_before_store("ld.global.nc.u64 d1, [in]"), 1);
+  EXPECT_EQ(loads_before_store("ld.global.u8 d1, [out+11]"), 0);
+  EXPECT_EQ(loads_before_store("ld.global.u64 d1, [in]"), 0);
+  EXPECT_EQ(loads_before_store("ld.volatile.global.u64 d1, [out]"), 0);
+}
+
+TEST(ChooseRegisterBudget, StaysAtTheStepThatTheKernelNeeds) {
+  for (const auto& [values, step] : {std::pair(16U, 32U), {34U, 48U}, {80U, 96U}}) {
+    const u32 registers = Lowered(accumulators(values)).program().registers;
+    EXPECT_GT(registers, values);
+    EXPECT_LE(registers, step);
+  }
+}
+
+TEST(ChooseRegisterBudget, DelaysLoadsRatherThanTakeMore) {
+  const Lowered lowered(repeat(100, "ld.global.u32 r{0}, [in+{1}];") +
+                        repeat(100, "mad.lo.u32 sum, sum, x, r{0};"));
+  EXPECT_EQ(lowered.program().registers, 32);
+  EXPECT_TRUE(lowered.agrees());
+}
+
+TEST(Spill, KeepsWhatDoesNotFitOnTheStack) {
+  const Lowered large(accumulators(300)), limited(accumulators(40), ".maxnreg 24");
+  EXPECT_EQ(large.program().registers, 255);
+  EXPECT_GE(large.program().stack_bytes, 4 * (300 - 255));
+  EXPECT_LE(large.program().stack_bytes, 4 * (300 - 230));
+  EXPECT_EQ(limited.program().registers, 24);
+  EXPECT_TRUE(large.agrees(3));
+  EXPECT_TRUE(limited.agrees(3));
+  EXPECT_EQ(Lowered(accumulators(200)).program().stack_bytes, 0);
+}
+
+}  // namespace
+}  // namespace warpsim::lower

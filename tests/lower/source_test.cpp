@@ -1,0 +1,118 @@
+// What LLVM's passes leave of OpenCL C, and `warpsim compile`, which shows it.
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include "common/gpu.hpp"
+#include "common/scratch.hpp"
+#include "compiler/compiler.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != text.npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+class Source : public testing::Test {
+ protected:
+  Source() { setenv("WARPSIM_CACHE_DIR", scratch_.path("cache").c_str(), 1); }
+
+  /// The PTX of a kernel whose body is this, once it is known to compute what it does without optimisation.
+  static std::string checked_ptx(const std::string& body) {
+    const std::string source = "kernel void k(global const int* a, global int* out, int n) {" +
+                               ("a += 2048; int x = get_global_id(0), sum = 0;" + body) + "out[x] = sum; }";
+    std::string ptx = compiler::build(source, "").binary.code;
+    const std::string plain = compiler::build(source, "-cl-opt-disable").binary.code;
+    for (const int n : {0, 3, 4, 13}) EXPECT_EQ(outputs(ptx, n), outputs(plain, n)) << body << n;
+    return ptx;
+  }
+
+  static std::vector<int> outputs(const std::string& ptx, int n) {
+    testing_support::Gpu gpu;
+    std::vector<int> input(4096);
+    for (std::size_t i = 0; i < input.size(); ++i) input[i] = i * i % 1009;
+    const auto out = gpu.buffer<int>(32);
+    EXPECT_TRUE(gpu.run(gpu.load(ptx).at(0), {32}, {32}, {gpu.buffer(input), out, testing_support::value(n)})
+                    .warnings.empty());
+    return testing_support::read<int>(out);
+  }
+
+  /// The text from the first load to the branch after it.
+  static std::string first_loop(const std::string& ptx) {
+    const std::size_t start = ptx.find("ld.global");
+    return ptx.substr(start, ptx.find("bra", start) - start);
+  }
+
+  int compile(const std::string& arguments) {
+    const int status =
+        std::system(("cd '" + scratch_.folder() + "' && '" WARPSIM_BINARY_DIR "/bin/warpsim' compile " +
+                     arguments + " >out 2>&1")
+                        .c_str());
+    out_ = scratch_.read("out");
+    return WEXITSTATUS(status);
+  }
+
+  testing_support::Scratch scratch_;
+  std::string out_;
+};
+
+TEST_F(Source, UnrollsFourTimesAndStepsPointers) {
+  const std::string loop =
+      first_loop(checked_ptx("for (int k = 0; k < n; ++k) sum += a[x * n + k] * a[x - k * n];"));
+  EXPECT_EQ(occurrences(loop, "ld.global"), 8) << loop;
+  EXPECT_EQ(occurrences(loop, "mul.wide"), 0) << loop;
+}
+
+TEST_F(Source, LetsAnIndexWrapWhereItIsNotAlwaysUsed) {
+  checked_ptx("for (uint k = 0; k < n; ++k) { int i = k * 0x80000001u; if (i >= 0 && i < 99) sum += a[i]; }");
+}
+
+TEST_F(Source, SharesAnAddressBetweenNeighbours) {
+  const std::string ptx =
+      checked_ptx("int row = n * n; sum = a[row + (x - 1)] * a[row + x] - a[row + (x + 1)];");
+  EXPECT_EQ(occurrences(ptx, "mul.wide"), 2) << ptx;  // The other is for `out`.
+}
+
+TEST_F(Source, MovesAPrivateArrayIntoRegisters) {
+  const std::string ptx = checked_ptx(R"(int v[40];
+      for (int i = 0; i < 40; ++i) v[i] = a[x + i];
+      for (int i = 0; i < 40; ++i) sum += v[i] * v[39 - i] + i;)");
+  EXPECT_EQ(occurrences(ptx, ".local"), 0);
+}
+
+TEST_F(Source, CompileShowsEachPart) {
+  scratch_.write("k.cl",
+                 "kernel void a(global int* p) { *p = N; } kernel void b(global int* p) { *p += 1; }");
+  ASSERT_EQ(compile("--options -DN=77 k.cl"), 0) << out_;
+  for (const char* part : {".entry a(", "store.global.32", "0x4d", "kernel b\n  registers       16", "100%"})
+    EXPECT_EQ(occurrences(out_, part) != 0, true) << part << '\n' << out_;
+
+  ASSERT_EQ(compile("--options -DN=1 --show ptx k.cl"), 0);
+  scratch_.write("k.ptx", out_);
+  ASSERT_EQ(compile("--show summary --kernel b --group-size 64 --local-bytes 32768 k.ptx"), 0) << out_;
+  EXPECT_TRUE(out_.starts_with("kernel b\n")) << out_;
+  EXPECT_TRUE(out_.ends_with("6 on a core, limited by local_memory\n")) << out_;
+}
+
+TEST_F(Source, CompileExplainsWhatIsWrong) {
+  scratch_.write("bad.cl", "kernel void a() { oops; }");
+  scratch_.write("good.cl", "kernel void a() {}");
+  scratch_.write("bad.ptx", "what");
+  for (const auto& [arguments, status, message] :
+       std::initializer_list<std::tuple<const char*, int, const char*>>{
+           {"bad.cl", 1, "oops"},
+           {"bad.ptx", 1, "bad.ptx"},
+           {"none.cl", 2, "can't read"},
+           {"", 2, "one file"},
+           {"--kernel b good.cl", 2, "there are: a"},
+           {"--show all good.cl", 2, "--show takes"},
+           {"--group-size 0 good.cl", 2, "--group-size takes"}}) {
+    EXPECT_EQ(compile(arguments), status) << arguments;
+    EXPECT_NE(occurrences(out_, message), 0) << out_;
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::lower
