@@ -61,7 +61,10 @@ void Flow::find_dominators() {
     changed = false;
     for (std::size_t rank = 1; rank < order_.size(); ++rank) {
       BlockId common = kNone;
-      for (BlockId other : predecessors_[order_[rank]]) {
+      // The latest come first, so that no stretch of the tree is climbed twice.
+      const std::vector<BlockId>& predecessors = predecessors_[order_[rank]];
+      for (auto from = predecessors.rbegin(); from != predecessors.rend(); ++from) {
+        BlockId other = *from;
         if (parent[other] == kNone) continue;
         if (common == kNone) common = other;
         while (common != other) {

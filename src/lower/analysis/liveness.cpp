@@ -51,23 +51,15 @@ bool Liveness::is_live_in(BlockId block, Reg reg) const { return std::ranges::bi
 bool Lifetime::overlaps(const Lifetime& other) const {
   const bool is_shorter = ranges_.size() < other.ranges_.size();
   const auto& many = is_shorter ? other.ranges_ : ranges_;
-  return std::ranges::any_of(is_shorter ? ranges_ : other.ranges_, [&](const Range& range) {
-    const auto next = std::ranges::upper_bound(many, range.begin, {}, &Range::end);
-    return next != many.end() && next->begin < range.end;
-  });
+  return std::ranges::any_of(is_shorter ? ranges_ : other.ranges_,
+                             [&](const Range& range) { return many.contains(range); });
 }
 
-void Lifetime::unite(const Lifetime& other) {
-  if (other.ranges_.empty()) return;
-  const auto kept =
-      std::ranges::lower_bound(ranges_, other.ranges_[0].begin, {}, &Range::begin) - ranges_.begin();
-  const auto added = ranges_.insert(ranges_.end(), other.ranges_.begin(), other.ranges_.end());
-  std::ranges::inplace_merge(ranges_.begin() + kept, added, ranges_.end(), {}, &Range::begin);
-}
+void Lifetime::unite(const Lifetime& other) { ranges_.insert(other.ranges_.begin(), other.ranges_.end()); }
 
 std::vector<Lifetime> Lifetime::of_registers(const Function& function) {
   const Liveness liveness(function);
-  std::vector<Lifetime> lifetimes(function.register_count());
+  std::vector<std::vector<Range>> falling(function.register_count());
   u32 position = 0;
   for (const Block& block : function.blocks) position += 2 * (block.code.size() + 1);
 
@@ -76,7 +68,7 @@ std::vector<Lifetime> Lifetime::of_registers(const Function& function) {
     const Block& block = function.blocks[id];
     const u32 start = position - 2 * (block.code.size() + 1);
     const auto live_until = [&](Reg reg, u32 end) {
-      auto& ranges = lifetimes[reg].ranges_;
+      auto& ranges = falling[reg];
       if (!ranges.empty() && ranges.back().begin <= end) {
         ranges.back().begin = start;
       } else {
@@ -90,12 +82,14 @@ std::vector<Lifetime> Lifetime::of_registers(const Function& function) {
       position -= 2;
       for (const Reg result : inst->results) {
         live_until(result, position + 2);
-        lifetimes[result].ranges_.back().begin = position + 1;
+        falling[result].back().begin = position + 1;
       }
       inst->each_read([&](Reg reg) { live_until(reg, position + 1); });
     }
   }
-  for (Lifetime& lifetime : lifetimes) std::ranges::reverse(lifetime.ranges_);
+  std::vector<Lifetime> lifetimes(falling.size());
+  for (Reg reg = 0; reg < falling.size(); ++reg)
+    lifetimes[reg].ranges_.insert(falling[reg].rbegin(), falling[reg].rend());
   return lifetimes;
 }
 

@@ -1,6 +1,8 @@
 // Where each register's value is still needed. For code without phis.
 #pragma once
 
+#include <set>
+
 #include "lower/ir.hpp"
 
 namespace warpsim::lower {
@@ -20,16 +22,19 @@ class Lifetime {
  public:
   struct Range {
     u32 begin, end;
+    /// Ranges that overlap count as equal.
+    bool operator<(const Range& other) const { return end <= other.begin; }
   };
 
-  const std::vector<Range>& ranges() const { return ranges_; }
+  const std::set<Range>& ranges() const { return ranges_; }
   bool overlaps(const Lifetime& other) const;
+  /// They must not overlap.
   void unite(const Lifetime& other);
 
   static std::vector<Lifetime> of_registers(const Function& function);
 
  private:
-  std::vector<Range> ranges_;  ///< Disjoint, and rising.
+  std::set<Range> ranges_;
 };
 
 }  // namespace warpsim::lower

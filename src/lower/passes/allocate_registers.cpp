@@ -8,8 +8,12 @@
 
 namespace warpsim::lower {
 u32 take_place(std::vector<Lifetime>& places, const Lifetime& lifetime) {
+  // Only a kernel with very many live values has more places. It may get a few that it could have done
+  // without.
+  constexpr std::size_t kMostTried = 512;
+  const auto first = places.end() - std::min(places.size(), kMostTried);
   const std::size_t place =
-      std::ranges::find_if(places, [&](const Lifetime& taken) { return !taken.overlaps(lifetime); }) -
+      std::find_if(first, places.end(), [&](const Lifetime& taken) { return !taken.overlaps(lifetime); }) -
       places.begin();
   if (place == places.size()) places.emplace_back();
   places[place].unite(lifetime);
@@ -23,7 +27,7 @@ std::vector<u32> allocate_registers(Function& function) {
   for (Reg reg = 0; reg < lifetimes.size(); ++reg) {
     if (!lifetimes[reg].ranges().empty()) by_start.push_back(reg);
   }
-  std::ranges::stable_sort(by_start, {}, [&](Reg reg) { return lifetimes[reg].ranges()[0].begin; });
+  std::ranges::stable_sort(by_start, {}, [&](Reg reg) { return lifetimes[reg].ranges().begin()->begin; });
 
   // Predicate 0 is the one that always holds.
   std::vector<Lifetime> rows, predicates;
