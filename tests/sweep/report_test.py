@@ -31,7 +31,7 @@ class Report(Case):
         split = {"thread_instructions": 400, "divergent_branches": 5}
         conflicts = {"local_accesses": 1, "local_passes": 8, "local_ideal_passes": 1}
         activity = dict.fromkeys(["warp_instructions", "warp_cycles", "l2_sectors", "dram_bytes"], [1])
-        for units, stalls, counts, cause in [
+        cases: list[tuple[dict[str, float], dict[str, int], dict[str, int], str]] = [
             ({"dram": 0.9, "l2": 0.6}, {}, {}, "DRAM bandwidth"),
             ({"new_unit": 0.9}, {}, {}, "new_unit"),
             ({"issue": 0.9}, {}, split, "divergence"),
@@ -41,7 +41,8 @@ class Report(Case):
             ({}, {"local_memory": 300}, conflicts, "bank conflicts"),
             ({}, {"launch": 300}, {}, "too little work"),
             ({}, {"new_reason": 300}, {}, "new reason stalls"),
-        ]:
+        ]
+        for units, stalls, counts, cause in cases:
             self.write("s", json.dumps({
                 "schema": 1, "kernel": "k", "cycles": 9, "warp_instructions": 100, "utilisation": units,
                 "stalls": stalls, "profile": {"lines": [{**line, **counts}], "activity": activity}}))
