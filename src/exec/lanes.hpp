@@ -64,7 +64,7 @@ inline Mask lanes_where(Test test) {
 template <typename Value>
 inline void assign(Row& row, Mask mask, Value value) {
   if (mask == kAllLanes) {
-    all_lanes([&](unsigned lane) { row[lane] = value(lane); });
+    all_lanes([&](unsigned lane) { row[lane] = value(lane); });  // NOLINT(bugprone-signed-char-misuse)
   } else {
     all_lanes([&](unsigned lane) {
       const u32 keep = -static_cast<u32>(!has_lane(mask, lane));

@@ -6,6 +6,7 @@
 namespace warpsim::random_kernels {
 namespace {
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 const Rules kOpenClRules{
     {"op", {"+", "-", "*", "&", "|", "^"}},
     {"less", {"<", "<=", "==", "!=", ">", ">="}},
@@ -93,6 +94,7 @@ const Rules kOpenClRules{
       "u0 += `u`;\nbarrier(CLK_LOCAL_MEM_FENCE);\ntile[lid] = u0;\nbarrier(CLK_LOCAL_MEM_FENCE);\n",
       "for (uint i`#` = 0; i`#` < 1 + same % 3; ++i`#`) {\n`together`}\n"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 constexpr const char* kOpenClKernel = R"((global uint* out, global const uint* in) {
 const uint id = get_global_id(0), lid = get_local_id(0), size = get_local_size(0), same = in[get_group_id(0)];

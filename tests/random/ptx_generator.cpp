@@ -5,6 +5,7 @@
 namespace warpsim::random_kernels {
 namespace {
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 const Rules kPtxRules{
     {"edge", {"0", "1", "-1", "2", "4", "8", "16", "31", "32", "255", "65535", "0x7fffffff", "0x80000000"}},
     {"r", {"%r`6`", "%r`6`", "%r`6`", "`edge`", "`100`", "%lid", "%id", "%same", "%r`6`"}},
@@ -95,6 +96,7 @@ const Rules kPtxRules{
     {"together",
      {"`block`", "bar.sync 0; st.shared.b32 [%slot], %r`6`; bar.sync 0;\n", "`block`", "`block`", "`block`"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 constexpr const char* kPtxStart =
     R"((.param .u64 .ptr .global .align 16 out, .param .u64 .ptr .global .align 16 in) {

@@ -25,12 +25,12 @@ inline double round_f64(double a) { return std::nearbyint(a); }
 template <typename Integer, typename Real>
 inline Integer to_integer(Real a) {
   using Limits = std::numeric_limits<Integer>;
-  constexpr Real kBeyond = Real{2} * static_cast<Real>(Limits::max() / 2 + 1);
+  constexpr Real kBeyond = Real{2} * static_cast<Real>(Limits::max() / 2 + 1);  // NOLINT(*-division)
   constexpr Integer kFromNan =
       sizeof(Integer) + sizeof(Real) == 8 ? 0 : Integer{1} << (sizeof(Integer) * 8 - 1);
   const Real whole = std::nearbyint(a);
   const bool fits = (whole >= static_cast<Real>(Limits::min())) & (whole < kBeyond);
-  const Integer limit = a != a ? kFromNan : a > 0 ? Limits::max() : Limits::min();
+  const Integer limit = a != a ? kFromNan : a > 0 ? Limits::max() : Limits::min();  // NOLINT(misc-*)
   const auto value = static_cast<Integer>(fits ? whole : 0);
   return fits ? value : limit;
 }

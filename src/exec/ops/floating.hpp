@@ -14,7 +14,7 @@ namespace warpsim::exec::ops {
 template <typename Real, typename Word>
 inline Real lesser(Real a, Real b) {
   const Real tie = std::bit_cast<Real>(std::bit_cast<Word>(a) | std::bit_cast<Word>(b));
-  return a == b ? tie : (a < b) | (b != b) ? a : b;
+  return a == b ? tie : (a < b) | (b != b) ? a : b;  // NOLINT(*-redundant-*)
 }
 
 inline float add_f32(float a, float b) { return a + b; }

@@ -83,9 +83,9 @@ inline Words result_words(T value) {
   if constexpr (std::is_same_v<T, Words>) {
     return value;
   } else if constexpr (std::is_same_v<T, float>) {
-    return {value == value ? std::bit_cast<u32>(value) : 0x7fff'ffffU, 0};
+    return {value == value ? std::bit_cast<u32>(value) : 0x7fff'ffffU, 0};  // NOLINT(*-redundant-*)
   } else if constexpr (std::is_same_v<T, double>) {
-    return result_words(value == value ? std::bit_cast<u64>(value) : u64{0xfff8} << 48);
+    return result_words(value == value ? std::bit_cast<u64>(value) : u64{0xfff8} << 48);  // NOLINT(misc-*)
   } else {
     return {static_cast<u32>(value), static_cast<u32>(static_cast<u64>(value) >> 32)};
   }
