@@ -3,19 +3,12 @@
 
 #include <cstdio>
 
+#include "device/check_log.hpp"
+
 namespace warpsim::opencl {
 namespace {
 
 constexpr std::size_t kMaxWarnings = 100;
-
-void log_findings(const device::Completion& completion, const std::string& path) {
-  if (completion.warnings.empty() && !completion.fault) return;
-  std::FILE* log = std::fopen(path.c_str(), "ae");
-  if (log == nullptr) return print_message("can't add the findings to " + path);
-  for (const auto& warning : completion.warnings) std::fprintf(log, "%s\n", warning.c_str());
-  if (completion.fault) std::fprintf(log, "%s\n", completion.fault->c_str());
-  std::fclose(log);
-}
 
 }  // namespace
 
@@ -36,7 +29,7 @@ void Reporter::launch_ended(device::Completion completion, unsigned device) {
   }
   for (const auto& warning : completion.warnings) warn(warning);
   if (completion.fault) warn(*completion.fault);
-  if (settings_.check && !settings_.check_log.empty()) log_findings(completion, settings_.check_log);
+  if (!device::log_findings(completion, settings_)) warn("can't add the findings to " + settings_.check_log);
   completion.stats.device = device;
   try {
     if (!recorder_) recorder_.emplace(settings_);

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "device/check_log.hpp"
 #include "device/device.hpp"
 #include "replay/compare.hpp"
 #include "replay/folders.hpp"
@@ -79,6 +80,7 @@ class Player {
     fmt::print("{}", completion.output);
     for (const std::string& warning : completion.warnings) complain(warning);
     if (completion.fault) complain(*completion.fault);
+    if (!device::log_findings(completion, settings_)) throw std::runtime_error("can't pass on the findings");
     if (!settings_.trace_path.empty()) trace_.add_launch({0, "replay"}, completion);
     recorder_.record(std::move(completion.stats));
     return !completion.fault;

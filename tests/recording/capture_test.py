@@ -67,6 +67,14 @@ class Capture(CommandTest):
         self.assertIn("total: 96 of 96 integers differ; at index 0, 7 was saved and 8 computed",
                       self.warpsim(*replay, "--options", "-DSTEP=8", status=1))
 
+    def test_check_fails_a_replay_whose_outputs_match(self) -> None:
+        self.capture("--capture-launches", "1")
+        (self.folder / "stray.cl").write_text(
+            "kernel void count(global int* total) { total[get_global_id(0)] += STEP + total[200]; }")
+        output = self.warpsim("replay", "saved", "--source", "stray.cl", "--check", status=1)
+        self.assertIn("outputs match", output)
+        self.assertIn("--check found the faults", output)
+
     def test_a_dump_of_boasts_replays_from_its_source(self) -> None:
         case = self.folder / "dump/axpy/first"
         case.mkdir(parents=True)
