@@ -46,6 +46,7 @@ TEST(Fuse, JoinsWhatIsOneInstruction) {
       {"shf.l.wrap.b32 r0, x, z, 7; add.u32 sum, r0, y;", Opcode::funnel_add, Opcode::funnel_left},
       {"shf.r.wrap.b32 r0, x, z, 7; add.u32 sum, r0, y;", Opcode::funnel_add, Opcode::funnel_right},
       {"and.b32 r0, x, y; xor.b32 sum, r0, z;", Opcode::logic3, Opcode::bit_and},
+      {"not.b32 r0, x; or.b32 r1, r0, y; xor.b32 sum, r1, z;", Opcode::logic3, Opcode::bit_xor},
       {"min.s32 r0, x, y; min.s32 sum, r0, z;", Opcode::min_max3, Opcode::min_s},
       {"max.u32 r0, x, y; max.u32 sum, z, r0;", Opcode::min_max3, Opcode::max_u},
       {"add.s32 r0, x, y; max.s32 sum, r0, z;", Opcode::min_max3, Opcode::add},

@@ -69,6 +69,12 @@ TEST_F(Source, LetsAnIndexWrapWhereItIsNotAlwaysUsed) {
   checked_ptx("for (uint k = 0; k < n; ++k) { int i = k * 0x80000001u; if (i >= 0 && i < 99) sum += a[i]; }");
 }
 
+TEST_F(Source, DistributesAShiftOverACounter) {
+  const std::string ptx =
+      checked_ptx("uint h = x; for (int k = 0; k < n; ++k) { h = h * 77 + k; h ^= h << 5; } sum = h;");
+  EXPECT_NE(occurrences(ptx, std::to_string(77 << 5)), 0) << ptx;
+}
+
 TEST_F(Source, SharesAnAddressBetweenNeighbours) {
   const std::string ptx =
       checked_ptx("int row = n * n; sum = a[row + (x - 1)] * a[row + x] - a[row + (x + 1)];");

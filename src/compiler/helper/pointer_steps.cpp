@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <set>
@@ -177,12 +178,33 @@ class PointerStepper {
   std::vector<std::vector<MovingAddress>> families_;
 };
 
+/// Strength reduction makes a counter of `counter << s` wherever it finds one, even in `(x * c + counter) <<
+/// s`, which then takes a second product.
+void distribute_shifts(LoopAnalyses& analyses, const llvm::Loop& loop) {
+  using namespace llvm::PatternMatch;
+  for (llvm::BasicBlock* block : loop.blocks()) {
+    for (llvm::Instruction& instruction : *block) {
+      llvm::Value *factor = nullptr, *term = nullptr, *counter = nullptr;
+      llvm::Constant *scale = nullptr, *shift = nullptr;
+      const auto sum = m_c_Add(m_Mul(m_Value(factor), m_ImmConstant(scale)), m_Value(term));
+      if (!match(&instruction, m_Shl(sum, m_ImmConstant(shift)))) continue;
+      if (!match(term, m_ZExtOrSExtOrSelf(m_Value(counter))) || !counter->getType()->isIntegerTy()) continue;
+      const auto* motion = llvm::dyn_cast<llvm::SCEVAddRecExpr>(analyses.evolution.getSCEV(counter));
+      if (motion == nullptr || motion->getLoop() != &loop) continue;
+      llvm::IRBuilder<> builder(&instruction);
+      llvm::Value* product = builder.CreateMul(factor, builder.CreateShl(scale, shift));
+      instruction.replaceAllUsesWith(builder.CreateAdd(product, builder.CreateShl(term, shift)));
+    }
+  }
+}
+
 }  // namespace
 
 void step_pointers(llvm::Function& function) {
   LoopAnalyses analyses(function);
   for (llvm::Loop* loop : analyses.innermost_loops()) {
     if (loop->isLoopSimplifyForm()) PointerStepper(analyses, *loop).run();
+    distribute_shifts(analyses, *loop);
   }
 }
 

@@ -23,7 +23,7 @@ u32 apply_logic(const Inst& inst, const std::array<u32, 3>& tables) {
 /// The truth table of `value` over `inputs`, which grows to at most three. It looks into `inner` if given.
 std::optional<u32> table_of(Value value, const Inst* inner, Sources& inputs) {
   if (inner == nullptr) {
-    if (value.is(~0U)) return 0xff;
+    if (value.is(0) || value.is(~0U)) return value.id & 0xff;
     const std::size_t index = std::ranges::find(inputs, value) - inputs.begin();
     if (index == 3) return std::nullopt;
     if (index == inputs.size()) inputs.push_back(value);

@@ -43,9 +43,9 @@ bool fuse_scaled(const Fusion& f, Inst& inst, Pair term, Pair other) {
   if (const auto sign = is_extension(f, term, word, shift); sign && shift < 31) {
     rewrite(inst, *sign ? Opcode::mad_wide_s : Opcode::mad_wide_u,
             {word, Value::literal(1U << shift), other.low, other.high});
-    // A stride from before a loop is a wide multiplication. Otherwise it is shifts, and one more for the
-    // sign.
-    if (f.is_in_this_block(term.low)) inst.recipe = *sign ? "AAa" : "Aa";
+    // A stride from a parameter or from before a loop is a wide multiplication. Otherwise it is shifts, and
+    // one more for the sign.
+    if (word.is_reg() && f.is_in_this_block(term.low)) inst.recipe = *sign ? "AAa" : "Aa";
     return true;
   }
   const Inst* high = f.definitions().of(term.high, Opcode::funnel_left);
@@ -67,8 +67,7 @@ bool fuse_product64(Fusion& f, Inst& inst, Pair term, Pair other) {
   if (high->opcode == Opcode::add && cross[0] == carry) std::swap(cross[0], cross[1]);
   if (cross.back() != carry) return false;
   cross.back() = other.high;
-  const Value top =
-      high->opcode == Opcode::add && other.high.is(0) ? cross[0] : f.prepend(inst, high->opcode, cross);
+  const Value top = f.prepend(inst, high->opcode, cross);
   rewrite(inst, Opcode::mad_wide_u, {wide->sources[0], wide->sources[1], other.low, top});
   return true;
 }
