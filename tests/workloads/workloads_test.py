@@ -42,9 +42,9 @@ class Presets(unittest.TestCase):
                             programs / "clrun", workload.name, "--passes", "2"])
                 self.assertEqual((done.failure, done.outputs), ("", {"y": {"hash": wanted}}), preset)
                 times[preset.stem] = done.warm_ns
-        for preset in "a100", "v100":
-            self.assertLess(times["h100"], times[preset])
-            self.assertLess(times[preset], times["gtx480"])
+        for between in "a100", "v100":
+            self.assertLess(times["h100"], times[between])
+            self.assertLess(times[between], times["gtx480"])
 
 
 class Accuracy(unittest.TestCase):
