@@ -111,7 +111,16 @@ TEST_F(CalibrateCommand, RecoversTheH100FromItsRecordedResults) {
       << scratch_.read("err");
   const Config fitted = config::load(scratch_.path("mine.toml")), h100 = config::load();
   EXPECT_NEAR(fitted.local.latency, h100.local.latency, 1);
-  EXPECT_NEAR(fitted.l2.latency, h100.l2.latency, 0.1 * h100.l2.latency);
+
+  // L2's latency depends on the core and the slice, so hold the fit to the H100's result and not to its
+  // preset.
+  const std::string benchmark = target_for("l2.latency").result();
+  ASSERT_EQ(shell("warpsim run --gpu mine.toml -- warpsim-microbench " + benchmark + " >simulated.txt"), 0);
+  const auto result_in = [&](const std::string& text) {
+    return parse_measurements(text, "").values.at(benchmark);
+  };
+  EXPECT_NEAR(result_in(scratch_.read("simulated.txt")) / result_in(testing_support::read_file(h100_results)),
+              1, 0.02);
 }
 
 TEST_F(CalibrateCommand, KeepsTheOldFileWhenItFails) {
