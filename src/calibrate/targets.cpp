@@ -49,7 +49,7 @@ constexpr Target all_targets[] = {
     {"l1.latency", "l1.latency.pointer", "", Law::offset},
     {"l1.tags_per_cycle", "l1.load.bytes_4.stride_132", "", Law::inverse},
     {"texture.latency", "texture.nearest.latency", "", Law::offset},
-    {"l2.latency", "l1.load_after.store_by_0", "", Law::offset},
+    {"l2.latency", "l2.loaded_latency.lines_1.warps_1", "", Law::offset},
     {"l1.size", "l1.capacity.size_64.local_0k", "", Law::offset, 1 / config::KiB},
     {"l2.far_latency", "l2.probe.distant_read_read", ".mean", Law::offset, 0.5},
     {"dram.latency", "l2.probe.miss", ".mean", Law::offset, 2},
