@@ -91,6 +91,16 @@ TEST(Core, IndependentInstructionsRunAtThePipesInterval) {
   EXPECT_EQ(Code().repeat(11, "E", false).cycles(), 10U + 2);
 }
 
+TEST(Core, AResultIsLaterInAnotherPipe) {
+  EXPECT_EQ(Code().add("A", 1).add("A", 2, {1}).cycles("pipe.crossing_latency=3"), 4U + 2);
+  EXPECT_EQ(Code().add("A", 1).add("F", 2, {1}).cycles("pipe.crossing_latency=3"), 4U + 3 + 2);
+}
+
+TEST(Core, AMemoryInstructionsSourceCanBeReadAtOnceButNotOverwritten) {
+  EXPECT_EQ(Code().add("L", 1, {2}).add("A", 3, {2}).cycles("pipe.operand_hold=11"), 1U + 2);
+  EXPECT_EQ(Code().add("L", 1, {2}).add("A", 2).cycles("pipe.operand_hold=11"), 11U + 2);
+}
+
 TEST(Core, EverySourceIsWaitedFor) {
   EXPECT_EQ(Code().add("X", 6).add("A", 0, {1, 2, 3, 4, 5, 6}).cycles(), 20U + 2);
 }

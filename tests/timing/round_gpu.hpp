@@ -12,7 +12,7 @@ inline config::Config round_gpu(const std::string& changes = "") {
       core.count=1 core.clock_mhz=1000 core.scheduler=gto core.subcores=4 core.max_warps=64 core.max_groups=32
       pipe.alu_latency=4 pipe.alu_interval=2 pipe.fma_latency=5 pipe.fma_interval=2 pipe.fma_count=2
       pipe.special_latency=20 pipe.special_interval=8 pipe.memory_interval=4 pipe.operand_reads=100
-      pipe.bank_conflicts=0 pipe.reuse_distance=1 fetch.cache_size=32KiB fetch.miss_interval=20
+      pipe.crossing_latency=0 pipe.operand_hold=0 pipe.bank_conflicts=0 pipe.reuse_distance=1 fetch.cache_size=32KiB fetch.miss_interval=20
       control.guard_latency=9 control.branch_interval=2 control.branch_latency=6 control.taken_latency=10
       control.barrier_latency=12 control.barrier_interval=2 control.barrier_passes=0
       local.latency=20 constant.latency=25 constant.interval=2 constant.outer_latency=50 constant.cache_size=512

@@ -210,6 +210,8 @@ void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
   memory_has_room_ = memory_.l1().has_room();
   subcores_[warp.subcore].queue_memory_until(outcome.started);
   warp.memory_passed = std::max(warp.memory_passed, outcome.passed);
+  const Wait read(outcome.started + config_.pipe.operand_hold, {Stall::memory_queue, step.blame.line});
+  for (const Operand hold : launch.steps.ops[step.pc].holds) warp.scoreboard[hold] = read;
   warp.group->open_loads += outcome.ready == kNever;
   set_results(warp, step, outcome.ready);
 }

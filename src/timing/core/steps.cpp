@@ -1,6 +1,9 @@
 #include "timing/core/steps.hpp"
 
+#include <optional>
+#include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "timing/core/instruction_cache.hpp"
 #include "timing/core/operand_reads.hpp"
@@ -56,6 +59,8 @@ class Decoder {
   Steps run(bool by_line) {
     out_.operands = kFirstPredicate + program_.predicates + program_.rows;
     out_.ops.resize(program_.ops.size());
+    writers_.resize(out_.operands);
+    find_held_rows();
     out_.reads_parameters = std::ranges::any_of(program_.constants, &exec::Constant::is_launch_word);
     out_.line_numbers = {0};
     if (by_line) number_lines();
@@ -96,6 +101,31 @@ class Decoder {
     }
   }
 
+  /// A memory instruction reads its registers late. Each such register gets a second place in the scoreboard,
+  /// which only its writers wait for.
+  void find_held_rows() {
+    hold_of_row_.resize(program_.rows, kAlwaysReady);
+    for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
+      const exec::Op& op = program_.ops[pc];
+      if (config_.pipe.operand_hold == 0 || !program_.annotations[pc].recipe.ends_with('L')) continue;
+      for (const Slot slot : std::span(op.sources).first(op.source_count)) {
+        if (slot.bank() != Slot::Bank::registers) continue;
+        Operand& hold = hold_of_row_[slot.index()];
+        if (hold == kAlwaysReady) hold = out_.operands++;
+        out_.ops[pc].holds.push_back(hold);
+      }
+    }
+  }
+
+  /// Lengthens the latency of the step that wrote an operand, if its first reader is in another pipe.
+  void note_read(Operand place, const Step& reader) {
+    const std::optional<std::size_t> writer = std::exchange(writers_[place], std::nullopt);
+    if (!writer) return;
+    const auto is_alu = [](const Step& step) { return step.route.first == Pipe::alu; };
+    if (is_alu(out_.steps[*writer]) != is_alu(reader))
+      out_.steps[*writer].latency += config_.pipe.crossing_latency;
+  }
+
   void add_op(std::uint32_t pc, bool before_target) {
     const exec::Op& op = program_.ops[pc];
     const std::string& recipe = program_.annotations[pc].recipe;
@@ -117,8 +147,9 @@ class Decoder {
       step.pc = pc;
       step.latency = unit.latency;
       step.interval = unit.interval;
-      step.operand_time =
-          operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads, config_.pipe.bank_conflicts);
+      // A 64-bit operand has a half in each bank.
+      const double conflicts = step.route.first == Pipe::fp64 ? 0 : config_.pipe.bank_conflicts;
+      step.operand_time = operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads, conflicts);
       step.latched_operand_time = recipe.size() == 1 && reads.unlatched < reads.all
                                       ? operand_time(reads.unlatched, 0)
                                       : step.operand_time;
@@ -133,6 +164,7 @@ class Decoder {
 
     Step& last = out_.steps.back();
     for (unsigned i = 0; i < op.result_count; ++i) last.results[i] = operand(op.results[i], kNeverRead);
+    writers_[last.results[0]] = out_.steps.size() - 1;
     last.ending = ending_of(op, recipe);
     if (last.ending == Step::Ending::none && before_target) last.ending = Step::Ending::compute;
     out_.stretches += last.ending != Step::Ending::none;
@@ -143,14 +175,11 @@ class Decoder {
   }
 
   /// The results count too: an earlier write of the same register must be done.
-  void add_needs(const exec::Op& op, Step& step, OpFacts& facts) const {
+  void add_needs(const exec::Op& op, Step& step, OpFacts& facts) {
     step.guard = operand(op.guard, kAlwaysReady);
     step.guard_latency = step.guard == kAlwaysReady ? 0 : config_.control.guard_latency;
     unsigned count = 0;
-    const auto need = [&](Slot slot) {
-      if (slot.bank() == Slot::Bank::registers && slot.index() < 64)
-        facts.rows |= std::uint64_t{1} << slot.index();
-      const Operand place = operand(slot, kAlwaysReady);
+    const auto need = [&](Operand place) {
       if (place == kAlwaysReady || std::ranges::count(step.needs, place) != 0) return;
       if (count < step.needs.size()) {
         step.needs[count++] = place;
@@ -158,8 +187,21 @@ class Decoder {
         facts.more_needs.push_back(place);
       }
     };
-    std::for_each_n(op.sources.begin(), op.source_count, need);
-    std::for_each_n(op.results.begin(), op.result_count, need);
+    const auto use = [&](Slot slot) {
+      if (slot.bank() == Slot::Bank::registers && slot.index() < 64)
+        facts.rows |= std::uint64_t{1} << slot.index();
+      need(operand(slot, kAlwaysReady));
+    };
+    for (const Slot slot : std::span(op.sources).first(op.source_count)) {
+      use(slot);
+      note_read(operand(slot, kAlwaysReady), step);
+    }
+    for (const Slot slot : std::span(op.results).first(op.result_count)) {
+      use(slot);
+      // Memory instructions keep their order, so one needn't wait for another to read.
+      if (slot.bank() == Slot::Bank::registers && step.route.first != Pipe::memory)
+        need(hold_of_row_[slot.index()]);
+    }
     step.needs_more = !facts.more_needs.empty();
   }
 
@@ -199,6 +241,8 @@ class Decoder {
   const exec::Program& program_;
   const config::Config& config_;
   OperandReads reads_;
+  std::vector<Operand> hold_of_row_;
+  std::vector<std::optional<std::size_t>> writers_;  ///< For each operand, the step whose result is unread.
   Steps out_;
 };
 

@@ -51,7 +51,8 @@ struct alignas(64) Step {
 /// The rest of what the core knows of an operation.
 struct OpFacts {
   std::vector<Operand> more_needs;
-  std::uint64_t rows = 0;  ///< Which of the first 64 it and the rest of its stretch use.
+  std::vector<Operand> holds;  ///< Of a memory instruction: the places that say when its sources are read.
+  std::uint64_t rows = 0;      ///< Which of the first 64 it and the rest of its stretch use.
   std::uint32_t first_step = 0;
   MemoryUse memory;
   std::uint32_t stretch = 0;  ///< The one that it is in.
