@@ -73,7 +73,8 @@ TEST(Mapping, HashingSpreadsNeighboursAndEveryStride) {
   const auto mapping = make_mapping("hashed");
   const auto places = [&](unsigned first, unsigned stride, unsigned blocks) {
     std::set<unsigned> used;
-    for (unsigned block = 0; block < blocks; ++block) used.insert(mapping->choose(first + block * stride, Divisor(40)));
+    for (unsigned block = 0; block < blocks; ++block)
+      used.insert(mapping->choose(first + block * stride, Divisor(40)));
     return used.size();
   };
   for (unsigned first = 0; first < 600; ++first) ASSERT_EQ(places(first, 1, 39), 39U);
@@ -96,7 +97,8 @@ TEST(MissTable, AgreesWithAMapOfWaiters) {
     }
     std::set<MissTable::Token> expected, satisfied;
     for (auto& [waiter, wanted] : model[line]) {
-      if (wanted != 0 && (wanted &= ~words) == 0) expected.insert(waiter);
+      if (wanted != 0 && (wanted & ~words) == 0) expected.insert(waiter);
+      wanted &= ~words;
     }
     table.fill(line, words, [&](MissTable::Token waiter) { satisfied.insert(waiter); });
     ASSERT_EQ(satisfied, expected);

@@ -54,7 +54,8 @@ void MissTable::fill(Line line, Words words, Satisfied satisfied) {
   if (latest.words == 0) return;
   for (std::uint32_t* link = &latest.next; *link != kEnd;) {
     Waiter& waiter = earlier_[*link];
-    if ((waiter.words &= ~words) != 0) {
+    waiter.words &= ~words;
+    if (waiter.words != 0) {
       link = &waiter.next;
       continue;
     }
@@ -62,7 +63,8 @@ void MissTable::fill(Line line, Words words, Satisfied satisfied) {
     earlier_.remove(*link);
     *link = waiter.next;
   }
-  if ((latest.words &= ~words) != 0) return;
+  latest.words &= ~words;
+  if (latest.words != 0) return;
   satisfied(latest.token);
   if (latest.next == kEnd) return vacate(slot);
   earlier_.remove(latest.next);
