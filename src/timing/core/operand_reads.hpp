@@ -22,7 +22,8 @@ class OperandReads {
     const exec::Unit unit = exec::unit_of(recipe.back());
     const bool is_uniform = unit == exec::Unit::uniform;
     // A result that comes at another time than the arithmetic pipes' takes a turn from a read.
-    const unsigned late_results = unit == exec::Unit::memory || unit == exec::Unit::wide ? op.result_count : 0;
+    const unsigned late_results =
+        unit == exec::Unit::memory || unit == exec::Unit::wide ? op.result_count : 0;
     ++number_;
     Count reads{late_results, late_results};
     std::for_each_n(op.sources.begin(), op.source_count, [&](exec::Slot slot) {

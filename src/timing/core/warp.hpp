@@ -24,7 +24,7 @@ struct alignas(64) Warp {
   std::uint64_t rows_loaded = 0;  ///< Into the host's cache, in this window.
   Cycle memory_passed = 0;        ///< When its last memory instruction leaves the load-store unit.
   std::uint32_t last_miss = 0;
- std::uint8_t subcore = 0;
+  std::uint8_t subcore = 0;
   std::uint8_t number = 0;  ///< In its sub-core's WarpSets.
 };
 

@@ -43,7 +43,7 @@ class TagArray {
   }
 
   /// With no words, it only gives the line a way.
- WriteBack insert(Key key, Words words, bool dirty = false);
+  WriteBack insert(Key key, Words words, bool dirty = false);
   /// Drops these words of a line that is not dirty.
   void invalidate(Key key, Words words);
 
@@ -59,8 +59,8 @@ class TagArray {
   };
   struct Set {
     Replacement::History history = 0;
-    std::uint32_t dirty = 0;  ///< Two bits for each way: its bursts.
- std::uint32_t filled = 0;  ///< The ways from here on have never held a line.
+    std::uint32_t dirty = 0;   ///< Two bits for each way: its bursts.
+    std::uint32_t filled = 0;  ///< The ways from here on have never held a line.
   };
 
   /// The first place of a value, or kMaxWays. It is written so that compilers compare many at once.
