@@ -87,7 +87,8 @@ TEST(MissTable, AgreesWithAMapOfWaiters) {
   std::map<Line, std::map<MissTable::Token, Words>> model;
   for (MissTable::Token token = 0; token < 20'000; ++token) {
     const Line line = random() % 300;
-    const Words words = whole_sectors(1U << random() % 32 | 1U << random() % 32);
+    const unsigned draw = random();
+    const Words words = whole_sectors(1U << draw % 32 | 1U << draw / 32 % 32);
     if (random() % 3 == 0) {
       Words fresh = words;
       for (const auto& waiter : model[line]) fresh &= ~waiter.second;

@@ -173,6 +173,7 @@ TEST(Dispatcher, PlacesGroupsAtItsRateAndRefillsAfterTheTurnaround) {
   const auto placements = [&](const std::string& changes) {
     code.run("core.count=2 core.max_groups=2 " + changes, 1, 5);
     std::vector<std::pair<unsigned, Cycle>> placed;
+    placed.reserve(code.stays.size());
     for (const Stay& stay : code.stays) placed.emplace_back(stay.core, stay.start);
     return placed;
   };
