@@ -70,8 +70,7 @@ class TimingEngine : public Engine {
 
   bool must_halt(Run& run, Nanoseconds limit) const {
     exec::Progress now{.cycles = gpu_->now() - run.launch.begin};
-    for (const auto& core : run.launch.counters)
-      now.warp_instructions += core ? core->findings.warp_instructions : 0;
+    now.warp_instructions = run.launch.warp_instructions();
     if (!run.watchdog.is_due(now)) return false;
     // With a limit, something may start then that this launch is waiting for.
     const bool is_alone = limit == Nanoseconds::max() && gpu_->hangs_on(run.launch);

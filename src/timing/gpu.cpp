@@ -164,10 +164,10 @@ Cycle Gpu::end_of(const Launch& launch) const {
 
 void Gpu::sample(Launch& launch, Cycle start) {
   const Traffic traffic = memory_.traffic(launch.slot);
-  stats::Activity total{.l2_sectors = traffic.l2_sectors,
-                        .dram_bytes = traffic.dram_read_bytes + traffic.dram_write_bytes};
-  for (const auto& counters : launch.counters)
-    total.warp_instructions += counters ? counters->findings.warp_instructions : 0;
+  const stats::Activity total{.warp_instructions = launch.warp_instructions(),
+                              .l2_sectors = traffic.l2_sectors,
+                              .dram_bytes = traffic.dram_read_bytes + traffic.dram_write_bytes};
+
   launch.activity.note_totals(start - std::min(start, launch.begin), total);
 }
 

@@ -60,6 +60,12 @@ struct Launch {
 
   bool has_groups_to_start() const { return !abandoned && groups_started < grid.group_count(); }
   Cycle cycles() const { return end - begin; }
+  /// Issued so far.
+  std::uint64_t warp_instructions() const {
+    std::uint64_t sum = 0;
+    for (const auto& core : counters) sum += core ? core->findings.warp_instructions : 0;
+    return sum;
+  }
 };
 
 }  // namespace warpsim::timing
