@@ -25,11 +25,21 @@ bool is_handle(const ArgumentInfo& argument) {
   return argument.access != Access::none || argument.base_type == "sampler_t";
 }
 
+/// The back end passes two bytes as if each had 16 bits.
+bool is_byte_pair(const llvm::Type* type) {
+  return type == llvm::FixedVectorType::get(llvm::Type::getInt8Ty(type->getContext()), 2);
+}
+
+bool holds_byte_pair(const llvm::Type* type) {
+  return is_byte_pair(type) || llvm::any_of(type->subtypes(), holds_byte_pair);
+}
+
 llvm::Function& clone_as_entry(llvm::Function& kernel, const KernelInfo& info) {
   llvm::IRBuilder<> builder(kernel.getContext());
   std::vector<llvm::Type*> types;
   for (const auto& [parameter, argument] : llvm::zip(kernel.args(), info.arguments)) {
-    types.push_back(is_handle(argument) ? builder.getInt64Ty() : parameter.getType());
+    llvm::Type* type = parameter.getType();
+    types.push_back(is_handle(argument) ? builder.getInt64Ty() : is_byte_pair(type) ? builder.getInt16Ty() : type);
   }
   kernel.setName(kernel.getName() + "$body");
   auto* entry =
@@ -79,8 +89,9 @@ std::vector<KernelInfo> make_entries(llvm::Module& module, const Options& option
     if (object.isDeclaration() || object.getName().starts_with("llvm.")) continue;
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
     auto* function = llvm::dyn_cast<llvm::Function>(&object);
-    if (function != nullptr && function->getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
-      kernels.push_back(function);
+    if (function == nullptr) continue;
+    if (holds_byte_pair(function->getFunctionType())) function->removeFnAttr(llvm::Attribute::NoInline);
+    if (function->getCallingConv() == llvm::CallingConv::SPIR_KERNEL) kernels.push_back(function);
   }
 
   std::vector<KernelInfo> infos;
