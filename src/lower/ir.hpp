@@ -59,6 +59,9 @@ struct Pair {
 /// Truth tables for logic3 and predicate_logic are written as expressions of these.
 inline constexpr u32 kTableA = 0xf0, kTableB = 0xcc, kTableC = 0xaa;
 
+/// The recipe of an approximate reciprocal that keeps denormals.
+inline constexpr const char* kScaledReciprocal = "AaAAFXF";
+
 using Sources = boost::container::static_vector<Value, exec::kMaxSources>;
 using Results = boost::container::static_vector<Reg, exec::kMaxResults>;
 

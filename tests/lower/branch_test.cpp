@@ -39,6 +39,20 @@ TEST(PredicateBranches, TakesALoadOnlyToOverlapItWithAnother) {
   EXPECT_TRUE(both.agrees());
 }
 
+TEST(PredicateBranches, TakesALongerArmThatPartsTwoLoads) {
+  const std::string before =
+      "ld.global.u32 r0, [in];" + when("lt.u32 p0, r0, x", repeat(16, "mad.lo.u32 sum, sum, x, y;"), "on");
+  EXPECT_EQ(Lowered(before + "xor.b32 sum, sum, z;").count(Opcode::branch), 1);
+  const Lowered between(before + "ld.global.u32 r1, [in+4]; xor.b32 sum, sum, r1;");
+  EXPECT_EQ(between.count(Opcode::branch), 0);
+  EXPECT_TRUE(between.agrees());
+}
+
+TEST(MarkUniform, KeepsAGlobalAddressInTheLanes) {
+  const Lowered lowered("ld.param.u64 d1, [input]; mad.wide.u32 d1, n, 4, d1; ld.global.u32 sum, [d1];");
+  EXPECT_EQ(lowered.recipes(Opcode::mad_wide_u).back(), "W");
+}
+
 TEST(LayOutBlocks, PutsAJoinAfterBothArms) {
   // The PTX has the join first. Were it run early, the ballot would miss the lanes of one arm.
   const Lowered lowered("setp.lt.u32 p0, id, 7; @p0 bra other;" + mixing(12) +

@@ -47,18 +47,19 @@ TEST(ShareAddresses, LetsAnIndexWrapBeforeItIsExtended) {
   EXPECT_TRUE(lowered.agrees(~0U));
 }
 
-TEST(MergeSharedAccesses, JoinsNeighboursOfKnownAlignment) {
-  const auto around = [](int stride, const std::string& between) {
-    return fmt::format("mov.u32 i, tile; mad.lo.u32 i, id, {}, i;", stride) +
+TEST(MergeSharedAccesses, JoinsAlignedNeighboursAtFixedAddresses) {
+  const auto around = [](const char* place, const std::string& between) {
+    return fmt::format("mov.u32 i, tile; mad.lo.u32 i, {}, 4, i;", place) +
            "st.shared.u32 [i+4], x; st.shared.u32 [i], y;" + between +
            "st.shared.u32 [i+8], z; st.shared.u32 [i+12], id;" + "bar.sync 0;" +
            repeat(4, "ld.shared.u32 r0, [i+{1}]; mad.lo.u32 sum, sum, 31, r0;");
   };
-  const Lowered aligned(around(16, "")), unaligned(around(20, "")),
-      parted(around(16, "ld.shared.u32 sum, [i];"));
+  const Lowered aligned(around("4", "")), unaligned(around("1", "")), varying(around("id", "")),
+      parted(around("4", "ld.shared.u32 sum, [i];"));
   EXPECT_EQ(shared_sizes(aligned, Opcode::store), std::vector{16});
   EXPECT_EQ(shared_sizes(aligned, Opcode::load), std::vector{16});
-  EXPECT_EQ(shared_sizes(unaligned, Opcode::load), std::vector(4, 4));
+  EXPECT_EQ(shared_sizes(unaligned, Opcode::load), (std::vector{4, 8, 4}));
+  EXPECT_EQ(shared_sizes(varying, Opcode::load), std::vector(4, 4));
   EXPECT_EQ(shared_sizes(parted, Opcode::store), std::vector(2, 8));
   for (const Lowered* lowered : {&aligned, &unaligned, &parted}) EXPECT_TRUE(lowered->agrees());
 }

@@ -88,6 +88,14 @@ TEST_F(Source, MovesAPrivateArrayIntoRegisters) {
   EXPECT_EQ(occurrences(ptx, ".local"), 0);
 }
 
+TEST_F(Source, UnrollsALoopOfSinesToKeepAnArrayInRegisters) {
+  const std::string ptx = checked_ptx(R"(float v[8];
+      for (int i = 0; i < 8; ++i) v[i] = a[x + i];
+      for (int i = 1; i < 8; ++i) v[i] = v[i] * sin((float)x * i) + cos((float)x * i);
+      for (int i = 0; i < 8; ++i) sum += v[i] > 9;)");
+  EXPECT_EQ(occurrences(ptx, ".local"), 0);
+}
+
 TEST_F(Source, CompileShowsEachPart) {
   scratch_.write("k.cl",
                  "kernel void a(global int* p) { *p = N; } kernel void b(global int* p) { *p += 1; }");

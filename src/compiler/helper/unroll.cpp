@@ -30,6 +30,18 @@ unsigned weight_of(const llvm::Instruction& instruction) {
   return free || llvm::isAssumeLikeIntrinsic(&instruction) ? 0 : 1;
 }
 
+/// What `#pragma unroll` asks of a loop.
+struct Pragma {
+  explicit Pragma(const llvm::Loop& loop)
+      : never(llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable")),
+        wholly(llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
+               llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full")),
+        count(llvm::getIntLoopAttribute(&loop, "llvm.loop.unroll.count")) {}
+
+  bool never, wholly;
+  unsigned count;
+};
+
 /// Of one iteration, without the comparison and branch that unrolling removes.
 std::uint64_t size_of(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   std::uint64_t size = 0;
@@ -38,7 +50,7 @@ std::uint64_t size_of(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) 
   }
   // NVIDIA's compiler has unrolled the counted inner loops by the time that it looks at this one.
   for (const llvm::Loop* inner : loop.getSubLoops()) {
-    if (!evolution.hasLoopInvariantBackedgeTakenCount(inner)) continue;
+    if (Pragma(*inner).never || !evolution.hasLoopInvariantBackedgeTakenCount(inner)) continue;
     if (const std::uint64_t body = size_of(*inner, evolution); body * kMostWithRemainder <= kPartialLimit)
       size += (kMostWithRemainder + 2) * body;
   }
@@ -54,18 +66,6 @@ bool indexes_private_array(const llvm::Loop& loop) {
     });
   });
 }
-
-/// What `#pragma unroll` asks of a loop.
-struct Pragma {
-  explicit Pragma(const llvm::Loop& loop)
-      : never(llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable")),
-        wholly(llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
-               llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full")),
-        count(llvm::getIntLoopAttribute(&loop, "llvm.loop.unroll.count")) {}
-
-  bool never, wholly;
-  unsigned count;
-};
 
 class Unroller {
  public:

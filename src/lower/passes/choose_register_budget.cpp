@@ -52,6 +52,12 @@ std::vector<Inst> sink(const std::vector<Inst>& code, Pressure pressure) {
   return order;
 }
 
+/// A kernel that is beyond the first step anyway gets some registers for starting operations early.
+u32 with_elbow_room(u32 needed) {
+  constexpr u32 kShare = 8;
+  return needed + (needed > kRegisterSteps[0] ? divide_up(needed, kShare) : 1);
+}
+
 u32 round_up_to_step(u32 registers) {
   const auto* const step = std::ranges::lower_bound(kRegisterSteps, registers);
   return step == kRegisterSteps.end() ? registers : *step;
@@ -60,7 +66,6 @@ u32 round_up_to_step(u32 registers) {
 }  // namespace
 
 void choose_register_budget(Function& function) {
-  constexpr int kElbowRoom = 1;
   const RegisterDemand demand(function);
   u32 budget = std::max(kRegisterSteps[0], function.free_registers);
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
@@ -68,7 +73,7 @@ void choose_register_budget(Function& function) {
     const int set_aside = demand.set_aside(id);
     const Pressure pressure = demand.pressure(id, code);
     u32 needed = pressure.peak() + set_aside;
-    if (needed + kElbowRoom > std::min(budget, function.register_limit)) {
+    if (with_elbow_room(needed) > std::min(budget, function.register_limit)) {
       std::vector<Inst> sunk = sink(code, pressure);
       if (const u32 fewer = demand.pressure(id, sunk).peak() + set_aside; fewer < needed) {
         code = std::move(sunk);
@@ -76,7 +81,7 @@ void choose_register_budget(Function& function) {
       }
     }
     function.registers_needed = std::max(function.registers_needed, needed);
-    budget = std::max(budget, round_up_to_step(needed + kElbowRoom));
+    budget = std::max(budget, round_up_to_step(with_elbow_room(needed)));
   }
   function.register_limit = std::min(function.register_limit, budget);
 }

@@ -59,16 +59,14 @@ class GraphBuilder {
         read(everything_, false);
       }
     }
-    std::vector<bool> feeds_slow_load(code_.size());
     for (u32 index = code_.size(); index-- > 0;) {
-      feeds_slow_load[index] = is_slow_load(code_[index]);
       Dependences& node = graph_[index];
+      node.feeds_slow_load = is_slow_load(code_[index]);
       node.chain = code_[index].results.empty() ? 1 : expected_latency(code_[index]);
       for (const auto& [successor, delay] : node.successors) {
         node.chain = std::max(node.chain, delay + graph_[successor].chain);
-        feeds_slow_load[index] = feeds_slow_load[index] || (delay > 1 && feeds_slow_load[successor]);
+        node.feeds_slow_load |= delay > 1 && graph_[successor].feeds_slow_load;
       }
-      node.starts_load = feeds_slow_load[index] || code_[index].opcode == Opcode::load;
     }
     return std::move(graph_);
   }

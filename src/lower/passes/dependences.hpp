@@ -13,8 +13,8 @@ struct Dependences {
   std::vector<Edge> successors;
   u32 predecessors = 0;
   u32 chain = 0;  ///< Cycles from this operation's start to the end of the longest chain that it begins.
-  bool starts_load = false;   ///< It is a load, or a slow one waits for its result.
-  bool follows_load = false;  ///< It waits for the result of a slow load.
+  bool feeds_slow_load = false;  ///< It is a slow load, or one waits for its result.
+  bool follows_load = false;     ///< It waits for the result of a slow load.
 };
 
 std::vector<Dependences> find_dependences(const std::vector<Inst>& code);

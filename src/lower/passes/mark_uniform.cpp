@@ -27,6 +27,7 @@ class Uniformity {
         splits_(blocks_.size()) {}
 
   void run() {
+    keep_addresses_in_lanes();
     while (propagate()) {
     }
     for (Block& block : blocks_) {
@@ -42,6 +43,18 @@ class Uniformity {
   }
 
  private:
+  /// A global access takes its address from the lanes' registers, so a pointer that it steps stays there.
+  void keep_addresses_in_lanes() {
+    for (const Block& block : blocks_) {
+      for (const Inst& inst : block.code) {
+        if (inst.details.size == 0 || inst.details.space != Space::global) continue;
+        for (const Value word : {inst.sources[0], inst.sources[1]}) {
+          if (word.is_reg()) per_lane_[word.id] = true;
+        }
+      }
+    }
+  }
+
   bool propagate() {
     bool changed = false;
     for (BlockId id = 0; id < blocks_.size(); ++id) {

@@ -58,10 +58,14 @@ class Predicator {
       if (std::ranges::count(inst.results, condition.id) != 0) return kNone;
       length += inst.issued().size();
     }
-    const std::size_t longest = !has_loads_[id]        ? kLongestArm
-                                : has_loads_nearby(id) ? kLongestArmWithLoads
-                                                       : 0;
-    return length <= longest ? arm.successors[0] : kNone;
+    return length <= longest(id) ? arm.successors[0] : kNone;
+  }
+
+  std::size_t longest(BlockId arm) const {
+    if (has_loads_[arm]) return has_loads_nearby(arm) ? kLongestArmWithLoads : 0;
+    const BlockId head = predecessors_[arm][0], join = blocks_[arm].successors[0];
+    const bool parts_loads = has_loads_[head] && has_loads_[join] && join > arm;
+    return parts_loads ? kLongestArmWithLoads : kLongestArm;
   }
 
   /// Skipping a slow load saves much, so it is predicated only to overlap with others, or in an if-else.

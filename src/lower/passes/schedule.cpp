@@ -16,6 +16,8 @@ constexpr u32 kLookAhead = 192;
 constexpr u32 kMostSlack = 40, kNearby = 48;
 /// Registers that are left for the address of a load that waits for another.
 constexpr int kAddressRegisters = 2;
+/// The last few go only to loads from far away, and to what those wait for.
+constexpr int kLastRegisters = 3;
 
 /// List scheduling that never needs more registers than the budget, unless the old order did.
 class ListScheduler {
@@ -59,8 +61,10 @@ class ListScheduler {
       const Dependences& node = graph_[index];
       if (node.predecessors == 0 && rank(index) < rank(best)) {
         const int growth = pressure_.growth(index);
-        const bool is_urgent = node.starts_load || node.chain + kMostSlack >= graph_[oldest_].chain;
-        const bool fits = growth <= 0 || most_live + growth + reserved <= budget_;
+        const bool is_urgent = node.feeds_slow_load || code_[index].opcode == Opcode::load ||
+                               node.chain + kMostSlack >= graph_[oldest_].chain;
+        const int room = budget_ - reserved - (node.feeds_slow_load ? 0 : kLastRegisters);
+        const bool fits = growth <= 0 || most_live + growth <= room;
         if (fits && (is_urgent || (growth <= 0 && index - oldest_ < kNearby))) best = index;
       }
       most_live = std::max(most_live, pressure_.at(index));

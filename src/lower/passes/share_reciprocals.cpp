@@ -42,7 +42,7 @@ void share_reciprocals(Function& function) {
       if (is_float && divisor.is_literal()) inst.recipe = "F";
       // LLVM moves a sign into the 1 of a reciprocal, which then looks like a division.
       if (is_float && inst.recipe.empty() && inst.sources[0].is(std::bit_cast<u32>(-1.0F)))
-        inst.recipe = "PFXF";
+        inst.recipe = kScaledReciprocal;
       if (!inst.recipe.empty()) continue;
       const auto [earlier, is_first] = found_in.try_emplace({division->family, divisor}, id);
       if (!is_first && flow.dominates(earlier->second, id)) {

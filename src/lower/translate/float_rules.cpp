@@ -40,8 +40,10 @@ class FloatRule {
   }
 
   /// The special function unit flushes denormals. To keep them, ptxas scales the operand and the result.
+  /// A reciprocal is scaled at both ends of the range.
   void approximate(Opcode single, Opcode twice) const {
-    apply(single, twice, {operand(1)}, flushes() ? "" : "PFXF");
+    const char* scaled = single == Opcode::rcp_approx_f32 ? kScaledReciprocal : "PFXF";
+    apply(single, twice, {operand(1)}, flushes() ? "" : scaled);
   }
 
  private:
