@@ -1,14 +1,26 @@
 #include "timing/dispatcher.hpp"
 
+#include <numeric>
+
 namespace warpsim::timing {
 
 Dispatcher::Dispatcher(const config::Config& config)
     : config_(config),
       placement_(make_placement(config.dispatch.placement)),
       interval_(Ticks::of(config.dispatch.group_interval)),
+      core_of_turn_(config.core.count),
+      turn_of_core_(config.core.count),
       free_(config.core.count, core_resources(config)),
       has_room_(config.core.count, 1),
-      cores_with_room_(config.core.count) {}
+      cores_with_room_(config.core.count) {
+  // Cores are dealt to the clusters one at a time, but take their turns several at a time.
+  const unsigned clusters = config.crossbar.clusters, together = config.dispatch.neighbours;
+  std::iota(core_of_turn_.begin(), core_of_turn_.end(), 0);
+  std::ranges::stable_sort(core_of_turn_, {}, [&](unsigned core) {
+    return std::pair(core / clusters / together, core % clusters);
+  });
+  for (unsigned turn = 0; turn < core_of_turn_.size(); ++turn) turn_of_core_[core_of_turn_[turn]] = turn;
+}
 
 void Dispatcher::drop(const Launch& launch) { std::erase(queue_, &launch); }
 
@@ -25,12 +37,12 @@ void Dispatcher::run(Cycle end) {
     now_ = now;
     if (vacancies_.next() == now) {
       const Vacancy& vacancy = vacancies_.front();
-      free_[vacancy.core] += vacancy.freed;
-      review_room(vacancy.core);
+      free_[vacancy.turn] += vacancy.freed;
+      review_room(vacancy.turn);
       vacancies_.pop();
     } else if (queue_.front()->group != wanted_) {
       wanted_ = queue_.front()->group;
-      for (unsigned core = 0; core < free_.size(); ++core) review_room(core);
+      for (unsigned turn = 0; turn < free_.size(); ++turn) review_room(turn);
     } else {
       place(*queue_.front(), now);
     }
@@ -39,18 +51,18 @@ void Dispatcher::run(Cycle end) {
 }
 
 void Dispatcher::place(Launch& launch, Cycle now) {
-  const unsigned core = placement_->choose(has_room_, launch.groups_started);
-  free_[core] -= launch.group;
-  review_room(core);
+  const unsigned turn = placement_->choose(has_room_, launch.groups_started);
+  free_[turn] -= launch.group;
+  review_room(turn);
   port_.reserve(now, interval_);
   placed.push_back(
-      {.time = now, .start = now, .launch = &launch, .group = launch.groups_started++, .core = core});
+      {.time = now, .start = now, .launch = &launch, .group = launch.groups_started++, .core = core_of_turn_[turn]});
   if (!launch.has_groups_to_start()) queue_.pop_front();
 }
 
-void Dispatcher::review_room(unsigned core) {
-  const bool has_room = free_[core].covers(wanted_);
-  cores_with_room_ += has_room - std::exchange(has_room_[core], has_room);
+void Dispatcher::review_room(unsigned turn) {
+  const bool has_room = free_[turn].covers(wanted_);
+  cores_with_room_ += has_room - std::exchange(has_room_[turn], has_room);
 }
 
 }  // namespace warpsim::timing

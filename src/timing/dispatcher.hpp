@@ -17,7 +17,7 @@ class Dispatcher {
   void drop(const Launch& launch);
   /// A work-group has left its core.
   void post_departure(const Stay& stay) {
-    vacancies_.post({stay.time + config_.dispatch.turnaround, stay.core, stay.launch->group});
+    vacancies_.post({stay.time + config_.dispatch.turnaround, turn_of_core_[stay.core], stay.launch->group});
   }
 
   /// Places the work-groups that start before `end`, in `placed`.
@@ -30,13 +30,13 @@ class Dispatcher {
  private:
   struct Vacancy {
     Cycle time;
-    unsigned core;
+    unsigned turn;
     Resources freed;
   };
 
   Cycle next_placement() const;
   void place(Launch& launch, Cycle now);
-  void review_room(unsigned core);
+  void review_room(unsigned turn);
 
   const config::Config& config_;
   std::unique_ptr<Placement> placement_;
@@ -45,6 +45,8 @@ class Dispatcher {
   Cycle now_ = 0;
   std::deque<Launch*> queue_;
   Mailbox<Vacancy> vacancies_;
+  // The dispatcher knows a core by its turn.
+  std::vector<unsigned> core_of_turn_, turn_of_core_;
   std::vector<Resources> free_;
 
   Resources wanted_;  ///< What `has_room_` is about.

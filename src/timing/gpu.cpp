@@ -89,8 +89,7 @@ std::vector<Launch*> Gpu::run_window() {
     if (end_of(launch) > now_) return false;
     launch.end = end_of(launch);
     launch.traffic = memory_.traffic(launch.slot);
-    const L2Load l2 = memory_.l2_load();
-    launch.l2_busy = std::max(l2.intake - running.l2_before.intake, l2.data - running.l2_before.data);
+    launch.l2_busy = memory_.l2_load().busiest_since(running.l2_before);
     ended.push_back(&launch);
     return true;
   });

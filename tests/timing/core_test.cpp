@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "exec/handlers.hpp"
+#include "timing/core/load_counters.hpp"
 #include "timing/gpu.hpp"
 #include "timing/report.hpp"
 #include "timing/round_gpu.hpp"
@@ -154,6 +155,21 @@ TEST(Core, EverySlotIsAnIssueOrOneStall) {
   EXPECT_EQ(stalled(stats, "no_warps"), 3U * 62);
 }
 
+TEST(LoadCounters, LoadsBeyondThemAreWaitedForTogether) {
+  exec::Program program{.rows = 8};
+  for (unsigned row = 0; row < 4; ++row)
+    program.ops.push_back({.opcode = Opcode::load, .result_count = 1, .results = {reg(row)}});
+  for (unsigned row = 0; row < 4; ++row)
+    program.ops.push_back({.opcode = Opcode::filler, .source_count = 1, .sources = {reg(row)}});
+  using Waits = std::vector<Slot>;
+  const auto two = find_shared_waits(program, 2), four = find_shared_waits(program, 4);
+  EXPECT_EQ(two[4], Waits{reg(0)});
+  EXPECT_EQ(two[5], (Waits{reg(1), reg(2), reg(3)}));
+  EXPECT_EQ(two[6], Waits{});
+  EXPECT_EQ(four[5], Waits{reg(1)});
+  EXPECT_EQ(find_shared_waits(program, 0)[5], Waits{});
+}
+
 TEST(WarpScheduler, EachPolicyChoosesAsItSays) {
   const auto choose = [](const char* name, WarpSet ready) {
     return make_warp_scheduler(name)->choose({ready, 0xff, warp_set_of(2)});
@@ -179,6 +195,8 @@ TEST(Dispatcher, PlacesGroupsAtItsRateAndRefillsAfterTheTurnaround) {
   };
   using Placed = std::vector<std::pair<unsigned, Cycle>>;
   EXPECT_EQ(placements(""), (Placed{{0, 0}, {1, 2}, {0, 4}, {1, 6}, {0, 301}}));
+  EXPECT_EQ(placements("core.count=5 crossbar.clusters=2 dispatch.neighbours=2"),
+            (Placed{{0, 0}, {2, 2}, {1, 4}, {3, 6}, {4, 8}}));
   EXPECT_EQ(placements("dispatch.placement=packed"), (Placed{{0, 0}, {0, 2}, {1, 4}, {1, 6}, {0, 301}}));
 }
 

@@ -156,7 +156,7 @@ TEST(L1, PushesBackWhenItsQueueOrMshrsAreFull) {
 }
 
 TEST(L1, StoresGoThroughAndMergeWhileTheyQueue) {
-  Unit unit;
+  Unit unit("l1.merge_cycles=10");
   unit.issue(strided(Space::global, 4, 132, 0, 0xff), {Use::store}, 100);
   unit.issue(strided(Space::global, 4, 132, 4, 0x80), {Use::store}, 101);
   ASSERT_EQ(unit.sent().size(), 8U);
@@ -164,6 +164,24 @@ TEST(L1, StoresGoThroughAndMergeWhileTheyQueue) {
   EXPECT_EQ(unit.sent().back().words, 3U << 7);
   EXPECT_EQ(unit.issue(strided(Space::global, 4, 0), {Use::load}, 200).ready, 230U);
   EXPECT_EQ(unit.issue(strided(Space::global, 4, 0, 4), {Use::load}, 201).ready, kNever);
+}
+
+TEST(L1, AStoreJoinsOnlyWhatIsNearAndRecent) {
+  const auto requests = [](const std::string& changes, Cycle later) {
+    Unit unit(changes);
+    unit.issue(strided(Space::global, 4, 132, 0, 0xf), {Use::store}, 100);
+    unit.issue(strided(Space::global, 4, 0, 4), {Use::store}, later);
+    return unit.sent().size();
+  };
+  EXPECT_EQ(requests("l1.merge_cycles=50 l1.merge_flits=8", 149), 4U);
+  EXPECT_EQ(requests("l1.merge_cycles=50 l1.merge_flits=8", 150), 5U);
+  EXPECT_EQ(requests("l1.merge_cycles=50 l1.merge_flits=7", 149), 5U);
+}
+
+TEST(L1, AStoreHoldsTheBanksForAsLongAsItsDataTakesToLeave) {
+  Unit unit;
+  unit.issue(strided(Space::global, 4, 132, 0, 0xff), {Use::store}, 100);
+  EXPECT_EQ(unit.issue(strided(Space::shared, 4, 4), {Use::load}, 100).started, 116U);
 }
 
 TEST(L1, RequestsWaitBehindUnacknowledgedWritesAndMergeMeanwhile) {

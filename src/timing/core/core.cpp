@@ -8,6 +8,8 @@ namespace {
 
 /// Private memory has lines of its own, far from any buffer's.
 constexpr Line kFirstStackLine = 0xc000'0000;
+/// The driver gives each work-item at least 1 KiB, so the lines in use don't fall evenly on L2's slices.
+constexpr Line kStackSpacing = 256;
 
 void set_results(Warp& warp, const Step& step, Cycle ready) {
   const Wait wait(ready, step.blame);
@@ -203,8 +205,8 @@ void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
         launch.grid.is_in_constant_bank(access.address(exec::first_lane(access.lanes)));
   } else if (access.space == exec::Space::stack) {
     const unsigned place = warp.group->seat * launch.grid.warps_per_group() + warp.state->index;
-    instruction.stack =
-        kFirstStackLine + (place * config_.core.count + number_) * (launch.grid.program().stack_bytes / 4);
+    const Line stride = round_up<Line>(launch.grid.program().stack_bytes / 4, kStackSpacing);
+    instruction.stack = kFirstStackLine + (place * config_.core.count + number_) * stride;
   }
   const LoadStoreUnit::Outcome outcome = memory_.issue(instruction, now);
   memory_has_room_ = memory_.l1().has_room();
@@ -244,8 +246,9 @@ void Core::steer(Warp& warp, Cycle now) {
 
 void Core::follow_paths(Warp& warp, Cycle now) {
   const Launch& launch = launch_of(warp);
-  const OpFacts& op = launch.steps.ops[warp.state->paths.pc()];
-  warp.step = &launch.steps.steps[op.first_step];
+  const std::uint32_t pc = warp.state->paths.pc();
+  const OpFacts& op = launch.steps.ops[pc];
+  warp.step = &launch.steps.steps[launch.grid.program().ops[pc].issued_before];
   for (std::uint64_t rows = op.rows & ~warp.rows_loaded; rows != 0; rows &= rows - 1) {
     prefetch(warp.state->registers + std::countr_zero(rows));
   }

@@ -118,6 +118,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
 
   const L1Cache::Token token = open_.add({instruction.owner, 0, latency, outcome.ready});
   unsigned awaited = 0, fetched = 0, words = 0;
+  const Ticks queued = l1_.queue().time_queued();
   Ticks looked_up = Ticks::whole(outcome.started);
   for (const LineAccess& line : lines) {
     const L1Cache::Lookup lookup =
@@ -130,8 +131,9 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   }
   ++instruction.line.global_accesses;
   instruction.line.global_ideal_sectors += divide_up(words, kSectorBytes / 4);
-  if (fill_ * fetched > Ticks::whole(passes))
-    use_banks(instruction, now, fill_ * fetched - Ticks::whole(passes), 0);
+  // Lines that come or go keep the banks busy. Each store that joins no other pushes an older one out.
+  const Ticks moving = is_load ? fill_ * fetched : l1_.queue().time_queued() - queued;
+  if (moving > Ticks::whole(passes)) use_banks(instruction, now, moving - Ticks::whole(passes), 0);
   banks_.hold_until(l1_.queue().moves_up_at());
 
   last_hit_ = is_load && awaited == 0;

@@ -5,6 +5,7 @@ namespace warpsim::timing {
 void RequestQueue::add(const Packet& request) {
   if (request.kind == Packet::Kind::write && merge(request)) return;
   ++added_;
+  added_flits_ += request.request_flits();
   if (held_.empty() && may_leave(request)) {
     send(request);
   } else {
@@ -13,13 +14,15 @@ void RequestQueue::add(const Packet& request) {
 }
 
 bool RequestQueue::merge(const Packet& store) {
-  std::uint16_t& last = last_stores_[scatter(store.line, last_stores_.size())];
-  const std::size_t back = static_cast<std::uint16_t>(added_ - last);
+  Mark& last = last_stores_[scatter(store.line, last_stores_.size())];
+  const std::size_t back = static_cast<std::uint16_t>(added_ - last.requests);
+  const bool is_near = static_cast<std::uint16_t>(added_flits_ - last.flits) <= merge_flits_;
   const bool is_held = back <= held_.size();
   // An instruction adds all its lines at once, but only so many are in the queue together.
-  if (back != 0 && back <= std::min(held_.size() + sent.size(), departures_.size())) {
+  if (is_near && back != 0 && back <= std::min(held_.size() + sent.size(), departures_.size())) {
     Packet& earlier = is_held ? held_[held_.size() - back] : sent[sent.size() + held_.size() - back];
-    if (earlier.line == store.line && earlier.kind == store.kind && (is_held || earlier.time > store.time)) {
+    const bool is_open = is_held || earlier.time + merge_cycles_ > store.time;
+    if (earlier.line == store.line && earlier.kind == store.kind && is_open) {
       const unsigned flits = earlier.request_flits();
       earlier.words |= store.words;
       if (is_held) return true;
@@ -29,7 +32,7 @@ bool RequestQueue::merge(const Packet& store) {
       return true;
     }
   }
-  last = added_;
+  last = {added_, static_cast<std::uint16_t>(added_flits_)};
   return false;
 }
 

@@ -1,5 +1,6 @@
 // The requests that wait to leave a core. They leave in order, at the port's rate, and a write only while few
-// enough are unacknowledged. A store joins an earlier one to its line that is still here.
+// enough are unacknowledged. A store joins an earlier one to its line that is still here, or has only
+// just left: the real buffer is in no hurry to send.
 #pragma once
 
 #include <array>
@@ -16,6 +17,8 @@ class RequestQueue {
   explicit RequestQueue(const config::Config& config)
       : flit_(Ticks::of(1 / config.crossbar.request_flits)),
         max_write_flits_(config.l1.max_writes),
+        merge_flits_(config.l1.merge_flits),
+        merge_cycles_(config.l1.merge_cycles),
         departures_(config.crossbar.queue) {}
 
   void add(const Packet& request);
@@ -26,6 +29,9 @@ class RequestQueue {
   /// Until then it is full of requests that wait for the port.
   Cycle moves_up_at() const { return departures_[oldest_departure_]; }
 
+  /// The port's time for all the requests so far, without what merged into them.
+  Ticks time_queued() const { return flit_ * added_flits_; }
+
   /// Those whose time to leave is known. The reader clears it.
   std::vector<Packet> sent;
 
@@ -35,13 +41,18 @@ class RequestQueue {
   void send(Packet request);
 
   Ticks flit_;
-  unsigned max_write_flits_, write_flits_ = 0;
+  unsigned max_write_flits_, merge_flits_, merge_cycles_, write_flits_ = 0;
   Port port_;
   std::deque<Packet> held_;
   std::vector<Cycle> departures_;  ///< A ring of the latest.
   std::size_t oldest_departure_ = 0;
-  std::uint16_t added_ = 0;                       ///< A count, which wraps round.
-  std::array<std::uint16_t, 256> last_stores_{};  ///< By hash of the line, `added_` then. It may be stale.
+  std::uint16_t added_ = 0;  ///< A count, which wraps round.
+  std::uint64_t added_flits_ = 0;
+  /// Those two counts, when a store was added.
+  struct Mark {
+    std::uint16_t requests = 0, flits = 0;
+  };
+  std::array<Mark, 256> last_stores_{};  ///< By hash of the line. It may be stale.
 };
 
 }  // namespace warpsim::timing

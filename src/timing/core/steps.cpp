@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "timing/core/instruction_cache.hpp"
+#include "timing/core/load_counters.hpp"
 #include "timing/core/operand_reads.hpp"
 
 namespace warpsim::timing {
@@ -54,7 +55,10 @@ Step::Ending ending_of(const exec::Op& op, const std::string& recipe) {
 class Decoder {
  public:
   Decoder(const exec::Program& program, const config::Config& config)
-      : program_(program), config_(config), reads_(program, config.pipe.reuse_distance) {}
+      : program_(program),
+        config_(config),
+        reads_(program, config.pipe.reuse_distance),
+        shared_waits_(find_shared_waits(program, config.pipe.load_counters)) {}
 
   Steps run(bool by_line) {
     out_.operands = kFirstPredicate + program_.predicates + program_.rows;
@@ -135,7 +139,6 @@ class Decoder {
     OpFacts& facts = out_.ops[pc];
     facts.memory = memory_use(op);
     facts.stretch = out_.stretches;
-    facts.first_step = out_.steps.size();
 
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
     // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
@@ -202,6 +205,7 @@ class Decoder {
       if (slot.bank() == Slot::Bank::registers && step.route.first != Pipe::memory)
         need(hold_of_row_[slot.index()]);
     }
+    for (const Slot slot : shared_waits_[step.pc]) need(operand(slot, kAlwaysReady));
     step.needs_more = !facts.more_needs.empty();
   }
 
@@ -241,6 +245,7 @@ class Decoder {
   const exec::Program& program_;
   const config::Config& config_;
   OperandReads reads_;
+  std::vector<std::vector<Slot>> shared_waits_;
   std::vector<Operand> hold_of_row_;
   std::vector<std::optional<std::size_t>> writers_;  ///< For each operand, the step whose result is unread.
   Steps out_;

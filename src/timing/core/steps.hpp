@@ -53,7 +53,6 @@ struct OpFacts {
   std::vector<Operand> more_needs;
   std::vector<Operand> holds;  ///< Of a memory instruction: the places that say when its sources are read.
   std::uint64_t rows = 0;      ///< Which of the first 64 it and the rest of its stretch use.
-  std::uint32_t first_step = 0;
   MemoryUse memory;
   std::uint32_t stretch = 0;  ///< The one that it is in.
   std::uint16_t line = 0;

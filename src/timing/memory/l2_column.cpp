@@ -7,9 +7,8 @@ L2Column::L2Column(const config::Config& config, const Layout& layout) : config_
     return Ticks::of(count * config.core.clock_mhz / config_.clock_mhz);
   };
   clock_ = clocks(1);
-  for (unsigned sectors = 0; sectors < read_times_.size(); ++sectors) {
-    read_times_[sectors] = clock_ * divide_up(sectors, config_.read_sectors);
-  }
+  read_request_ = clocks(0.5);  // Two fit in a flit.
+  read_ = clocks(1.0 / config_.read_sectors);
   write_ = clocks(config_.write_clocks);
   min_write_ = clocks(config_.min_write_clocks);
   atomic_ = clocks(config_.atomic_clocks);
@@ -82,7 +81,7 @@ void L2Column::read(Visit& visit) {
     visit.packet.merged = true;
     return reply(visit.packet, 0);
   }
-  occupy(visit, visit.own, clock_, time_to_read(words));
+  occupy_to_read(visit, visit.own, words);
   const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key);
   if (missing == 0) {
     recent = {visit.key.line, words, cluster, static_cast<std::uint16_t>(config_.merged_reads - 1),
@@ -92,7 +91,7 @@ void L2Column::read(Visit& visit) {
   if (visit.own != visit.home) {
     // The home's time is taken now, to keep its port in order, and the request waits for both slices.
     const Cycle served = std::exchange(visit.packet.time, now_);
-    occupy(visit, visit.home, clock_, time_to_read(whole_bursts(missing)));
+    occupy_to_read(visit, visit.home, whole_bursts(missing));
     visit.packet.time = std::max(visit.packet.time, served);
   }
   if (!fetch(visit)) finish_at_home(visit);
@@ -101,7 +100,7 @@ void L2Column::read(Visit& visit) {
 // A write takes its words as they are: nothing is fetched.
 void L2Column::write(Visit& visit) {
   const Words words = visit.packet.words;
-  occupy(visit, visit.own, std::max(write_ * visit.packet.request_flits(), min_write_));
+  occupy_to_write(visit, visit.own, write_ * visit.packet.request_flits(), min_write_);
   for (unsigned partition = 0; partition < slices_.size(); ++partition) {
     if (partition == visit.own || partition == visit.home) {
       insert(visit, partition, words, partition == visit.home);
@@ -115,7 +114,8 @@ void L2Column::write(Visit& visit) {
 void L2Column::atomic(Visit& visit) {
   const Ticks each = visit.packet.kind == Packet::Kind::atomic ? atomic_ + atomic_return_ : atomic_;
   const bool moves_on = std::exchange(slices_[visit.home].last_atomic, visit.key.line) != visit.key.line;
-  occupy(visit, visit.home, each * visit.packet.operations + atomic_line_ * moves_on);
+  const Ticks busy = each * visit.packet.operations + atomic_line_ * moves_on;
+  occupy_to_write(visit, visit.home, {}, busy);
   if (!fetch(visit)) finish_at_home(visit);
 }
 
@@ -156,12 +156,18 @@ void L2Column::take_dram_reply(const Packet& reply) {
   });
 }
 
-void L2Column::occupy(Visit& visit, unsigned partition, Ticks intake, Ticks data) {
+void L2Column::occupy_to_read(Visit& visit, unsigned partition, Words words) {
   Slice& slice = slices_[partition];
-  load_.intake += intake;
-  load_.data += data;
-  visit.packet.time = slice.intake.reserve(visit.packet.time, intake);
-  if (data != Ticks()) visit.packet.time = slice.data.reserve(visit.packet.time, data);
+  const Ticks out = read_ * count_sectors(words);
+  load_ = load_ + L2Load{clock_, read_request_, out};
+  const Cycle entered = slice.in.reserve(visit.packet.time, read_request_);
+  visit.packet.time = slice.out.reserve(slice.lookup.reserve(entered, clock_), out);
+}
+
+void L2Column::occupy_to_write(Visit& visit, unsigned partition, Ticks in, Ticks lookup) {
+  Slice& slice = slices_[partition];
+  load_ = load_ + L2Load{lookup, in, {}};
+  visit.packet.time = slice.lookup.reserve(slice.in.reserve(visit.packet.time, in), lookup);
 }
 
 void L2Column::insert(const Visit& visit, unsigned partition, Words words, bool dirty) {

@@ -14,7 +14,12 @@ namespace warpsim::timing {
 
 /// For how long slices' ports have been busy since the start, summed.
 struct L2Load {
-  Ticks intake, data;
+  Ticks lookup, in, out;
+
+  L2Load operator+(const L2Load& more) const { return {lookup + more.lookup, in + more.in, out + more.out}; }
+  Ticks busiest_since(const L2Load& then) const {
+    return std::max({lookup - then.lookup, in - then.in, out - then.out});
+  }
 };
 
 class L2Column {
@@ -37,7 +42,7 @@ class L2Column {
  private:
   struct Slice {
     TagArray tags;
-    Port intake, data;  ///< Every request passes the first, and a read the second too.
+    Port in, lookup, out;  ///< Every request passes the first two, and a read the third too.
     Line last_atomic = 0;
     unsigned under_way = 0;  ///< Its DRAM requests.
   };
@@ -72,8 +77,8 @@ class L2Column {
   void finish_at_home(Visit& visit);
   void take_dram_reply(const Packet& reply);
 
-  void occupy(Visit& visit, unsigned partition, Ticks intake, Ticks data = {});
-  Ticks time_to_read(Words words) const { return read_times_[count_sectors(words)]; }
+  void occupy_to_read(Visit& visit, unsigned partition, Words words);
+  void occupy_to_write(Visit& visit, unsigned partition, Ticks in, Ticks lookup);
   void insert(const Visit& visit, unsigned partition, Words words, bool dirty);
   void ask_dram(Packet request, unsigned partition);
   void reply(Packet packet, Cycle further);
@@ -81,8 +86,7 @@ class L2Column {
 
   const config::Config::L2& config_;
   const Layout& layout_;
-  Ticks clock_, write_, min_write_, atomic_, atomic_line_, atomic_return_;
-  std::array<Ticks, 5> read_times_;  ///< By the number of sectors.
+  Ticks clock_, read_request_, read_, write_, min_write_, atomic_, atomic_line_, atomic_return_;
   std::vector<Slice> slices_;
   Mailbox<Packet> requests_, dram_replies_;
   std::array<RecentRead, 64> recent_reads_{};

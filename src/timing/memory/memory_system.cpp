@@ -116,7 +116,7 @@ void MemorySystem::forget_traffic(LaunchSlot launch) {
 L2Load MemorySystem::l2_load() const {
   L2Load sum;
   for (const auto& column : columns_.all()) {
-    if (column) sum = {sum.intake + column->load().intake, sum.data + column->load().data};
+    if (column) sum = sum + column->load();
   }
   return sum;
 }
