@@ -30,6 +30,13 @@ class RandomKernels : public testing::Test {
     return first;
   }
 
+  void compare_with_pocl(std::uint64_t seed) {
+    const Case kernel = shown(opencl_case(seed));
+    const Words ours = run_everywhere(kernel, true);
+    if (run_on_pocl(kernel, "-w") != ours)
+      expect_same(run_on_pocl(kernel, "-w -cl-opt-disable"), ours, "PoCL");
+  }
+
   static void expect_same(const Words& got, const Words& first, const std::string& name) {
     const auto [wrong, right] = std::ranges::mismatch(got, first);
     if (wrong != got.end())
@@ -66,11 +73,11 @@ class RandomKernels : public testing::Test {
 };
 
 TEST_F(RandomKernels, InOpenClAgreeWithPocl) {
-  each_seed(2, [this](std::uint64_t seed) {
-    const Case kernel = shown(opencl_case(seed));
-    expect_same(run_on_pocl(kernel), run_everywhere(kernel, true), "PoCL");
-  });
+  each_seed(2, [this](std::uint64_t seed) { compare_with_pocl(seed); });
 }
+
+// Oclgrind agrees with us on this one, and so does PoCL without optimisation.
+TEST_F(RandomKernels, ThatPoclOptimisesWronglyIsJudgedUnoptimised) { compare_with_pocl(505); }
 
 // These read local memory that nothing has written, which here is zero.
 TEST_F(RandomKernels, InPtxAgreeWithAndWithoutOptimisation) {

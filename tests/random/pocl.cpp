@@ -33,7 +33,7 @@ auto owned(Object* object, cl_int (*release)(Object*)) {
 
 }  // namespace
 
-Words run_on_pocl(const Case& kernel) {
+Words run_on_pocl(const Case& kernel, const char* options) {
   // PoCL loads its builtins anew for each context.
   static const auto device = pocl_device();
   static const auto context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -41,7 +41,7 @@ Words run_on_pocl(const Case& kernel) {
   const char* text = kernel.text.c_str();
   const auto program =
       owned(clCreateProgramWithSource(context, 1, &text, nullptr, nullptr), clReleaseProgram);
-  clBuildProgram(program.get(), 1, &device, "-w", nullptr, nullptr);
+  clBuildProgram(program.get(), 1, &device, options, nullptr, nullptr);
   const auto function = owned(clCreateKernel(program.get(), kernel.name.c_str(), nullptr), clReleaseKernel);
 
   Words output(kOutputWords), input = input_words();
