@@ -11,8 +11,9 @@ namespace warpsim::exec::ops {
 /// used.
 [[gnu::noinline]] void reject(Context& context, const Op& op, Mask lanes, const RowsIn& data);
 
-/// Sets the access's lanes and space, and finds its pattern.
-inline void classify(Access& access, Space space, Mask lanes) {
+/// Sets the access's lanes and space, and finds its pattern. Returns the bytes that it covers if it is simple
+/// enough for one bounds check, or else 0.
+inline u32 classify(Access& access, Space space, Mask lanes) {
   const unsigned first = first_lane(lanes);
   const u32 size = access.size;
   const u32 low = access.low[first];
@@ -28,15 +29,9 @@ inline void classify(Access& access, Space space, Mask lanes) {
   const bool wraps = origin > origin + kWarpSize * size;
   access.space = space;
   access.lanes = lanes;
-  access.pattern = not_uniform == 0                ? Pattern::uniform
-                   : not_contiguous == 0 && !wraps ? Pattern::contiguous
-                                                   : Pattern::scattered;
-}
-
-/// The bytes that an access covers if it is simple enough for one bounds check, or else 0.
-inline u32 simple_extent(const Access& access) {
-  if (access.pattern == Pattern::uniform) return access.size;
-  return access.pattern == Pattern::contiguous && access.lanes == kAllLanes ? access.size * kWarpSize : 0;
+  const bool is_uniform = not_uniform == 0, is_contiguous = not_contiguous == 0 && !wraps;
+  access.pattern = is_uniform ? Pattern::uniform : is_contiguous ? Pattern::contiguous : Pattern::scattered;
+  return is_uniform ? size : is_contiguous && lanes == kAllLanes ? size * kWarpSize : 0;
 }
 
 inline void begin_span(Span& span, std::byte* base, const Access& access, Pattern pattern) {
@@ -55,12 +50,11 @@ inline void pad_offsets(Span& span) {
 // Each of the following calls `visit(span)` for what is in bounds, and returns the lanes that are not.
 
 template <typename Visit>
-inline Mask locate_global(const Context& context, Visit visit) {
+inline Mask locate_global(const Context& context, u32 extent, Visit visit) {
   // Offsets are 31 bits, so a larger region is visited in parts.
   constexpr u64 kPart = u64{1} << 30;
   const Access& access = context.access;
   const AddressMap& memory = context.grid().memory();
-  u32 extent = simple_extent(access);
   Mask missed = 0;
   Span span;
   for (Mask left = access.lanes; left != 0;) {
@@ -94,12 +88,11 @@ inline Mask locate_global(const Context& context, Visit visit) {
 }
 
 template <typename Visit>
-inline Mask locate_shared(const Context& context, Visit visit) {
+inline Mask locate_shared(const Context& context, u32 extent, Visit visit) {
   const Access& access = context.access;
   const u32 capacity = context.grid().shared_bytes();
   if (capacity < access.size) return access.lanes;
   std::byte* base = context.warp().group->shared();
-  const u32 extent = simple_extent(access);
   const u32 first = access.low[first_lane(access.lanes)] - kSharedStart;
   Span span;
   if (extent != 0 && u64{first} + extent <= capacity) {
@@ -153,10 +146,10 @@ inline Mask locate(Context& context, Space space, Mask lanes, Visit visit) {
       here = shared != 0 ? Space::shared : stack != 0 ? Space::stack : Space::global;
       part = shared != 0 ? shared : stack != 0 ? stack : left;
     }
-    classify(access, here, part);
-    missed |= here == Space::shared  ? locate_shared(context, visit)
+    const u32 extent = classify(access, here, part);
+    missed |= here == Space::shared  ? locate_shared(context, extent, visit)
               : here == Space::stack ? locate_stack(context, visit)
-                                     : locate_global(context, visit);
+                                     : locate_global(context, extent, visit);
   }
   return missed;
 }

@@ -68,7 +68,45 @@ inline void load_rows(Context& context, const Op& op, Mask lanes) {
   if (missed != 0) reject(context, op, missed, {});
 }
 
+/// The commonest load, of a word of shared memory by every lane, without the general case's steps. False if
+/// it may be out of bounds.
+inline bool load_shared_words(Context& context, const Op& op) {
+  Access& access = context.access;
+  const Row& base = context.row(op.sources[0]);
+  const u32 offset = op.details.offset, first = base[0];
+  u32 highest = 0, not_uniform = 0, not_contiguous = 0;
+  all_lanes([&](unsigned lane) {
+    access.low[lane] = base[lane] + offset;
+    access.high[lane] = 0;
+    highest = std::max(highest, base[lane] + offset - kSharedStart);
+    not_uniform |= base[lane] ^ first;
+    not_contiguous |= base[lane] ^ (first + 4 * lane);
+  });
+  if (u64{highest} + 4 > context.grid().shared_bytes()) return false;
+  access.lanes = kAllLanes;
+  access.space = Space::shared;
+  access.size = 4;
+  const std::byte* shared = context.warp().group->shared();
+  const std::byte* from = shared + (first + offset - kSharedStart);
+  Row& row = context.row(op.results[0]);
+  if (not_uniform == 0) {
+    access.pattern = Pattern::uniform;
+    fill(row, kAllLanes, read_as<u32>(from));
+  } else if (not_contiguous == 0) {
+    access.pattern = Pattern::contiguous;
+    assign(row, kAllLanes, [&](std::size_t lane) { return read_as<u32>(from + 4 * lane); });
+  } else {
+    access.pattern = Pattern::scattered;
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      row[lane] = read_as<u32>(shared + (std::size_t{access.low[lane]} - kSharedStart));
+  }
+  return true;
+}
+
 inline void load(Context& context, const Op& op, Mask lanes) {
+  const bool is_common = lanes == kAllLanes && op.details.space == Space::shared && op.details.size == 4;
+  if (is_common && op.result_count == 1 && load_shared_words(context, op)) return;
   take_addresses(context, op);
   load_rows(context, op, lanes);
 }
