@@ -1,6 +1,7 @@
 // The state of one work-group and its warps. The storage is reused from one group to the next.
 #pragma once
 
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -22,7 +23,8 @@ struct Warp {
 
 class WorkGroup {
  public:
-  WorkGroup() = default;
+  explicit WorkGroup(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : warps_(memory), registers_(memory), stacks_(memory), shared_(memory), predicates_(memory) {}
   WorkGroup(const WorkGroup&) = delete;
 
   /// Becomes the grid's group of this number, x varying fastest. Its local and private memory start as zero.
@@ -54,9 +56,9 @@ class WorkGroup {
   std::array<u32, 3> id_{};
   u32 unfinished_ = 0;
   u32 at_barrier_ = 0;
-  std::vector<Warp> warps_;
-  std::vector<Row> registers_, stacks_, shared_;
-  std::vector<Mask> predicates_;
+  std::pmr::vector<Warp> warps_;
+  std::pmr::vector<Row> registers_, stacks_, shared_;
+  std::pmr::vector<Mask> predicates_;
 };
 
 }  // namespace warpsim::exec

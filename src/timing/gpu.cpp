@@ -16,10 +16,10 @@ constexpr std::uint64_t kInstructionsWorthSharing = 600;
 Gpu::Gpu(const config::Config& config, const exec::Handlers& handlers, Crew& crew)
     : config_(config),
       crew_(crew),
-      memory_(config, crew),
+      memory_(config, crew, &arena_),
       cores_(config.core.count,
              [this, &handlers](unsigned number) {
-               return std::make_unique<Core>(config_, memory_.layout(), handlers, number);
+               return std::make_unique<Core>(config_, memory_.layout(), handlers, number, &arena_);
              }),
       dispatcher_(config),
       window_(std::min<Cycle>({memory_.least_latency(), config.dispatch.turnaround, kLongestWindow})),
@@ -140,7 +140,8 @@ void Gpu::run_memory(Cycle start) {
     writers_.clear();
   };
   memory_.run(start, now_, commit_writes, [&](std::span<const Packet> replies) {
-    for (const Packet& reply : replies) cores_.wake(reply.core, reply.time).post_reply(reply);
+    for (const Packet& reply : replies)
+      cores_.wake(reply.core, cores_.all()[reply.core]->post_reply(reply, now_));
   });
 }
 

@@ -6,6 +6,7 @@
 // running all in lockstep, however many host threads share a phase.
 #pragma once
 
+#include "support/arena.hpp"
 #include "timing/core/core.hpp"
 #include "timing/dispatcher.hpp"
 
@@ -54,6 +55,7 @@ class Gpu {
 
   const config::Config& config_;
   Crew& crew_;
+  Arena arena_;
   MemorySystem memory_;
   Parts<Core> cores_;
   Dispatcher dispatcher_;

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "support/arena.hpp"
 #include "support/crew.hpp"
 #include "support/divisor.hpp"
 
@@ -26,6 +27,19 @@ TEST(Crew, PassesOnAnExceptionAndCanBeUsedAgain) {
   std::atomic<int> runs = 0;
   crew.run(10, [&](std::size_t) { ++runs; });
   EXPECT_EQ(runs, 10);
+}
+
+TEST(Arena, KeepsItsBlocksApartWhileOthersGrowAndGo) {
+  Arena arena;
+  std::vector<std::pmr::vector<int>> lists;
+  lists.reserve(5);
+  for (int count = 0; count < 5; ++count) lists.emplace_back(&arena);
+  for (int size = 0; size < 200'000; ++size) {
+    for (int number = 0; number < 5; ++number) lists[number].push_back(number + 1);
+  }
+  for (int number = 0; number < 5; ++number)
+    EXPECT_EQ(std::ranges::count(lists[number], number + 1), 200'000);
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(arena.allocate(40 << 20, 128)) % 128, 0U);
 }
 
 TEST(Divisor, AgreesWithDivision) {

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "timing/core/credits.hpp"
 #include "timing/memory/miss_table.hpp"
 #include "timing/memory/tag_array.hpp"
 
@@ -19,15 +20,15 @@ TagArray one_set(unsigned ways, const std::string& replacement) {
 
 TEST(TagArray, KeepsWordsApartAndWritesBackDirtyBursts) {
   TagArray tags = one_set(1, "lru");
-  EXPECT_EQ(tags.look_up({0, 0}), 0U);
-  tags.insert({7, 0}, 0xff);
-  tags.insert({7, 0}, 1U << 20, true);
-  tags.invalidate({7, 0}, 0x0f);
-  EXPECT_EQ(tags.look_up({7, 0}), 0xf0U | 1U << 20);
-  const TagArray::WriteBack evicted = tags.insert({8, 0}, 1);
+  EXPECT_EQ(tags.look_up(tags.key(0, 0)), 0U);
+  tags.insert(tags.key(7, 7), 0xff);
+  tags.insert(tags.key(7, 7), 1U << 20, true);
+  tags.invalidate(tags.key(7, 7), 0x0f);
+  EXPECT_EQ(tags.look_up(tags.key(7, 7)), 0xf0U | 1U << 20);
+  const TagArray::WriteBack evicted = tags.insert(tags.key(8, 8), 1);
   EXPECT_EQ(evicted.line, 7U);
   EXPECT_EQ(evicted.words, 0xffff0000);
-  EXPECT_EQ(tags.insert({9, 0}, 1).words, 0U);
+  EXPECT_EQ(tags.insert(tags.key(9, 9), 1).words, 0U);
 }
 
 TEST(TagArray, OrderedPoliciesAgreeWithAList) {
@@ -39,9 +40,9 @@ TEST(TagArray, OrderedPoliciesAgreeWithAList) {
       for (int access = 0; access < 300; ++access) {
         const Line line = random() % (2 * ways);
         const bool present = std::ranges::count(order, line) != 0;
-        ASSERT_EQ(tags.look_up({line, 0}) != 0, present) << policy << ways;
+        ASSERT_EQ(tags.look_up(tags.key(line, line)) != 0, present) << policy << ways;
         if (present && policy == "fifo") continue;
-        if (!present) tags.insert({line, 0}, 1);
+        if (!present) tags.insert(tags.key(line, line), 1);
         std::erase(order, line);
         order.push_back(line);
         if (order.size() > ways) order.erase(order.begin());
@@ -55,6 +56,21 @@ TEST(TagArray, RandomReplacementUsesEveryWayAndNoOther) {
   std::set<unsigned> victims;
   for (int count = 0; count < 100; ++count) victims.insert(make_replacement("random")->victim(history, 3));
   EXPECT_EQ(victims, (std::set<unsigned>{0, 1, 2}));
+}
+
+TEST(Credits, ComeInOrderOfTimeHoweverTheyArePosted) {
+  Credits credits;
+  credits.post(5000, 1, 100);
+  credits.post(118, 2, 100);
+  credits.post(120, 3, 100);
+  credits.post(400, 4, 100);
+  EXPECT_EQ(credits.next(), 120U);
+  EXPECT_EQ(credits.take(), 5U);
+  EXPECT_EQ(credits.take_before(401), 4U);
+  credits.post(402, 6, 401);
+  EXPECT_EQ(credits.next(), 404U);
+  EXPECT_EQ(credits.take_before(9000), 7U);
+  EXPECT_EQ(credits.next(), kNever);
 }
 
 TEST(Mapping, EachRunOfBlocksUsesEveryPlaceOnce) {

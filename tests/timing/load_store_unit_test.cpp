@@ -53,7 +53,8 @@ class Unit {
 
   LoadStoreUnit::Outcome issue(const exec::Access& access, MemoryUse use, Cycle now,
                                bool in_constant_bank = false) {
-    return unit_.issue({access, use, counters, line, {}, last_miss_, 0, 0, in_constant_bank}, now);
+    trail_.add(access, {use, line, 0, in_constant_bank}, coalescer_);
+    return unit_.issue({trail_.take(), use, counters, {}, last_miss_}, now);
   }
   std::vector<Packet>& sent() { return unit_.l1().queue().sent; }
   bool has_room() const { return unit_.l1().has_room(); }
@@ -62,9 +63,9 @@ class Unit {
   std::vector<Cycle> answer(Cycle time) {
     for (Packet packet : std::exchange(sent(), {})) {
       packet.time = time;
-      unit_.l1().post_reply(packet);
+      unit_.l1().post_reply(packet, time);
     }
-    unit_.l1().open_until(time + 1);
+    unit_.open_until(time + 1);
     std::vector<Cycle> ready;
     while (unit_.l1().next_reply() < kNever)
       unit_.take_reply([&](LoadStoreUnit::Owner, Cycle at) { ready.push_back(at); });
@@ -77,6 +78,8 @@ class Unit {
  private:
   config::Config config_;
   std::uint32_t last_miss_ = 0;
+  Coalescer coalescer_;
+  Trail trail_;
   Layout layout_{config_};
   LoadStoreUnit unit_{config_, layout_, 0};
 };

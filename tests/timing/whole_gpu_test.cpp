@@ -163,6 +163,35 @@ TEST(WholeGpu, LessOfWhatAKernelNeedsSlowsIt) {
   EXPECT_GT(slowdown({.groups = 64, .table_words = 1 << 22}, "dram.channels=2"), 3);
 }
 
+// The loads are more than a trail holds, and the first issues before the atomic has its result.
+TEST(WholeGpu, PerformsALongStretchInOrderAndNotBeforeAnAtomicsResult) {
+  std::string loads;
+  for (int word = 1; word <= 100; ++word)
+    loads += "ld.global.u32 word, [data+" + std::to_string(4 * word) + "]; add.u32 sum, sum, word;\n";
+  const std::string ptx = R"(.version 7.8
+      .target sm_90
+      .address_size 64
+      .visible .entry stretch(.param .u64 buffer) {
+        .reg .b32 word, sum, old;
+        .reg .b64 data;
+        ld.param.u64 data, [buffer];
+        mov.u32 sum, 0;
+        atom.global.add.u32 old, [data], 5;
+        ld.global.u32 word, [data+4];
+        add.u32 sum, word, old;)" +
+                          loads + R"(
+        ld.global.u32 word, [data];
+        add.u32 sum, sum, word;
+        st.global.u32 [data+4], sum;
+        ret;
+      })";
+  testing_support::Gpu gpu(
+      testing_support::settings_for(config::Mode::performance, {"lower.optimize=false"}));
+  const auto data = gpu.buffer(std::vector<std::uint32_t>(101, 7));
+  gpu.run(gpu.load(ptx).at(0), {1}, {1}, {data});
+  EXPECT_EQ(read<std::uint32_t>(data)[1], 7 + 7 + 100 * 7 + 12U);
+}
+
 TEST(WholeGpu, LaunchesThatOverlapShareTheCores) {
   const config::Settings settings = timed();
   const Mixed work{.groups = 4};

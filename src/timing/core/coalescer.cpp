@@ -174,20 +174,23 @@ unsigned Coalescer::passes(const Access& access, unsigned fewest) const {
   return total;
 }
 
-unsigned Coalescer::atomic_operations(const Access& access, const LineAccess& line) const {
-  const unsigned lanes = std::popcount(access.lanes);
+void Coalescer::count_atomic_operations(const Access& access, std::span<std::uint8_t> operations) const {
   unsigned distinct = 0;
-  for (unsigned place = 0; place < count_; ++place) distinct += std::popcount(lines_[place].words);
-  if (distinct == lanes * words_in(access)) return count_sectors(line.words);
+  for (unsigned place = 0; place < count_; ++place) {
+    distinct += std::popcount(lines_[place].words);
+    operations[place] = count_sectors(lines_[place].words);
+  }
+  if (distinct == std::popcount(access.lanes) * words_in(access)) return;
 
-  std::array<std::uint8_t, kBanks> updates{};
-  std::array<std::uint8_t, 4> steps{};
-  const Mask here = exec::lanes_where([&](unsigned lane) { return line_at(access, lane) == line.line; });
-  exec::each_lane(access.lanes & here, [&](unsigned lane) {
+  std::array<std::array<std::uint8_t, kBanks>, kWarpSize> updates{};
+  std::array<std::array<std::uint8_t, 4>, kWarpSize> steps{};
+  exec::each_lane(access.lanes, [&](unsigned lane) {
+    const auto place = std::ranges::find(lines_, line_at(access, lane), &LineAccess::line) - lines_.begin();
     const unsigned word = bank_of(access, lane);
-    steps[word / 8] = std::max(steps[word / 8], ++updates[word]);
+    steps[place][word / 8] = std::max(steps[place][word / 8], ++updates[place][word]);
   });
-  return steps[0] + steps[1] + steps[2] + steps[3];
+  for (unsigned place = 0; place < count_; ++place)
+    operations[place] = steps[place][0] + steps[place][1] + steps[place][2] + steps[place][3];
 }
 
 bool is_free_of_conflicts(const Access& access) {

@@ -21,6 +21,8 @@ unsigned fewest_local_passes(const exec::Access& access, bool is_load);
 
 class Coalescer {
  public:
+  static constexpr unsigned kMaxLines = 4 * exec::kWarpSize;
+
   /// The lines, in the order of their first lanes. They are valid until the next call. Private memory starts
   /// at `stack`, and has a line for each word, with a word for each lane.
   std::span<const LineAccess> coalesce(const exec::Access& access, Line stack = 0);
@@ -30,15 +32,15 @@ class Coalescer {
   /// Passes over the banks, each of which takes one word from each bank. It would take `fewest` without
   /// conflicts.
   unsigned passes(const exec::Access& access, unsigned fewest) const;
-  /// How many steps an atomic takes on one of its lines. A step can update each word of one sector once.
-  unsigned atomic_operations(const exec::Access& access, const LineAccess& line) const;
+  /// How many steps an atomic takes on each of its lines. A step can update each word of one sector once.
+  void count_atomic_operations(const exec::Access& access, std::span<std::uint8_t> operations) const;
 
  private:
   void add_lanes(const exec::Access& access);
   void add(Line line, Words words);
   void add_run(Address first, unsigned bytes);
 
-  std::array<LineAccess, 4 * exec::kWarpSize> lines_{};
+  std::array<LineAccess, kMaxLines> lines_{};
   unsigned count_ = 0;
   std::array<std::uint8_t, 1024> hints_{};  ///< By hash, a place in `lines_`. It may be left from before.
 };

@@ -6,27 +6,24 @@
 namespace warpsim::timing {
 namespace {
 
-/// Private memory has lines of its own, far from any buffer's.
-constexpr Line kFirstStackLine = 0xc000'0000;
-/// The driver gives each work-item at least 1 KiB, so the lines in use don't fall evenly on L2's slices.
-constexpr Line kStackSpacing = 256;
+/// In a window with fewer, most warps are not looked at.
+constexpr unsigned kIssuesWorthWarmingUp = 96;
 
 void set_results(Warp& warp, const Step& step, Cycle ready) {
   const Wait wait(ready, step.blame);
   for (const Operand result : step.results) warp.scoreboard[result] = wait;
 }
 
-const Launch& launch_of(const Warp& warp) { return *warp.group->stay.launch; }
-
 }  // namespace
 
 Core::Core(const config::Config& config, const Layout& layout, const exec::Handlers& handlers,
-           unsigned number)
+           unsigned number, std::pmr::memory_resource* arena)
     : config_(config),
       number_(number),
+      arena_(arena),
       context_(handlers),
       instructions_(config.fetch),
-      memory_(config, layout, number) {
+      memory_(config, layout, number, arena) {
   subcores_.reserve(config.core.subcores);
   for (unsigned count = 0; count < config.core.subcores; ++count) subcores_.emplace_back(config);
   context_.log = &log_;
@@ -38,7 +35,7 @@ Cycle Core::next_arrival() const {
 }
 
 Cycle Core::next_event() const {
-  Cycle next = next_arrival();
+  Cycle next = std::min(next_arrival(), memory_.l1().queue().next_release());
   for (const Subcore& subcore : subcores_) next = std::min(next, subcore.next_try());
   return next;
 }
@@ -46,8 +43,10 @@ Cycle Core::next_event() const {
 void Core::run(Cycle end) {
   const exec::FloatEnvironment environment;
   window_end_ = end;
-  issued = 0;
-  warm_up(end);
+  const Cycle release = memory_.l1().queue().next_release();
+  memory_.open_until(end);
+  if (std::exchange(issued, 0) >= kIssuesWorthWarmingUp) warm_up();
+  if (release < end) review_memory_room(release);
   const std::span<Subcore> subcores = subcores_;
   Cycle arrival = next_arrival();
   for (Cycle now = next_event(); now < end;) {
@@ -66,19 +65,16 @@ void Core::run(Cycle end) {
   }
 }
 
-void Core::warm_up(Cycle end) {
-  prefetch(this);
+void Core::warm_up() {
   for (const Subcore& subcore : subcores_) subcore.prefetch();
   for (const Group& group : groups_) prefetch(group.warps.data(), group.warps.size());
-  memory_.l1().open_until(end);
-  const bool has_replies = memory_.l1().next_reply() < end;
-  for (Group& group : groups_) {
+  const bool has_replies = memory_.l1().next_reply() < window_end_;
+  for (const Group& group : groups_) {
     if (group.state.finished()) continue;
-    for (Warp& warp : group.warps) {
-      warp.rows_loaded = 0;
-      if (warp.wait.until() >= end && !has_replies) continue;
+    for (const Warp& warp : group.warps) {
+      if (warp.wait.until() >= window_end_ && !has_replies) continue;
       prefetch(warp.scoreboard, std::min(group.stay.launch->steps.operands, 64U));
-      __builtin_prefetch(warp.state);
+      __builtin_prefetch(warp.trail);
     }
   }
 }
@@ -96,6 +92,10 @@ void Core::take_replies(Cycle now) {
       }
     });
   }
+  review_memory_room(now);
+}
+
+void Core::review_memory_room(Cycle now) {
   if (memory_has_room_ || !memory_.l1().has_room()) return;
   memory_has_room_ = true;
   for (Subcore& subcore : subcores_) subcore.retry(now);
@@ -106,9 +106,16 @@ void Core::take_replies(Cycle now) {
   ++issued;
   const Cycle before = step.continues ? warp.chain : 0;
   warp.chain = step.chained ? std::max(before, now) + step.latency : std::max(before, now + step.latency);
-  if (step.ending != Step::Ending::none) return end_stretch(warp, now);
-  set_results(warp, step, warp.chain);
-  if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
+  if (step.ends_stretch) return end_stretch(warp, now);
+  if (step.action == Step::Action::none) {
+    set_results(warp, step, warp.chain);
+    if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
+  } else {
+    if (warp.trail->empty())
+      perform(warp, now < warp.results_due ? step.pc + 1 : warp.launch().steps.ops[step.pc].stretch_last,
+              now);
+    if (!access_memory(warp, now)) return;
+  }
   ++warp.step;
   find_wait(warp, now);
   subcore.await_next(warp);
@@ -126,7 +133,7 @@ void Core::take_replies(Cycle now) {
 
 [[gnu::noinline]] void Core::add_rare_waits(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Steps& steps = launch_of(warp).steps;
+  const Steps& steps = warp.launch().steps;
   if (step.may_miss) {
     const Cycle fetched = instructions_.fetch(&step - steps.steps.data(), now);
     warp.hold = longest(warp.hold, Wait(fetched, {Stall::instruction_fetch, step.blame.line}));
@@ -144,83 +151,58 @@ void Core::prepare(Warp& warp, Cycle now) {
 
 void Core::end_stretch(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Launch& launch = launch_of(warp);
-  const exec::Op* const ops = launch.grid.program().ops.data();
-  exec::Paths& paths = warp.state->paths;
-  const exec::Mask active = paths.active();
-  context_.enter(*warp.state, launch.grid, warp.counters->findings);
-  context_.clock = now;
+  const Launch& launch = warp.launch();
+  const exec::Op& op = launch.grid.program().ops[step.pc];
+  const exec::Mask active = warp.state->paths.active();
+  perform(warp, step.action == Step::Action::control ? step.pc : step.pc + 1, now);
+  if (step.action == Step::Action::access && !access_memory(warp, now)) return;
 
-  const std::uint32_t first = paths.pc();
-  for (const exec::Op* op = ops + first; op != ops + step.pc; ++op) context_.execute(*op, active);
-  paths.go_to(step.pc);
-  const exec::Op& op = ops[step.pc];
-  const bool steers = step.ending == Step::Ending::control;
-  const exec::Mask lanes = steers ? 0 : context_.execute(op, active);
-  const std::uint32_t last_step = &step - launch.steps.steps.data();
-  if (context_.must_retry) [[unlikely]] {
-    // It reads what an atomic of this window changes, which is not known until the window's end.
-    context_.must_retry = false;
-    warp.counters->findings.count(op.issued_before - ops[first].issued_before, active);
-    warp.counters->stall(step.blame, last_step + 1 - op.issued_before);
-    warp.hold = Wait(window_end_, step.blame);
-    warp.step = &launch.steps.steps[op.issued_before];
-    return prepare(warp, now);
-  }
-  warp.counters->findings.count(last_step + 1 - ops[first].issued_before, active);
-  Visits& visits = warp.counters->stretches[launch.steps.ops[step.pc].stretch];
+  const OpFacts& facts = launch.steps.ops[step.pc];
+  warp.counters->findings.count(&step + 1 - &launch.steps.steps[facts.stretch_first], active);
+  Visits& visits = warp.counters->stretches[facts.stretch];
   ++visits.warps;
   visits.lanes += std::popcount(active);
-  if (steers) return steer(warp, now);
 
-  if (step.ending == Step::Ending::compute) {
+  if (step.action == Step::Action::control) return steer(warp, now);
+  if (step.action == Step::Action::none) {
     set_results(warp, step, warp.chain);
-  } else if (step.ending == Step::Ending::memory) {
-    access_memory(warp, lanes, now);
-  } else if (lanes != 0) {
+  } else if (step.action == Step::Action::fence && (active & context_.predicate(op.guard)) != 0) {
     const bool is_local = op.details.as<exec::Scope>() == exec::Scope::group;
     const Cycle latency =
         is_local ? config_.control.group_fence_latency : config_.control.device_fence_latency;
     warp.hold = Wait(std::max(now, warp.memory_passed) + latency, step.blame);
   }
-  paths.go_to(step.pc + 1);
   follow_paths(warp, now);
 }
 
-void Core::access_memory(Warp& warp, exec::Mask lanes, Cycle now) {
+bool Core::access_memory(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Launch& launch = launch_of(warp);
-  const exec::Access& access = context_.access;
-  LoadStoreUnit::Instruction instruction{access,
-                                         launch.steps.ops[step.pc].memory,
-                                         warp.counters->memory,
-                                         warp.counters->lines[step.blame.line],
-                                         {&warp, &step},
-                                         warp.last_miss,
-                                         launch.slot};
-  if (instruction.use.kind == MemoryUse::Kind::exchange || lanes == 0 || access.lanes == 0) {
-    instruction.use.kind = MemoryUse::Kind::exchange;
-  } else if (access.space == exec::Space::constant) {
-    instruction.in_constant_bank =
-        launch.grid.is_in_constant_bank(access.address(exec::first_lane(access.lanes)));
-  } else if (access.space == exec::Space::stack) {
-    const unsigned place = warp.group->seat * launch.grid.warps_per_group() + warp.state->index;
-    const Line stride = round_up<Line>(launch.grid.program().stack_bytes / 4, kStackSpacing);
-    instruction.stack = kFirstStackLine + (place * config_.core.count + number_) * stride;
+  const Launch& launch = warp.launch();
+  if (warp.trail->empty()) [[unlikely]] {
+    const Step* first = &launch.steps.steps[launch.grid.program().ops[step.pc].issued_before];
+    warp.counters->stall(step.blame, &step + 1 - first);
+    warp.hold = Wait(window_end_, step.blame);
+    warp.step = first;
+    prepare(warp, now);
+    return false;
   }
-  const LoadStoreUnit::Outcome outcome = memory_.issue(instruction, now);
+  const OpFacts& op = launch.steps.ops[step.pc];
+  const LoadStoreUnit::Outcome outcome = memory_.issue(
+      {warp.trail->take(), op.memory, warp.counters->memory, {&warp, &step}, warp.last_miss, launch.slot},
+      now);
   memory_has_room_ = memory_.l1().has_room();
   subcores_[warp.subcore].queue_memory_until(outcome.started);
   warp.memory_passed = std::max(warp.memory_passed, outcome.passed);
   const Wait read(outcome.started + config_.pipe.operand_hold, {Stall::memory_queue, step.blame.line});
-  for (const Operand hold : launch.steps.ops[step.pc].holds) warp.scoreboard[hold] = read;
-  warp.group->open_loads += outcome.ready == kNever;
+  for (const Operand hold : op.holds) warp.scoreboard[hold] = read;
+  if (outcome.ready == kNever) ++warp.group->open_loads;
   set_results(warp, step, outcome.ready);
+  return true;
 }
 
 void Core::steer(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Launch& launch = launch_of(warp);
+  const Launch& launch = warp.launch();
   const exec::Op& op = launch.grid.program().ops[step.pc];
   exec::Paths& paths = warp.state->paths;
   const exec::Mask before = paths.active();
@@ -245,14 +227,11 @@ void Core::steer(Warp& warp, Cycle now) {
 }
 
 void Core::follow_paths(Warp& warp, Cycle now) {
-  const Launch& launch = launch_of(warp);
+  const Launch& launch = warp.launch();
   const std::uint32_t pc = warp.state->paths.pc();
   const OpFacts& op = launch.steps.ops[pc];
   warp.step = &launch.steps.steps[launch.grid.program().ops[pc].issued_before];
-  for (std::uint64_t rows = op.rows & ~warp.rows_loaded; rows != 0; rows &= rows - 1) {
-    prefetch(warp.state->registers + std::countr_zero(rows));
-  }
-  warp.rows_loaded |= op.rows;
+  warp.prefetch_rows(op.rows, window_end_);
   prepare(warp, now);
 }
 

@@ -13,11 +13,13 @@ namespace warpsim::timing {
 
 class Core {
  public:
-  Core(const config::Config& config, const Layout& layout, const exec::Handlers& handlers, unsigned number);
+  Core(const config::Config& config, const Layout& layout, const exec::Handlers& handlers, unsigned number,
+       std::pmr::memory_resource* arena);
 
   /// Work-groups come in order of time, and only when there is room for them.
   void post_group(const Stay& stay) { arrivals_.push_back(stay); }
-  void post_reply(const Packet& reply) { memory_.l1().post_reply(reply); }
+  /// `now` is the end of the window in which it was sent. Returns when the core must run for it.
+  Cycle post_reply(const Packet& reply, Cycle now) { return memory_.l1().post_reply(reply, now); }
 
   /// Does all that happens before `end`. It changes nothing outside the core.
   void run(Cycle end);
@@ -43,27 +45,36 @@ class Core {
   void warp_stopped(Warp& warp, Blame blame, Cycle now);
   void leave_if_done(Group& group, Cycle now);
 
+  // stretches.cpp
+  /// Performs the warp's operations before `end`. It stops early if the warp's trail is full, or at a load of
+  /// what an atomic of this window changes.
+  void perform(Warp& warp, std::uint32_t end, Cycle now);
+  void note_access(Warp& warp, const OpFacts& op, exec::Mask lanes);
+
   // core.cpp
   /// Starts loading what the window will use into the host's cache.
-  void warm_up(Cycle end);
+  void warm_up();
   /// The next arrival of a reply or a work-group.
   Cycle next_arrival() const;
   void take_replies(Cycle now);
+  void review_memory_room(Cycle now);
   void issue(Subcore& subcore, Warp& warp, Cycle now);
   /// Works out what the warp's next step waits for.
   void find_wait(Warp& warp, Cycle now);
   void add_rare_waits(Warp& warp, Cycle now);
   /// Finds the wait, and tells the sub-core.
   void prepare(Warp& warp, Cycle now);
-  /// Performs the stretch that ends at the warp's step, and moves the warp on.
+  /// Performs what is left of the stretch that ends at the warp's step, and moves the warp on.
   void end_stretch(Warp& warp, Cycle now);
-  void access_memory(Warp& warp, exec::Mask lanes, Cycle now);
+  /// Issues the next access of the warp's trail. If there is none, the warp tries again in the next window.
+  bool access_memory(Warp& warp, Cycle now);
   void steer(Warp& warp, Cycle now);
   /// Sends the warp to where its paths now are.
   void follow_paths(Warp& warp, Cycle now);
 
   const config::Config& config_;
   unsigned number_;
+  std::pmr::memory_resource* arena_;
   Cycle window_end_ = 0;
   bool memory_has_room_ = true;
   Cycle parameters_ready_ = 0;
@@ -75,6 +86,7 @@ class Core {
   std::vector<Group*> vacant_;
   exec::Context context_;
   exec::WriteLog log_;
+  Coalescer coalescer_;
   InstructionCache instructions_;
   LoadStoreUnit memory_;
 };

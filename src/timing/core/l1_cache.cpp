@@ -2,38 +2,35 @@
 
 namespace warpsim::timing {
 
-L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned core)
+L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned core,
+                 std::pmr::memory_resource* arena)
     : config_(config),
       layout_(layout),
       core_(core),
-
       reply_flit_(Ticks::of(1 / config.crossbar.reply_flits)),
       queue_(config),
-      tags_(config.l1.ways, config.l1.replacement) {}
+      tags_(config.l1.ways, config.l1.replacement, arena) {}
 
-L1Cache::Lookup L1Cache::load(LineAccess access, Occasion occasion) {
-  const TagArray::Key key = key_of(access.line);
-  const Words present = tags_.look_up(key);
-  const Words missing = whole_sectors(access.words & ~present);
-  if (missing == 0) return {false, 0};
+L1Cache::Lookup L1Cache::miss(TagArray::Key key, Words words, Words present, Occasion occasion) {
   if (present == 0) tags_.insert(key, 0);
-  const Words fresh = misses_.add(access.line, missing, occasion.token);
-  if (fresh != 0) send({access.line, fresh}, Packet::Kind::read, 0, occasion);
+  const Words fresh = misses_.add(key.line, whole_sectors(words & ~present), occasion.token);
+  if (fresh != 0) send({key.line, fresh}, Packet::Kind::read, 0, occasion);
   return {true, count_sectors(fresh)};
 }
 
-void L1Cache::store(LineAccess access, Occasion occasion) {
-  tags_.insert(key_of(access.line), access.words);
-  send(access, Packet::Kind::write, 0, occasion);
+void L1Cache::store(TagArray::Key key, Words words, Occasion occasion) {
+  tags_.insert(key, words);
+  send({key.line, words}, Packet::Kind::write, 0, occasion);
 }
 
-void L1Cache::pass_on(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion) {
+void L1Cache::pass_on(TagArray::Key key, Words words, Packet::Kind kind, unsigned operations,
+                      Occasion occasion) {
   if (kind == Packet::Kind::uncached_read) {
-    access.words = whole_sectors(access.words);
+    words = whole_sectors(words);
   } else {
-    tags_.invalidate(key_of(access.line), whole_sectors(access.words));
+    tags_.invalidate(key, whole_sectors(words));
   }
-  send(access, kind, operations, occasion);
+  send({key.line, words}, kind, operations, occasion);
 }
 
 void L1Cache::send(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion) {
@@ -51,11 +48,14 @@ void L1Cache::send(LineAccess access, Packet::Kind kind, unsigned operations, Oc
 }
 
 void L1Cache::open_until(Cycle end) {
+  queue_.open_until(end);
   const std::size_t waiting = replies_.due().size();
   replies_.open_until(end);
   for (Packet& reply : replies_.due().subspan(waiting)) {
     reply.time = reply_port_.reserve(reply.time, reply_flit_ * reply.reply_flits());
-    if (reply.kind == Packet::Kind::read) prefetch(reply.line);
+    if (reply.kind != Packet::Kind::read) continue;
+    prepare(reply.line);
+    expect_miss(reply.line);
   }
 }
 

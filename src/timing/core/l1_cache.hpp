@@ -22,30 +22,44 @@ class L1Cache {
     Token token;
   };
 
-  L1Cache(const config::Config& config, const Layout& layout, unsigned core);
+  L1Cache(const config::Config& config, const Layout& layout, unsigned core,
+          std::pmr::memory_resource* arena);
 
   void reset(std::uint64_t bytes) { tags_.reset(bytes); }
 
-  void prefetch(Line line) const {
-    tags_.prefetch(key_of(line));
-    misses_.prefetch(line);
+  /// Starts loading what a line's look-up will read into the host's cache.
+  TagArray::Key prepare(Line line) const {
+    const TagArray::Key key = key_of(line);
+    tags_.prefetch(key);
+    return key;
   }
+  void expect_store(TagArray::Key key, Words words) const { tags_.prefetch_for_write(key, words); }
+  void expect_miss(Line line) const { misses_.prefetch(line); }
 
   struct Lookup {
     bool waits;        ///< The token will come back.
     unsigned fetched;  ///< Sectors that were neither here nor on their way.
   };
-  Lookup load(LineAccess access, Occasion occasion);
+  Lookup load(TagArray::Key key, Words words, Occasion occasion) {
+    const Words present = tags_.look_up(key);
+    return (words & ~present) == 0 ? Lookup{false, 0} : miss(key, words, present, occasion);
+  }
 
-  void store(LineAccess access, Occasion occasion);
+  void store(TagArray::Key key, Words words, Occasion occasion);
   /// For an uncached read or an atomic. The token comes back, but for a reduction.
-  void pass_on(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
+  void pass_on(TagArray::Key key, Words words, Packet::Kind kind, unsigned operations, Occasion occasion);
 
   /// Whether another instruction may start. All its lines are then taken, so the limits can be passed by that
   /// much.
   bool has_room() const { return reads_ < config_.l1.mshrs && queue_.has_room(); }
 
-  void post_reply(const Packet& reply) { replies_.post(reply); }
+  /// `now` is the end of the window in which it was sent. Returns when the core must run for it.
+  Cycle post_reply(const Packet& reply, Cycle now) {
+    if (reply.writes()) queue_.acknowledge(reply, now);
+    if (reply.reply_flits() == 0) return queue_.next_release();
+    replies_.post(reply);
+    return std::min(reply.time, queue_.next_release());
+  }
   /// Lets the replies that reach the core before `end` in, as fast as its port takes them.
   void open_until(Cycle end);
   Cycle next_reply() const { return replies_.next(); }
@@ -54,9 +68,11 @@ class L1Cache {
   void take_reply(Answered answered);
 
   RequestQueue& queue() { return queue_; }
+  const RequestQueue& queue() const { return queue_; }
 
  private:
   TagArray::Key key_of(Line line) const { return tags_.key(line, line); }
+  Lookup miss(TagArray::Key key, Words words, Words present, Occasion occasion);
   void send(LineAccess access, Packet::Kind kind, unsigned operations, Occasion occasion);
 
   const config::Config& config_;
@@ -75,15 +91,11 @@ template <typename Answered>
 void L1Cache::take_reply(Answered answered) {
   const Packet reply = replies_.front();
   replies_.pop();
-  if (reply.writes()) {
-    queue_.acknowledge(reply);
-  } else {
-    --reads_;
-  }
+  reads_ -= !reply.writes();
   if (reply.kind == Packet::Kind::read) {
     tags_.insert(key_of(reply.line), reply.words);
     misses_.fill(reply.line, reply.words, answered);
-  } else if (reply.reply_flits() != 0) {
+  } else {
     answered(reply.token);
   }
 }

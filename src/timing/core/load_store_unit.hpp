@@ -3,8 +3,7 @@
 #pragma once
 
 #include "timing/core/l1_cache.hpp"
-#include "timing/core/memory_use.hpp"
-#include "timing/counters.hpp"
+#include "timing/core/trail.hpp"
 
 namespace warpsim::timing {
 
@@ -19,15 +18,12 @@ class LoadStoreUnit {
     const Step* step = nullptr;
   };
   struct Instruction {
-    const exec::Access& access;  ///< With at least one lane. An exchange doesn't use it.
+    Trail::Entry footprint;
     MemoryUse use;
     MemoryCounters& counters;
-    LineCounters& line;
     Owner owner;
     std::uint32_t& last_miss;  ///< The unit keeps this for each warp.
     LaunchSlot launch = 0;
-    Line stack = 0;  ///< Where the warp's private memory is.
-    bool in_constant_bank = false;
   };
   struct Outcome {
     Cycle started;  ///< When it leaves its sub-core's queue.
@@ -35,10 +31,13 @@ class LoadStoreUnit {
     Cycle ready;    ///< When its result is; kNever if the owner will be told.
   };
 
-  LoadStoreUnit(const config::Config& config, const Layout& layout, unsigned core);
+  LoadStoreUnit(const config::Config& config, const Layout& layout, unsigned core,
+                std::pmr::memory_resource* arena = std::pmr::new_delete_resource());
 
   /// Empties the caches, and gives L1 what local memory leaves.
   void reset(std::uint64_t l1_bytes);
+  /// Starts a window.
+  void open_until(Cycle end);
   Outcome issue(const Instruction& instruction, Cycle now);
 
   /// An arrival at a barrier queues with the memory instructions. Returns when it is through.
@@ -62,11 +61,12 @@ class LoadStoreUnit {
   };
 
   Outcome use_banks(const Instruction& instruction, Cycle now, Ticks busy, Cycle latency);
-  Outcome access_local(const Instruction& instruction, Cycle now);
   Outcome access_constant(const Instruction& instruction, Cycle now);
   Outcome access_global(const Instruction& instruction, Cycle now, unsigned extra_latency);
-  void await_lines(const Instruction& instruction, L1Cache::Token token, unsigned lines);
-  L1Cache::Lookup access_line(const Instruction& instruction, LineAccess line, L1Cache::Occasion occasion);
+  void follow_last_miss(const Instruction& instruction, L1Cache::Token token);
+  // These take the lines from `start` on, and return for how long lines that come or go keep the banks busy.
+  Ticks load_lines(const Instruction& instruction, L1Cache::Occasion start);
+  Ticks write_lines(const Instruction& instruction, L1Cache::Occasion start);
 
   const config::Config& config_;
   Ticks tag_, fill_, barrier_;
@@ -75,8 +75,8 @@ class LoadStoreUnit {
   L1Cache l1_;
   TagArray constants_, outer_constants_;
   bool constants_are_stale_ = true;
-  bool last_hit_ = false;  ///< Then the tags are likely to be in the host's cache.
-  Coalescer coalescer_;
+  bool last_hit_ = false;                                   ///< Then the next load is likely to.
+  std::array<TagArray::Key, Coalescer::kMaxLines> keys_{};  ///< Of the lines being issued.
 };
 
 template <typename Finished>

@@ -11,7 +11,7 @@ struct MemoryUse {
     store,
     atomic,
     image_load,
-    exchange,  ///< Takes the same path but no addresses: a shuffle, or an access by no lane.
+    exchange,  ///< Takes the same path but no addresses, as a shuffle does.
   };
   Kind kind = Kind::load;
   bool has_result = false;

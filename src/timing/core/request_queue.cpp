@@ -6,7 +6,7 @@ void RequestQueue::add(const Packet& request) {
   if (request.kind == Packet::Kind::write && merge(request)) return;
   ++added_;
   added_flits_ += request.request_flits();
-  if (held_.empty() && may_leave(request)) {
+  if (held_.empty() && make_way_for(request)) {
     send(request);
   } else {
     held_.push_back(request);
@@ -36,12 +36,19 @@ bool RequestQueue::merge(const Packet& store) {
   return false;
 }
 
-void RequestQueue::acknowledge(const Packet& reply) {
-  write_flits_ -= reply.request_flits();
-  for (; !held_.empty() && may_leave(held_.front()); held_.pop_front()) {
-    held_.front().time = std::max(held_.front().time, reply.time);
-    send(held_.front());
+inline bool RequestQueue::make_way_for(const Packet& request) {
+  while (request.writes() && write_flits_ >= max_write_flits_) {
+    if (credits_.next() >= window_end_) return false;
+    port_.hold_until(credits_.next());
+    write_flits_ -= credits_.take();
   }
+  return true;
+}
+
+void RequestQueue::open_until(Cycle end) {
+  const Cycle last_end = std::exchange(window_end_, end);
+  if (credits_.next() < end) write_flits_ -= credits_.take_before(last_end);
+  for (; !held_.empty() && make_way_for(held_.front()); held_.pop_front()) send(held_.front());
 }
 
 void RequestQueue::send(Packet request) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "timing/core/credits.hpp"
 #include "timing/memory/packet.hpp"
 
 namespace warpsim::timing {
@@ -22,9 +23,17 @@ class RequestQueue {
         departures_(config.crossbar.queue) {}
 
   void add(const Packet& request);
-  void acknowledge(const Packet& reply);
+  /// `now` is the end of the window in which it was sent.
+  void acknowledge(const Packet& reply, Cycle now) {
+    if (held_.empty() && credits_.next() < now) write_flits_ -= credits_.take_before(now);
+    credits_.post(reply.time, reply.request_flits(), now);
+  }
+  /// When a request that waits for an acknowledgement may get it.
+  Cycle next_release() const { return held_.empty() ? kNever : credits_.next(); }
+  /// All the acknowledgements before `end` are known, so the requests that wait for them learn their times.
+  void open_until(Cycle end);
 
-  /// False while it is full of requests that wait for acknowledgements.
+  /// False while it is full of requests that wait for acknowledgements of later windows.
   bool has_room() const { return held_.size() < departures_.size(); }
   /// Until then it is full of requests that wait for the port.
   Cycle moves_up_at() const { return departures_[oldest_departure_]; }
@@ -37,12 +46,15 @@ class RequestQueue {
 
  private:
   bool merge(const Packet& store);
-  bool may_leave(const Packet& request) const { return !request.writes() || write_flits_ < max_write_flits_; }
+  /// Takes the acknowledgements that the request has to wait for. False if they are not known yet.
+  bool make_way_for(const Packet& request);
   void send(Packet request);
 
   Ticks flit_;
   unsigned max_write_flits_, merge_flits_, merge_cycles_, write_flits_ = 0;
   Port port_;
+  Credits credits_;
+  Cycle window_end_ = 0;
   std::deque<Packet> held_;
   std::vector<Cycle> departures_;  ///< A ring of the latest.
   std::size_t oldest_departure_ = 0;

@@ -8,7 +8,7 @@ void Core::start_group(const Stay& stay, Cycle now) {
   if (!launch.counters[number_]) join(launch, now);
   Counters& counters = *launch.counters[number_];
   if (vacant_.empty()) {
-    vacant_.push_back(&groups_.emplace_back());
+    vacant_.push_back(&groups_.emplace_back(arena_));
     groups_.back().seat = groups_.size() - 1;
   }
   Group& group = *vacant_.back();
@@ -16,6 +16,7 @@ void Core::start_group(const Stay& stay, Cycle now) {
   group.stay = stay;
   group.state.start(launch.grid, stay.group);
   group.warps.resize(launch.grid.warps_per_group());
+  group.trails.resize(group.warps.size());
   group.scoreboards.assign(group.warps.size() * launch.steps.operands, Wait());
 
   const Ticks interval = Ticks::of(config_.dispatch.warp_interval);
@@ -28,6 +29,7 @@ void Core::start_group(const Stay& stay, Cycle now) {
             .group = &group,
             .counters = &counters,
             .state = &group.state.warps()[index],
+            .trail = &group.trails[index],
             .subcore = static_cast<std::uint8_t>(&subcore - subcores_.data())};
     subcore.admit(warp, now);
     prepare(warp, now);

@@ -45,11 +45,15 @@ UnitTiming timing_of(Unit unit, const config::Config& config) {
   return {Route::only(Pipe::branch), config.control.branch_latency, config.control.branch_interval, 0};
 }
 
-Step::Ending ending_of(const exec::Op& op, const std::string& recipe) {
-  if (exec::is_control(op.opcode)) return Step::Ending::control;
-  if (op.opcode == Opcode::fence) return Step::Ending::fence;
-  if (exec::unit_of(recipe.back()) == Unit::memory) return Step::Ending::memory;
-  return op.opcode == Opcode::clock ? Step::Ending::compute : Step::Ending::none;
+Step::Action action_of(const exec::Op& op, const std::string& recipe) {
+  if (exec::is_control(op.opcode)) return Step::Action::control;
+  if (op.opcode == Opcode::fence) return Step::Action::fence;
+  return exec::unit_of(recipe.back()) == Unit::memory ? Step::Action::access : Step::Action::none;
+}
+
+bool must_be_on_time(const exec::Op& op) {
+  return exec::is_control(op.opcode) || op.opcode == Opcode::fence || op.opcode == Opcode::clock ||
+         op.opcode == Opcode::atomic || op.details.is_volatile;
 }
 
 class Decoder {
@@ -74,7 +78,11 @@ class Decoder {
     }
     for (std::uint32_t pc = 0; pc < program_.ops.size(); ++pc) add_op(pc, is_target[pc + 1]);
     for (std::size_t pc = out_.ops.size() - 1; pc-- > 0;) {
-      if (out_.ops[pc].stretch == out_.ops[pc + 1].stretch) out_.ops[pc].rows |= out_.ops[pc + 1].rows;
+      OpFacts &op = out_.ops[pc], &next = out_.ops[pc + 1];
+      op.next_access = std::min(op.next_access, next.next_access);
+      if (op.stretch != next.stretch) continue;
+      op.rows |= next.rows;
+      op.stretch_last = next.stretch_last;
     }
     if (out_.steps.size() * kInstructionBytes > config_.fetch.cache_size) {
       for (std::size_t at = 0; at < out_.steps.size(); at += kInstructionsPerLine)
@@ -139,6 +147,8 @@ class Decoder {
     OpFacts& facts = out_.ops[pc];
     facts.memory = memory_use(op);
     facts.stretch = out_.stretches;
+    facts.stretch_first = stretch_first_;
+    facts.stretch_last = pc;
 
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
     // other and only the result is late. It can't do that with one that ends in a branch to a slow path.
@@ -168,9 +178,12 @@ class Decoder {
     Step& last = out_.steps.back();
     for (unsigned i = 0; i < op.result_count; ++i) last.results[i] = operand(op.results[i], kNeverRead);
     writers_[last.results[0]] = out_.steps.size() - 1;
-    last.ending = ending_of(op, recipe);
-    if (last.ending == Step::Ending::none && before_target) last.ending = Step::Ending::compute;
-    out_.stretches += last.ending != Step::Ending::none;
+    last.action = action_of(op, recipe);
+    last.ends_stretch = before_target || must_be_on_time(op);
+    facts.next_access = last.action == Step::Action::access ? pc : program_.ops.size();
+    if (!last.ends_stretch) return;
+    ++out_.stretches;
+    stretch_first_ = out_.steps.size();
   }
 
   std::uint8_t operand_time(unsigned reads, double conflicts) const {
@@ -248,6 +261,7 @@ class Decoder {
   std::vector<std::vector<Slot>> shared_waits_;
   std::vector<Operand> hold_of_row_;
   std::vector<std::optional<std::size_t>> writers_;  ///< For each operand, the step whose result is unread.
+  std::uint32_t stretch_first_ = 0;
   Steps out_;
 };
 

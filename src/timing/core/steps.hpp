@@ -1,8 +1,8 @@
 // A program as the core issues it: a step for each hardware instruction, with its pipe, latency and operands.
 //
-// The steps only say when things happen. The operations are performed a stretch at a time, at the stretch's
-// last step, which keeps a warp's registers hot in the host's cache. A stretch ends wherever the model needs
-// an outcome or paths can meet: at a memory or control operation, and before a branch's target.
+// The steps only say when things happen. The operations are performed a stretch at a time. A stretch ends
+// wherever its time or outcome matters to other warps, or paths can meet: at a control operation, a fence, an
+// atomic, a volatile access or a reading of the clock, and before a branch's target.
 #pragma once
 
 #include <vector>
@@ -23,8 +23,8 @@ inline constexpr Operand kNeverRead = 1;
 inline constexpr unsigned kOperandTicks = 32;  ///< In a cycle.
 
 struct alignas(64) Step {
-  /// What the stretch that it ends does last.
-  enum class Ending : std::uint8_t { none, compute, memory, fence, control };
+  /// What an operation's last step does, besides take time.
+  enum class Action : std::uint8_t { none, access, fence, control };
 
   std::array<Operand, 4> needs{};  ///< An operation's first step waits for these, and for its guard.
   std::array<Operand, 4> results{kNeverRead, kNeverRead, kNeverRead, kNeverRead};  ///< Of its last step.
@@ -38,7 +38,8 @@ struct alignas(64) Step {
   std::uint8_t operand_time = 0, latched_operand_time = 0;
   Blame blame;  ///< For the time that others wait for it.
   Route route;
-  Ending ending = Ending::none;
+  Action action = Action::none;
+  bool ends_stretch = false;
   bool needs_more = false;  ///< There are more than fit in `needs`.
   bool may_miss = false;    ///< It starts a line of a program that is too large for the instruction cache.
 
@@ -54,7 +55,9 @@ struct OpFacts {
   std::vector<Operand> holds;  ///< Of a memory instruction: the places that say when its sources are read.
   std::uint64_t rows = 0;      ///< Which of the first 64 it and the rest of its stretch use.
   MemoryUse memory;
-  std::uint32_t stretch = 0;  ///< The one that it is in.
+  std::uint32_t stretch = 0;                          ///< The one that it is in,
+  std::uint32_t stretch_first = 0, stretch_last = 0;  ///< and that one's first step and last operation.
+  std::uint32_t next_access = 0;                      ///< The first from this one on.
   std::uint16_t line = 0;
 };
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "exec/work_group.hpp"
+#include "support/prefetch.hpp"
 #include "timing/core/steps.hpp"
-#include "timing/counters.hpp"
+#include "timing/core/trail.hpp"
 #include "timing/launch.hpp"
 
 namespace warpsim::timing {
@@ -21,20 +22,38 @@ struct alignas(64) Warp {
   Cycle since = 0;  ///< When it came to the core.
 
   exec::Warp* state = nullptr;
-  std::uint64_t rows_loaded = 0;  ///< Into the host's cache, in this window.
+  Trail* trail = nullptr;
+  Cycle results_due = 0;          ///< Until then, an atomic has yet to write its results.
+  std::uint64_t rows_loaded = 0;  ///< Into the host's cache,
+  Cycle rows_window = 0;          ///< in the window that ends then.
   Cycle memory_passed = 0;        ///< When its last memory instruction leaves the load-store unit.
   std::uint32_t last_miss = 0;
   std::uint8_t subcore = 0;
   std::uint8_t number = 0;  ///< In its sub-core's WarpSets.
+
+  const Launch& launch() const;
+
+  void prefetch_rows(std::uint64_t rows, Cycle window_end) {
+    if (std::exchange(rows_window, window_end) != window_end) rows_loaded = 0;
+    for (std::uint64_t left = rows & ~rows_loaded; left != 0; left &= left - 1)
+      prefetch(state->registers + std::countr_zero(left));
+    rows_loaded |= rows;
+  }
 };
 
 struct Group {
+  explicit Group(std::pmr::memory_resource* memory)
+      : state(memory), warps(memory), scoreboards(memory), trails(memory) {}
+
   exec::WorkGroup state;
-  std::vector<Warp> warps;
-  std::vector<Wait> scoreboards;
+  std::pmr::vector<Warp> warps;
+  std::pmr::vector<Wait> scoreboards;
+  std::pmr::vector<Trail> trails;
   Stay stay;
   unsigned seat = 0;        ///< Tells it from the core's other groups.
   unsigned open_loads = 0;  ///< It can't leave while a reply would still write to its registers.
 };
+
+inline const Launch& Warp::launch() const { return *group->stay.launch; }
 
 }  // namespace warpsim::timing

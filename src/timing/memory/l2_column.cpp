@@ -2,7 +2,8 @@
 
 namespace warpsim::timing {
 
-L2Column::L2Column(const config::Config& config, const Layout& layout) : config_(config.l2), layout_(layout) {
+L2Column::L2Column(const config::Config& config, const Layout& layout, std::pmr::memory_resource* arena)
+    : config_(config.l2), layout_(layout) {
   const auto clocks = [&](double count) {
     return Ticks::of(count * config.core.clock_mhz / config_.clock_mhz);
   };
@@ -15,7 +16,7 @@ L2Column::L2Column(const config::Config& config, const Layout& layout) : config_
   atomic_line_ = clocks(config_.atomic_line_clocks);
   atomic_return_ = clocks(config_.atomic_return_clocks);
   for (unsigned partition = 0; partition < config_.partitions; ++partition) {
-    slices_.push_back({TagArray(config_.ways, config_.replacement)});
+    slices_.push_back({TagArray(config_.ways, config_.replacement, arena)});
     slices_.back().tags.reset(config_.size / config_.slices);
   }
 }
@@ -60,7 +61,10 @@ void L2Column::look_ahead() {
     places_.erase(places_.begin(), places_.begin() + std::exchange(next_place_, 0));
   for (const Packet& request : requests_.due().subspan(places_.size() - next_place_)) {
     const Place& place = places_.emplace_back(place_of(request));
-    for (const Slice& slice : slices_) slice.tags.prefetch(place.key);
+    for (const Slice& slice : slices_) {
+      slice.tags.prefetch(place.key);
+      slice.tags.prefetch_for_write(place.key, request.words);
+    }
     if (!misses_.empty()) misses_.prefetch(request.line);
   }
   for (const Packet& reply : dram_replies_.due()) {

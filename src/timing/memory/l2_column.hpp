@@ -24,7 +24,8 @@ struct L2Load {
 
 class L2Column {
  public:
-  L2Column(const config::Config& config, const Layout& layout);
+  L2Column(const config::Config& config, const Layout& layout,
+           std::pmr::memory_resource* arena = std::pmr::new_delete_resource());
 
   void post_request(const Packet& request) { requests_.post(request); }
   void post_dram_reply(const Packet& reply) { dram_replies_.post(reply); }

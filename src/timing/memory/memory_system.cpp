@@ -2,12 +2,13 @@
 
 namespace warpsim::timing {
 
-MemorySystem::MemorySystem(const config::Config& config, Crew& crew)
+MemorySystem::MemorySystem(const config::Config& config, Crew& crew, std::pmr::memory_resource* arena)
     : config_(config),
       crew_(crew),
       layout_(config),
       network_(make_network(config)),
-      columns_(layout_.columns(), [this](unsigned) { return std::make_unique<L2Column>(config_, layout_); }),
+      columns_(layout_.columns(),
+               [this, arena](unsigned) { return std::make_unique<L2Column>(config_, layout_, arena); }),
       channels_(config.dram.channels,
                 [this](unsigned number) { return std::make_unique<DramChannel>(config_, layout_, number); }),
       regions_(network_->regions()),

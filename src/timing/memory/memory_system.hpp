@@ -23,7 +23,7 @@ struct Traffic {
 
 class MemorySystem {
  public:
-  MemorySystem(const config::Config& config, Crew& crew);
+  MemorySystem(const config::Config& config, Crew& crew, std::pmr::memory_resource* arena);
 
   const Layout& layout() const { return layout_; }
   /// No request has an effect on any core, or on L2 through DRAM, sooner than this.

@@ -3,19 +3,32 @@
 
 #include <array>
 #include <memory>
+#include <memory_resource>
 #include <vector>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "support/prefetch.hpp"
 #include "timing/memory/packet.hpp"
 #include "timing/policies/policies.hpp"
+#include "timing/policies/replacement/least_recently_used.hpp"
 
 namespace warpsim::timing {
 
+/// What most look-ups need of a set fits in one line of the host's cache. For that, tags have 16 bits: lines
+/// that are over 65,536 times a way's size apart may, rarely, be taken for each other.
 class TagArray {
  public:
   /// It holds nothing until `reset`.
-  TagArray(unsigned ways, const std::string& replacement)
-      : max_ways_(ways), replacement_(make_replacement(replacement)) {}
+  TagArray(unsigned ways, const std::string& replacement,
+           std::pmr::memory_resource* arena = std::pmr::new_delete_resource())
+      : max_ways_(ways),
+        is_lru_(replacement == "lru"),
+        sets_(arena),
+        details_(arena),
+        replacement_(make_replacement(replacement)) {}
 
   /// Empties it, and gives it this capacity, or one line if that is more.
   void reset(std::uint64_t bytes);
@@ -23,9 +36,14 @@ class TagArray {
   struct Key {
     Line line;
     std::uint32_t set;
+    std::uint16_t tag;
   };
   /// `number` chooses the set. It is the line, or for a slice its number among that slice's lines.
-  Key key(Line line, std::uint32_t number) const { return {line, hashed_remainder(number, set_count_)}; }
+  Key key(Line line, std::uint32_t number) const {
+    const std::uint32_t run = number / set_count_;
+    return {line, hashed_remainder(number, set_count_),
+            static_cast<std::uint16_t>(run + (run >> 16) * 0x9e37)};
+  }
 
   /// What a line that was pushed out still has to write.
   struct WriteBack {
@@ -34,12 +52,12 @@ class TagArray {
   };
 
   /// The words that are here. It counts as a use of the line.
-  Words look_up(Key key) {
-    const Ways& ways = ways_[key.set];
-    const unsigned way = search(ways.lines, key.line);
-    if (way >= sets_[key.set].filled) return 0;
-    replacement_->used(sets_[key.set].history, way, way_count_);
-    return ways.valid[way];
+  [[gnu::always_inline]] Words look_up(Key key) {
+    Set& set = sets_[key.set];
+    const unsigned way = set.find(key.tag);
+    if (way >= set.filled) return 0;
+    note_use(set, way);
+    return words_in(key.set, way);
   }
 
   /// With no words, it only gives the line a way.
@@ -47,35 +65,58 @@ class TagArray {
   /// Drops these words of a line that is not dirty.
   void invalidate(Key key, Words words);
 
-  void prefetch(Key key) const {
-    warpsim::prefetch(&ways_[key.set]);
-    warpsim::prefetch(&sets_[key.set]);
+  void prefetch(Key key) const { warpsim::prefetch(&sets_[key.set]); }
+  /// What a write of these words reads besides.
+  void prefetch_for_write(Key key, Words words) const {
+    if (words != whole_sectors(words)) warpsim::prefetch(&details_[key.set].words);
   }
 
  private:
-  using ByWay = std::array<std::uint32_t, kMaxWays>;
-  struct alignas(2 * kHostLineBytes) Ways {
-    ByWay lines{}, valid{};
-  };
-  struct Set {
+  struct alignas(kHostLineBytes) Set {
+    std::array<std::uint16_t, kMaxWays> tags{};
     Replacement::History history = 0;
-    std::uint32_t dirty = 0;   ///< Two bits for each way: its bursts.
-    std::uint32_t filled = 0;  ///< The ways from here on have never held a line.
+    std::uint64_t sectors = 0;  ///< Four bits for each way: its whole sectors.
+    std::uint32_t dirty = 0;    ///< Two bits for each way: its bursts.
+    std::uint32_t partial = 0;  ///< A bit for each way that has part of a sector.
+    std::uint32_t filled = 0;   ///< The ways from here on have never held a line.
+
+    /// The first way with a tag, or kMaxWays.
+    unsigned find(std::uint16_t tag) const {
+#ifdef __SSE2__
+      // NOLINTBEGIN(portability-simd-intrinsics)
+      const auto* halves = reinterpret_cast<const __m128i*>(tags.data());
+      const __m128i wanted = _mm_set1_epi16(static_cast<short>(tag));
+      const __m128i equal =
+          _mm_packs_epi16(_mm_cmpeq_epi16(halves[0], wanted), _mm_cmpeq_epi16(halves[1], wanted));
+      return std::countr_zero(_mm_movemask_epi8(equal) | 1U << kMaxWays);
+      // NOLINTEND(portability-simd-intrinsics)
+#else
+      return std::ranges::find(tags, tag) - tags.begin();
+#endif
+    }
+  };
+  struct alignas(2 * kHostLineBytes) Details {
+    std::array<Line, kMaxWays> lines;   ///< Of the dirty ways.
+    std::array<Words, kMaxWays> words;  ///< Of the partial ways.
   };
 
-  /// The first place of a value, or kMaxWays. It is written so that compilers compare many at once.
-  static unsigned search(const ByWay& values, std::uint32_t wanted) {
-    static constexpr ByWay kBits{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    std::uint32_t found = 0;
-    for (unsigned way = 0; way < kMaxWays; ++way)
-      found |= kBits[way] & -static_cast<std::uint32_t>(values[way] == wanted);
-    return std::countr_zero(found | 1U << kMaxWays);
+  Words words_in(std::uint32_t set, unsigned way) const {
+    if ((sets_[set].partial >> way & 1) != 0) return details_[set].words[way];
+    return ((sets_[set].sectors >> 4 * way & 15) * 0x204081 & 0x01010101) * 0xff;
+  }
+  void set_words(std::uint32_t set, unsigned way, Words words);
+
+  /// The usual policy is inlined.
+  void note_use(Set& set, unsigned way) const {
+    is_lru_ ? LeastRecentlyUsed().used(set.history, way, way_count_)
+            : replacement_->used(set.history, way, way_count_);
   }
 
   unsigned max_ways_, way_count_ = 0;
+  bool is_lru_;
   Divisor set_count_;
-  std::vector<Ways> ways_;
-  std::vector<Set> sets_;
+  std::pmr::vector<Set> sets_;
+  std::pmr::vector<Details> details_;
   std::unique_ptr<const Replacement> replacement_;
 };
 

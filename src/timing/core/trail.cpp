@@ -1,0 +1,58 @@
+#include "timing/core/trail.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+bool is_combined(const exec::Access& access, MemoryUse use) {
+  return use.is_combined && access.pattern == exec::Pattern::uniform;
+}
+
+}  // namespace
+
+void Trail::add(const exec::Access& access, const Instruction& instruction, Coalescer& coalescer) {
+  if (access.space == exec::Space::shared) return add_local(access, instruction, coalescer);
+  const std::span<const LineAccess> lines = coalescer.coalesce(access, instruction.stack);
+  const Footprint::Path path = instruction.is_cached_constant       ? Footprint::Path::constant
+                               : access.space == exec::Space::stack ? Footprint::Path::stack
+                                                                    : Footprint::Path::global;
+  footprints_[added_++] = {path, static_cast<std::uint8_t>(coalescer.passes(access, words_in(access))),
+                           static_cast<std::uint8_t>(words_in(access)),
+                           static_cast<std::uint8_t>(lines.size())};
+  unsigned words = 0, sectors = 0;
+  LineAccess* copy = lines_.data() + lines_added_;
+  for (const LineAccess& line : lines) {
+    *copy++ = line;
+    words += std::popcount(line.words);
+    sectors += count_sectors(line.words);
+  }
+  lines_added_ += lines.size();
+  if (path == Footprint::Path::constant) return;
+  ++instruction.line.global_accesses;
+  instruction.line.global_sectors += sectors;
+  instruction.line.global_ideal_sectors += divide_up(words, kSectorBytes / 4);
+  if (instruction.use.kind != MemoryUse::Kind::atomic || path != Footprint::Path::global) return;
+  if (is_combined(access, instruction.use)) {
+    operations_[0] = 1;
+  } else {
+    coalescer.count_atomic_operations(access, operations_);
+  }
+}
+
+inline void Trail::add_local(const exec::Access& access, const Instruction& instruction,
+                             Coalescer& coalescer) {
+  const MemoryUse use = instruction.use;
+  const unsigned fewest = fewest_local_passes(access, use.kind == MemoryUse::Kind::load);
+  unsigned passes = fewest;
+  if (use.kind == MemoryUse::Kind::atomic && !use.counts_lanes && !is_combined(access, use)) {
+    passes = std::max(passes, lanes_on_busiest_bank(access));
+  } else if (!is_free_of_conflicts(access)) {
+    coalescer.coalesce(access);
+    passes = coalescer.passes(access, fewest);
+  }
+  ++instruction.line.local_accesses;
+  instruction.line.local_passes += passes;
+  instruction.line.local_ideal_passes += fewest;
+  footprints_[added_++] = {Footprint::Path::local, static_cast<std::uint8_t>(passes), 1, 0};
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,63 @@
+// The accesses that a warp has performed but not yet issued, reduced to what decides their time.
+#pragma once
+
+#include "timing/core/coalescer.hpp"
+#include "timing/core/memory_use.hpp"
+#include "timing/counters.hpp"
+
+namespace warpsim::timing {
+
+struct Footprint {
+  /// `none` takes the unit's path but has no addresses: a shuffle, or an access by no lane.
+  enum class Path : std::uint8_t { none, local, constant, global, stack };
+  Path path;
+  std::uint8_t passes;  ///< Over the banks.
+  std::uint8_t words;   ///< In each lane.
+  std::uint8_t line_count;
+};
+
+class Trail {
+ public:
+  Trail() {}  // NOLINT(modernize-use-equals-default): that would clear the arrays, which are seldom all used.
+
+  bool empty() const { return taken_ == added_; }
+  bool is_full() const { return added_ == footprints_.size() || lines_added_ > kMaxLines; }
+
+  /// What the warp's instruction was, besides its addresses.
+  struct Instruction {
+    MemoryUse use;
+    LineCounters& line;
+    Line stack = 0;  ///< Where the warp's private memory is.
+    bool is_cached_constant = false;
+  };
+  /// The access has at least one lane. Nothing may follow an atomic until it is taken.
+  void add(const exec::Access& access, const Instruction& instruction, Coalescer& coalescer);
+  void add_without_addresses() { footprints_[added_++] = {Footprint::Path::none, 1, 1, 0}; }
+
+  /// It is valid until the next `add`.
+  struct Entry : Footprint {
+    const LineAccess* first_line;
+    const std::uint8_t* operations;  ///< Of an atomic, for each line.
+
+    std::span<const LineAccess> lines() const { return {first_line, line_count}; }
+  };
+  Entry take() {
+    const Entry entry{footprints_[taken_++], lines_.data() + lines_taken_, operations_.data()};
+    lines_taken_ += entry.line_count;
+    if (empty()) taken_ = added_ = lines_taken_ = lines_added_ = 0;
+    return entry;
+  }
+
+ private:
+  /// Besides those of the last access.
+  static constexpr unsigned kMaxLines = 96;
+
+  void add_local(const exec::Access& access, const Instruction& instruction, Coalescer& coalescer);
+
+  std::uint16_t taken_ = 0, added_ = 0, lines_taken_ = 0, lines_added_ = 0;
+  std::array<Footprint, 46> footprints_;
+  std::array<LineAccess, kMaxLines + Coalescer::kMaxLines> lines_;
+  std::array<std::uint8_t, exec::kWarpSize> operations_;
+};
+
+}  // namespace warpsim::timing
