@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "support/arena.hpp"
 #include "support/crew.hpp"
 #include "support/divisor.hpp"
