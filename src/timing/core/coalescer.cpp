@@ -85,9 +85,19 @@ std::span<const LineAccess> Coalescer::coalesce(const Access& access, Line stack
   } else if (access.pattern == exec::Pattern::contiguous && access.lanes == exec::kAllLanes) {
     add_run(access.address(0), access.size * kWarpSize);
   } else {
-    add_lanes(access);
+    has_avx2_ ? add_lanes_with_avx2(access) : add_lanes(access);
   }
   return {lines_.data(), count_};
+}
+
+#ifdef __x86_64__
+Coalescer::Coalescer() : has_avx2_(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) {}
+[[gnu::flatten, gnu::target("avx2,bmi")]]
+#else
+Coalescer::Coalescer() = default;
+#endif
+void Coalescer::add_lanes_with_avx2(const Access& access) {
+  add_lanes(access);
 }
 
 void Coalescer::add_lanes(const Access& access) {

@@ -23,6 +23,8 @@ class Coalescer {
  public:
   static constexpr unsigned kMaxLines = 4 * exec::kWarpSize;
 
+  Coalescer();
+
   /// The lines, in the order of their first lanes. They are valid until the next call. Private memory starts
   /// at `stack`, and has a line for each word, with a word for each lane.
   std::span<const LineAccess> coalesce(const exec::Access& access, Line stack = 0);
@@ -37,11 +39,13 @@ class Coalescer {
 
  private:
   void add_lanes(const exec::Access& access);
+  void add_lanes_with_avx2(const exec::Access& access);
   void add(Line line, Words words);
   void add_run(Address first, unsigned bytes);
 
   std::array<LineAccess, kMaxLines> lines_{};
   unsigned count_ = 0;
+  bool has_avx2_ = false;
   std::array<std::uint8_t, 1024> hints_{};  ///< By hash, a place in `lines_`. It may be left from before.
 };
 

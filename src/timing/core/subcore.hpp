@@ -5,13 +5,16 @@
 #include "support/prefetch.hpp"
 #include "timing/core/alarm_wheel.hpp"
 #include "timing/core/warp.hpp"
+#include "timing/policies/warp_scheduler/greedy_then_oldest.hpp"
 
 namespace warpsim::timing {
 
 class Subcore {
  public:
   explicit Subcore(const config::Config& config)
-      : scheduler_(make_warp_scheduler(config.core.scheduler)), memory_queue_(config.pipe.memory_queue) {}
+      : is_gto_(config.core.scheduler == "gto"),
+        scheduler_(make_warp_scheduler(config.core.scheduler)),
+        memory_queue_(config.pipe.memory_queue) {}
 
   void prefetch() const {
     if (resident_ != 0) warpsim::prefetch(this);
@@ -55,8 +58,7 @@ class Subcore {
     WarpSet candidates = memory_has_room ? ready_ : ready_ & ~wanting_[kMemory.number];
     Cycle retry = kNever;
     while (candidates != 0) {
-      Warp& warp = *warps_[has_one(candidates) ? oldest(candidates)
-                                               : scheduler_->choose({candidates, resident_, last_})];
+      Warp& warp = *warps_[choose({candidates, resident_, last_})];
       const Route route = warp.step->route;
       const Pipe pipe = free_at_[route.first] <= now ? route.first : route.second;
       if (free_at_[pipe] <= now) return take_slot(warp, pipe, now);
@@ -77,7 +79,12 @@ class Subcore {
  private:
   static constexpr Route kMemory = Route::only(Pipe::memory);
   Cycle free_at(Route route) const { return std::min(free_at_[route.first], free_at_[route.second]); }
-  static bool has_one(WarpSet warps) { return (warps & (warps - 1)) == 0; }
+
+  /// The usual policy is inlined.
+  unsigned choose(const WarpChoice& choice) {
+    if (is_gto_) return GreedyThenOldest().choose(choice);
+    return std::has_single_bit(choice.ready) ? oldest(choice.ready) : scheduler_->choose(choice);
+  }
 
   Warp* take_slot(Warp& warp, Pipe pipe, Cycle now) {
     if (now > next_slot_) account_idle_slots(warp, now);
@@ -109,6 +116,7 @@ class Subcore {
   Cycle next_issue_ = 0;
   std::uint64_t operands_read_ = 0;  ///< When the register file is free, in kOperandTicks.
   Cycle next_try_ = kNever;
+  bool is_gto_;
   std::unique_ptr<WarpScheduler> scheduler_;
   ByPipe<Cycle> free_at_;
   std::array<WarpSet, Route::kCount> wanting_{};

@@ -5,16 +5,14 @@
 namespace warpsim::timing {
 
 Words MissTable::add(Line line, Words words, Token token) {
-  Waiter& latest = slots_[find(line)];
-  if (latest.words == 0) {
-    latest = {line, words, token};
+  Slot& slot = slots_[find(line)];
+  if (slot.words == 0) {
+    slot = {{line, words, token}, words};
     if (++used_ * 3 > slots_.size()) grow();
     return words;
   }
-  Words fresh = words & ~latest.words;
-  for (std::uint32_t at = latest.next; at != kEnd && fresh != 0; at = earlier_[at].next)
-    fresh &= ~earlier_[at].words;
-  latest = {line, words, token, earlier_.add(latest)};
+  const Words fresh = words & ~slot.asked;
+  slot = {{line, words, token, earlier_.add(slot)}, slot.asked | words};
   return fresh;
 }
 
@@ -31,8 +29,8 @@ void MissTable::vacate(std::uint32_t slot) {
 }
 
 void MissTable::grow() {
-  for (const Waiter& waiter : std::exchange(slots_, std::vector<Waiter>(slots_.size() * 2))) {
-    if (waiter.words != 0) slots_[find(waiter.line)] = waiter;
+  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+    if (slot.words != 0) slots_[find(slot.line)] = slot;
   }
 }
 

@@ -32,6 +32,10 @@ class MissTable {
     std::uint32_t next = kEnd;  ///< In `earlier_`.
   };
 
+  struct Slot : Waiter {
+    Words asked = 0;  ///< By any of the line's waiters.
+  };
+
   /// The line's slot, or the empty one that it would take.
   std::uint32_t find(Line line) const {
     std::uint32_t slot = scatter(line, slots_.size());
@@ -42,7 +46,7 @@ class MissTable {
   void vacate(std::uint32_t slot);
   void grow();
 
-  std::vector<Waiter> slots_ = std::vector<Waiter>(64);
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
   std::size_t used_ = 0;
   Pool<Waiter> earlier_;
 };
@@ -52,6 +56,7 @@ void MissTable::fill(Line line, Words words, Satisfied satisfied) {
   const std::uint32_t slot = find(line);
   Waiter& latest = slots_[slot];
   if (latest.words == 0) return;
+  slots_[slot].asked &= ~words;
   for (std::uint32_t* link = &latest.next; *link != kEnd;) {
     Waiter& waiter = earlier_[*link];
     waiter.words &= ~words;
