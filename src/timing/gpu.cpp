@@ -117,7 +117,11 @@ void Gpu::run_cores() {
   cores_.collect([&](Core& core, unsigned number) {
     core_work_ += core.issued;
     requests += core.requests().size();
-    if (!core.requests().empty()) senders_[number % senders_.size()].push_back(&core);
+    if (!core.requests().empty()) {
+      if (core.requests().front().time + window_ < now_)
+        throw std::logic_error("a core sent a request into the past");
+      senders_[number % senders_.size()].push_back(&core);
+    }
     if (core.has_writes()) writers_.push_back(&core);
     for (const Stay& stay : core.departures) group_ended(stay);
     core.departures.clear();

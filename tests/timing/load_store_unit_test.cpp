@@ -187,6 +187,16 @@ TEST(L1, AStoreHoldsTheBanksForAsLongAsItsDataTakesToLeave) {
   EXPECT_EQ(unit.issue(strided(Space::shared, 4, 4), {Use::load}, 100).started, 116U);
 }
 
+TEST(L1, AStoreThatCompletesASectorMakesRoomForOneThatWaits) {
+  Unit unit("l1.max_writes=2 l1.merge_cycles=100");
+  unit.issue(strided(Space::global, 4, 4, 0, 0x0f), {Use::store}, 0);
+  unit.issue(strided(Space::global, 4, 0, 1024), {Use::store}, 10);
+  ASSERT_EQ(unit.sent().size(), 1U);
+  unit.issue(strided(Space::global, 4, 4, 0, 0xf0), {Use::store}, 50);
+  ASSERT_EQ(unit.sent().size(), 2U);
+  EXPECT_EQ(unit.sent()[1].time, 50U);
+}
+
 TEST(L1, RequestsWaitBehindUnacknowledgedWritesAndMergeMeanwhile) {
   Unit unit("l1.max_writes=4 crossbar.queue=2");
   for (const Address address : {0, 128, 128, 128})

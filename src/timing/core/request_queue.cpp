@@ -27,8 +27,12 @@ bool RequestQueue::merge(const Packet& store) {
       earlier.words |= store.words;
       if (is_held) return true;
       write_flits_ += earlier.request_flits() - flits;
-      if (earlier.request_flits() > flits)
+      if (earlier.request_flits() > flits) {
         port_.reserve(store.time, flit_ * (earlier.request_flits() - flits));
+      } else if (!held_.empty() && write_flits_ < max_write_flits_) {
+        port_.hold_until(store.time);  // Its sectors are whole now, which frees the flit of their mask.
+        send_held();
+      }
       return true;
     }
   }
@@ -48,6 +52,10 @@ inline bool RequestQueue::make_way_for(const Packet& request) {
 void RequestQueue::open_until(Cycle end) {
   const Cycle last_end = std::exchange(window_end_, end);
   if (credits_.next() < end) write_flits_ -= credits_.take_before(last_end);
+  send_held();
+}
+
+inline void RequestQueue::send_held() {
   for (; !held_.empty() && make_way_for(held_.front()); held_.pop_front()) send(held_.front());
 }
 

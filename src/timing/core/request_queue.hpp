@@ -48,6 +48,7 @@ class RequestQueue {
   bool merge(const Packet& store);
   /// Takes the acknowledgements that the request has to wait for. False if they are not known yet.
   bool make_way_for(const Packet& request);
+  void send_held();
   void send(Packet request);
 
   Ticks flit_;
