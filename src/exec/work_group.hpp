@@ -7,12 +7,13 @@
 
 #include "exec/grid.hpp"
 #include "exec/paths.hpp"
+#include "support/prefetch.hpp"
 
 namespace warpsim::exec {
 
 class WorkGroup;
 
-struct Warp {
+struct alignas(kHostLineBytes) Warp {
   Row* registers = nullptr;
   Mask* predicates = nullptr;
   Row* stack = nullptr;  ///< Private memory, interleaved as on the GPU: a row for each word.
@@ -42,6 +43,11 @@ class WorkGroup {
   std::span<const Warp> warps() const { return warps_; }
   std::byte* shared() { return reinterpret_cast<std::byte*>(shared_.data()); }
   bool finished() const { return unfinished_ == 0; }
+  /// Starts loading what all its warps use into the host's cache.
+  void warm_up() const {
+    prefetch_front(predicates_, 4096);
+    prefetch_front(shared_, 4096);
+  }
 
   /// Call when a warp is left with no active lane. True if that lets all the warps at the barrier go on.
   bool warp_stopped(const Warp& warp);

@@ -2,19 +2,29 @@
 // the host's caches, and waiting for it a line at a time would take most of the run.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace warpsim {
 
 inline constexpr std::size_t kHostLineBytes = 64;
 
+/// Into the second-level cache, which can wait for many more lines at once than the first.
 template <typename T>
 inline void prefetch(const T* first, std::size_t count = 1) {
   const auto* bytes = reinterpret_cast<const char*>(first);
   for (std::size_t offset = 0; offset < count * sizeof(T); offset += kHostLineBytes) {
-    __builtin_prefetch(bytes + offset);
+    __builtin_prefetch(bytes + offset, 0, 2);
   }
   asm volatile("");  // Or GCC takes a function that only prefetches to do nothing, and drops its calls.
+}
+
+/// For a large object whose first line is the busy one.
+inline void prefetch_start(const void* object) { prefetch(static_cast<const char*>(object)); }
+
+template <typename Vector>
+inline void prefetch_front(const Vector& values, std::size_t max_bytes) {
+  prefetch(values.data(), std::min(values.size(), max_bytes / sizeof values[0]));
 }
 
 }  // namespace warpsim

@@ -7,7 +7,7 @@ namespace warpsim::timing {
 namespace {
 
 /// In a window with fewer, most warps are not looked at.
-constexpr unsigned kIssuesWorthWarmingUp = 96;
+constexpr unsigned kIssuesWorthWarmingUp = 16;
 
 void set_results(Warp& warp, const Step& step, Cycle ready) {
   const Wait wait(ready, step.blame);
@@ -65,27 +65,13 @@ void Core::run(Cycle end) {
   }
 }
 
-void Core::warm_up() {
-  for (const Subcore& subcore : subcores_) subcore.prefetch();
-  for (const Group& group : groups_) prefetch(group.warps.data(), group.warps.size());
-  const bool has_replies = memory_.l1().next_reply() < window_end_;
-  for (const Group& group : groups_) {
-    if (group.state.finished()) continue;
-    for (const Warp& warp : group.warps) {
-      if (warp.wait.until() >= window_end_ && !has_replies) continue;
-      prefetch(warp.scoreboard, std::min(group.stay.launch->steps.operands, 64U));
-      __builtin_prefetch(warp.trail);
-    }
-  }
-}
-
 void Core::take_replies(Cycle now) {
   while (memory_.l1().next_reply() == now) {
     memory_.take_reply([&](LoadStoreUnit::Owner owner, Cycle ready) {
       Warp& warp = *owner.warp;
       set_results(warp, *owner.step, ready);
       --warp.group->open_loads;
-      if (warp.state->paths.finished()) {
+      if (warp.has_finished) {
         leave_if_done(*warp.group, now);
       } else if (warp.wait.is_open()) {
         prepare(warp, now);
@@ -112,8 +98,7 @@ void Core::review_memory_room(Cycle now) {
     if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
   } else {
     if (warp.trail->empty())
-      perform(warp, now < warp.results_due ? step.pc + 1 : warp.launch().steps.ops[step.pc].stretch_last,
-              now);
+      perform(warp, now < warp.results_due ? step.pc + 1 : warp.launch->steps.ops[step.pc].stretch_last, now);
     if (!access_memory(warp, now)) return;
   }
   ++warp.step;
@@ -133,7 +118,7 @@ void Core::review_memory_room(Cycle now) {
 
 [[gnu::noinline]] void Core::add_rare_waits(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Steps& steps = warp.launch().steps;
+  const Steps& steps = warp.launch->steps;
   if (step.may_miss) {
     const Cycle fetched = instructions_.fetch(&step - steps.steps.data(), now);
     warp.hold = longest(warp.hold, Wait(fetched, {Stall::instruction_fetch, step.blame.line}));
@@ -151,7 +136,7 @@ void Core::prepare(Warp& warp, Cycle now) {
 
 void Core::end_stretch(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Launch& launch = warp.launch();
+  const Launch& launch = *warp.launch;
   const exec::Op& op = launch.grid.program().ops[step.pc];
   const exec::Mask active = warp.state->paths.active();
   perform(warp, step.action == Step::Action::control ? step.pc : step.pc + 1, now);
@@ -177,7 +162,7 @@ void Core::end_stretch(Warp& warp, Cycle now) {
 
 bool Core::access_memory(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Launch& launch = warp.launch();
+  const Launch& launch = *warp.launch;
   if (warp.trail->empty()) [[unlikely]] {
     const Step* first = &launch.steps.steps[launch.grid.program().ops[step.pc].issued_before];
     warp.counters->stall(step.blame, &step + 1 - first);
@@ -190,6 +175,7 @@ bool Core::access_memory(Warp& warp, Cycle now) {
   const LoadStoreUnit::Outcome outcome = memory_.issue(
       {warp.trail->take(), op.memory, warp.counters->memory, {&warp, &step}, warp.last_miss, launch.slot},
       now);
+  warp.trail->prefetch_next();
   memory_has_room_ = memory_.l1().has_room();
   subcores_[warp.subcore].queue_memory_until(outcome.started);
   warp.memory_passed = std::max(warp.memory_passed, outcome.passed);
@@ -202,7 +188,7 @@ bool Core::access_memory(Warp& warp, Cycle now) {
 
 void Core::steer(Warp& warp, Cycle now) {
   const Step& step = *warp.step;
-  const Launch& launch = warp.launch();
+  const Launch& launch = *warp.launch;
   const exec::Op& op = launch.grid.program().ops[step.pc];
   exec::Paths& paths = warp.state->paths;
   const exec::Mask before = paths.active();
@@ -227,7 +213,7 @@ void Core::steer(Warp& warp, Cycle now) {
 }
 
 void Core::follow_paths(Warp& warp, Cycle now) {
-  const Launch& launch = warp.launch();
+  const Launch& launch = *warp.launch;
   const std::uint32_t pc = warp.state->paths.pc();
   const OpFacts& op = launch.steps.ops[pc];
   warp.step = &launch.steps.steps[launch.grid.program().ops[pc].issued_before];

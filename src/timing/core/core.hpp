@@ -51,9 +51,10 @@ class Core {
   void perform(Warp& warp, std::uint32_t end, Cycle now);
   void note_access(Warp& warp, const OpFacts& op, exec::Mask lanes);
 
+  // warm_up.cpp
+  void warm_up() const;
+
   // core.cpp
-  /// Starts loading what the window will use into the host's cache.
-  void warm_up();
   /// The next arrival of a reply or a work-group.
   Cycle next_arrival() const;
   void take_replies(Cycle now);

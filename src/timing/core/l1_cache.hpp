@@ -35,6 +35,11 @@ class L1Cache {
   }
   void expect_store(TagArray::Key key, Words words) const { tags_.prefetch_for_write(key, words); }
   void expect_miss(Line line) const { misses_.prefetch(line); }
+  /// Likewise, for a whole window.
+  void warm_up() const {
+    tags_.warm_up();
+    if (has_replies()) misses_.warm_up();
+  }
 
   struct Lookup {
     bool waits;        ///< The token will come back.
@@ -62,6 +67,7 @@ class L1Cache {
   }
   /// Lets the replies that reach the core before `end` in, as fast as its port takes them.
   void open_until(Cycle end);
+  bool has_replies() const { return replies_.has_due(); }
   Cycle next_reply() const { return replies_.next(); }
   /// Takes the next reply, and calls `answered(token)` for each line that it completes.
   template <typename Answered>

@@ -103,7 +103,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
       config_.l1.latency + extra_latency + (passes - 1) * config_.l1.pass_latency + (busy.floor() - passes);
   Outcome outcome = use_banks(instruction, now, busy, latency);
 
-  const L1Cache::Token token = open_.add({instruction.owner, 0, latency, outcome.ready});
+  const L1Cache::Token token = open_.add({instruction.owner, outcome.ready, latency, 0});
   const L1Cache::Occasion start{outcome.started, instruction.launch, token};
   const Ticks moving = is_load ? load_lines(instruction, start) : write_lines(instruction, start);
   if (moving > Ticks::whole(passes)) use_banks(instruction, now, moving - Ticks::whole(passes), 0);

@@ -38,6 +38,10 @@ class LoadStoreUnit {
   void reset(std::uint64_t l1_bytes);
   /// Starts a window.
   void open_until(Cycle end);
+  void warm_up() const {
+    l1_.warm_up();
+    if (l1_.has_replies()) open_.warm_up();
+  }
   Outcome issue(const Instruction& instruction, Cycle now);
 
   /// An arrival at a barrier queues with the memory instructions. Returns when it is through.
@@ -52,11 +56,11 @@ class LoadStoreUnit {
 
  private:
   static constexpr L1Cache::Token kNone = ~0U;
-  struct OpenLoad {
+  struct alignas(32) OpenLoad {
     Owner owner;
-    unsigned awaited;  ///< Its lines that are still to come, and the miss before it.
-    unsigned latency;
-    Cycle ready;                      ///< As far as the lines that have come go.
+    Cycle ready;  ///< As far as the lines that have come go.
+    unsigned latency : 24;
+    unsigned awaited : 8;             ///< Its lines that are still to come, and the miss before it.
     L1Cache::Token follower = kNone;  ///< A warp's misses complete in order.
   };
 
@@ -72,6 +76,7 @@ class LoadStoreUnit {
   Ticks tag_, fill_, barrier_;
   Port banks_, constant_port_, texture_port_;
   Pool<OpenLoad> open_;
+  std::vector<L1Cache::Token> answered_;
   L1Cache l1_;
   TagArray constants_, outer_constants_;
   bool constants_are_stale_ = true;
@@ -82,7 +87,12 @@ class LoadStoreUnit {
 template <typename Finished>
 void LoadStoreUnit::take_reply(Finished finished) {
   const Cycle now = l1_.next_reply();
+  answered_.clear();
   l1_.take_reply([&](L1Cache::Token token) {
+    prefetch(&open_[token]);
+    answered_.push_back(token);
+  });
+  for (L1Cache::Token token : answered_) {
     Cycle ready = now + open_[token].latency;
     for (; token != kNone && --open_[token].awaited == 0; token = open_[token].follower) {
       ready = std::max(ready, open_[token].ready);
@@ -90,7 +100,7 @@ void LoadStoreUnit::take_reply(Finished finished) {
       open_.remove(token);
     }
     if (token != kNone) open_[token].ready = std::max(open_[token].ready, ready);
-  });
+  }
 }
 
 }  // namespace warpsim::timing

@@ -28,6 +28,7 @@ void Core::start_group(const Stay& stay, Cycle now) {
             .scoreboard = &group.scoreboards[index * launch.steps.operands],
             .group = &group,
             .counters = &counters,
+            .launch = &launch,
             .state = &group.state.warps()[index],
             .trail = &group.trails[index],
             .subcore = static_cast<std::uint8_t>(&subcore - subcores_.data())};
@@ -63,6 +64,7 @@ void Core::warp_stopped(Warp& warp, Blame blame, Cycle now) {
   Group& group = *warp.group;
   Cycle arrival = now;
   if (warp.state->paths.finished()) {
+    warp.has_finished = true;
     subcores_[warp.subcore].remove(warp);
   } else {
     arrival = barrier_.reserve(memory_.pass_barrier(now), Ticks::whole(config_.control.barrier_interval));

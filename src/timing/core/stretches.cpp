@@ -13,7 +13,7 @@ constexpr Line kStackSpacing = 256;
 }  // namespace
 
 void Core::perform(Warp& warp, std::uint32_t end, Cycle now) {
-  const Launch& launch = warp.launch();
+  const Launch& launch = *warp.launch;
   const exec::Op* const ops = launch.grid.program().ops.data();
   const OpFacts* const facts = launch.steps.ops.data();
   exec::Paths& paths = warp.state->paths;

@@ -1,6 +1,7 @@
 // The accesses that a warp has performed but not yet issued, reduced to what decides their time.
 #pragma once
 
+#include "support/prefetch.hpp"
 #include "timing/core/coalescer.hpp"
 #include "timing/core/memory_use.hpp"
 #include "timing/counters.hpp"
@@ -16,7 +17,7 @@ struct Footprint {
   std::uint8_t line_count;
 };
 
-class Trail {
+class alignas(kHostLineBytes) Trail {
  public:
   Trail() {}  // NOLINT(modernize-use-equals-default): that would clear the arrays, which are seldom all used.
 
@@ -46,6 +47,9 @@ class Trail {
     lines_taken_ += entry.line_count;
     if (empty()) taken_ = added_ = lines_taken_ = lines_added_ = 0;
     return entry;
+  }
+  void prefetch_next() const {
+    if (lines_taken_ != lines_added_) prefetch(lines_.data() + lines_taken_, 16);
   }
 
  private:

@@ -21,6 +21,7 @@ struct alignas(64) Warp {
   Cycle chain = 0;  ///< When the steps issued so far of this operation are done.
   Cycle since = 0;  ///< When it came to the core.
 
+  const Launch* launch = nullptr;
   exec::Warp* state = nullptr;
   Trail* trail = nullptr;
   Cycle results_due = 0;          ///< Until then, an atomic has yet to write its results.
@@ -31,7 +32,7 @@ struct alignas(64) Warp {
   std::uint8_t subcore = 0;
   std::uint8_t number = 0;  ///< In its sub-core's WarpSets.
 
-  const Launch& launch() const;
+  bool has_finished = false;
 
   void prefetch_rows(std::uint64_t rows, Cycle window_end) {
     if (std::exchange(rows_window, window_end) != window_end) rows_loaded = 0;
@@ -53,7 +54,5 @@ struct Group {
   unsigned seat = 0;        ///< Tells it from the core's other groups.
   unsigned open_loads = 0;  ///< It can't leave while a reply would still write to its registers.
 };
-
-inline const Launch& Warp::launch() const { return *group->stay.launch; }
 
 }  // namespace warpsim::timing

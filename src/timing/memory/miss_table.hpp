@@ -22,6 +22,10 @@ class MissTable {
 
   bool empty() const { return used_ == 0; }
   void prefetch(Line line) const { warpsim::prefetch(&slots_[scatter(line, slots_.size())]); }
+  void warm_up() const {
+    prefetch_front(slots_, 20480);
+    earlier_.warm_up();
+  }
 
  private:
   static constexpr std::uint32_t kEnd = ~0U;

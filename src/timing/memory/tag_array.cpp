@@ -27,13 +27,13 @@ TagArray::WriteBack TagArray::insert(Key key, Words words, bool dirty) {
     note_use(set, way);
     set_words(key.set, way, words_in(key.set, way) | words);
   } else {
-    way = set.filled < way_count_ ? set.filled++ : replacement_->victim(set.history, way_count_);
+    way = set.filled < way_count_ ? set.filled++ : victim(set);
     if (const std::uint32_t bursts = set.dirty >> 2 * way & 3; bursts != 0)
       write_back = {details_[key.set].lines[way], (bursts & 1) * 0xffff | (bursts >> 1) * 0xffff0000};
     set.tags[way] = key.tag;
     set.dirty &= ~(3U << 2 * way);
     set_words(key.set, way, words);
-    replacement_->inserted(set.history, way, way_count_);
+    note_insertion(set, way);
   }
   if (dirty) {
     if ((set.dirty >> 2 * way & 3) == 0) details_[key.set].lines[way] = key.line;

@@ -66,6 +66,7 @@ class TagArray {
   void invalidate(Key key, Words words);
 
   void prefetch(Key key) const { warpsim::prefetch(&sets_[key.set]); }
+  void warm_up() const { prefetch_front(sets_, 8192); }
   /// What a write of these words reads besides.
   void prefetch_for_write(Key key, Words words) const {
     if (words != whole_sectors(words)) warpsim::prefetch(&details_[key.set].words);
@@ -110,6 +111,14 @@ class TagArray {
   void note_use(Set& set, unsigned way) const {
     is_lru_ ? LeastRecentlyUsed().used(set.history, way, way_count_)
             : replacement_->used(set.history, way, way_count_);
+  }
+  void note_insertion(Set& set, unsigned way) const {
+    is_lru_ ? LeastRecentlyUsed().inserted(set.history, way, way_count_)
+            : replacement_->inserted(set.history, way, way_count_);
+  }
+  unsigned victim(Set& set) const {
+    return is_lru_ ? LeastRecentlyUsed().victim(set.history, way_count_)
+                   : replacement_->victim(set.history, way_count_);
   }
 
   unsigned max_ways_, way_count_ = 0;
