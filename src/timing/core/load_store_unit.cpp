@@ -92,7 +92,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
     keys_[place] = l1_.prepare(lines[place].line);
     if (instruction.use.kind == UseKind::store) l1_.expect_store(keys_[place], lines[place].words);
   }
-  if (is_load && lines.size() > 1 && !last_hit_) {
+  if (is_load && !last_hit_) {
     for (const LineAccess& line : lines) l1_.expect_miss(line.line);
   }
   // Writes spend a pass on their addresses.

@@ -37,6 +37,8 @@ DramChannel::DramChannel(const config::Config& config, const Layout& layout, uns
 }
 
 void DramChannel::run(Cycle end) {
+  for (const DramRequest& request : queue_) prefetch(&packets_[request.id]);
+  prefetch_front(state_.banks, 1024);
   requests_.open_until(end);
   for (Cycle now = next_event(); now < end; now = next_event()) {
     admit(now);

@@ -67,6 +67,7 @@ void L2Column::look_ahead() {
     }
     if (!misses_.empty()) misses_.prefetch(request.line);
   }
+  if (dram_replies_.has_due()) waiting_.warm_up();
   for (const Packet& reply : dram_replies_.due()) {
     if (reply.writes()) continue;
     slices_[reply.core].tags.prefetch(place_of(reply).key);

@@ -21,7 +21,11 @@ class MissTable {
   void fill(Line line, Words words, Satisfied satisfied);
 
   bool empty() const { return used_ == 0; }
-  void prefetch(Line line) const { warpsim::prefetch(&slots_[scatter(line, slots_.size())]); }
+  void prefetch(Line line) const {
+    const std::uint32_t slot = scatter(line, slots_.size());
+    warpsim::prefetch(&slots_[slot]);
+    warpsim::prefetch(&slots_[after(after(slot))]);
+  }
   void warm_up() const {
     prefetch_front(slots_, 20480);
     earlier_.warm_up();
