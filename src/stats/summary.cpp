@@ -36,6 +36,8 @@ std::string Summary::Totals::row(const std::string& name, std::size_t name_width
   } else if (with_timing) {
     text += timing_columns("-", "-", "-");
   }
+  if (with_timing && timed_launches < launches)
+    text += fmt::format("  ({} not timed)", launches - timed_launches);
   if (faults > 0) text += fmt::format("  ({} failed)", faults);
   return text + "\n";
 }

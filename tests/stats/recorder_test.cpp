@@ -145,6 +145,16 @@ TEST_F(Recording, SummaryAddsUpByKernelCostliestFirst) {
                                                 "  \\(total\\) +3 +900 +500 "));
 }
 
+TEST(SummaryTable, CountsTheLaunchesThatItsCyclesLeaveOut) {
+  Summary summary;
+  LaunchStats launch = timed_launch("step", 100);
+  summary.add(launch);
+  launch.cycles.reset();
+  launch.time_ns.reset();
+  summary.add(launch);
+  EXPECT_THAT(summary.table(""), ContainsRegex("step +2 +600 +100 +1.500 +3.00  \\(1 not timed\\)\n"));
+}
+
 TEST(SummaryTable, StaysShortAndLeavesOutTimeThatIsUnknown) {
   Summary summary;
   LaunchStats stats;
