@@ -1,3 +1,9 @@
+// Or a loop that clears or copies a row becomes a string instruction, which is slow to start. As an option on
+// the command line, this would stop clang-tidy.
+#ifndef __clang__
+#pragma GCC optimize("no-tree-loop-distribute-patterns")
+#endif
+
 #include "exec/handlers.hpp"
 
 #include "exec/ops/bits.hpp"

@@ -55,8 +55,11 @@ void Dispatcher::place(Launch& launch, Cycle now) {
   free_[turn] -= launch.group;
   review_room(turn);
   port_.reserve(now, interval_);
-  placed.push_back(
-      {.time = now, .start = now, .launch = &launch, .group = launch.groups_started++, .core = core_of_turn_[turn]});
+  placed.push_back({.time = now,
+                    .start = now,
+                    .launch = &launch,
+                    .group = launch.groups_started++,
+                    .core = core_of_turn_[turn]});
   if (!launch.has_groups_to_start()) queue_.pop_front();
 }
 

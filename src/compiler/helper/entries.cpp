@@ -39,7 +39,9 @@ llvm::Function& clone_as_entry(llvm::Function& kernel, const KernelInfo& info) {
   std::vector<llvm::Type*> types;
   for (const auto& [parameter, argument] : llvm::zip(kernel.args(), info.arguments)) {
     llvm::Type* type = parameter.getType();
-    types.push_back(is_handle(argument) ? builder.getInt64Ty() : is_byte_pair(type) ? builder.getInt16Ty() : type);
+    types.push_back(is_handle(argument)  ? builder.getInt64Ty()
+                    : is_byte_pair(type) ? builder.getInt16Ty()
+                                         : type);
   }
   kernel.setName(kernel.getName() + "$body");
   auto* entry =

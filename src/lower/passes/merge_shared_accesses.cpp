@@ -59,8 +59,9 @@ void merge_shared_accesses(Function& function) {
     };
     for (Inst& inst : block.code) {
       if (!orders_shared_memory(inst)) continue;
-      const bool can_merge = inst.details.space == Space::shared && inst.details.size >= 4 && inst.sources[0].is_literal() &&
-                             !inst.details.is_volatile && inst.opcode != Opcode::atomic;
+      const bool can_merge = inst.details.space == Space::shared && inst.details.size >= 4 &&
+                             inst.sources[0].is_literal() && !inst.details.is_volatile &&
+                             inst.opcode != Opcode::atomic;
       if (!run.empty() && (inst.opcode != kind || inst.details.is_volatile ||
                            (kind == Opcode::store && !(can_merge && continues_stores(run, inst)))))
         finish_run();
