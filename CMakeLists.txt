@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpsim VERSION 0.1.0 LANGUAGES C CXX)
+project(warpsim VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WARPSIM_TESTS "Build the tests" ON)
 option(WARPSIM_WERROR "Treat warnings as errors" ON)
