@@ -65,7 +65,7 @@ void Core::run(Cycle end) {
   }
 }
 
-void Core::take_replies(Cycle now) {
+[[gnu::flatten]] void Core::take_replies(Cycle now) {
   while (memory_.l1().next_reply() == now) {
     memory_.take_reply([&](LoadStoreUnit::Owner owner, Cycle ready) {
       Warp& warp = *owner.warp;

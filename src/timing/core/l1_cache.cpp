@@ -11,20 +11,21 @@ L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned co
       queue_(config),
       tags_(config.l1.ways, config.l1.replacement, arena) {}
 
-L1Cache::Lookup L1Cache::miss(TagArray::Key key, Words words, Words present, Occasion occasion) {
+[[gnu::flatten]] L1Cache::Lookup L1Cache::miss(TagArray::Key key, Words words, Words present,
+                                               Occasion occasion) {
   if (present == 0) tags_.insert(key, 0);
   const Words fresh = misses_.add(key.line, whole_sectors(words & ~present), occasion.token);
   if (fresh != 0) send({key.line, fresh}, Packet::Kind::read, 0, occasion);
   return {true, count_sectors(fresh)};
 }
 
-void L1Cache::store(TagArray::Key key, Words words, Occasion occasion) {
+[[gnu::flatten]] void L1Cache::store(TagArray::Key key, Words words, Occasion occasion) {
   tags_.insert(key, words);
   send({key.line, words}, Packet::Kind::write, 0, occasion);
 }
 
-void L1Cache::pass_on(TagArray::Key key, Words words, Packet::Kind kind, unsigned operations,
-                      Occasion occasion) {
+[[gnu::flatten]] void L1Cache::pass_on(TagArray::Key key, Words words, Packet::Kind kind, unsigned operations,
+                                       Occasion occasion) {
   if (kind == Packet::Kind::uncached_read) {
     words = whole_sectors(words);
   } else {
@@ -47,7 +48,7 @@ void L1Cache::send(LineAccess access, Packet::Kind kind, unsigned operations, Oc
   queue_.add(request);
 }
 
-void L1Cache::open_until(Cycle end) {
+[[gnu::flatten]] void L1Cache::open_until(Cycle end) {
   queue_.open_until(end);
   const std::size_t waiting = replies_.due().size();
   replies_.open_until(end);

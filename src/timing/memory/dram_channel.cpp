@@ -36,7 +36,7 @@ DramChannel::DramChannel(const config::Config& config, const Layout& layout, uns
   state_.banks.resize(config.dram.banks);
 }
 
-void DramChannel::run(Cycle end) {
+[[gnu::flatten]] void DramChannel::run(Cycle end) {
   for (const DramRequest& request : queue_) prefetch(&packets_[request.id]);
   prefetch_front(state_.banks, 1024);
   requests_.open_until(end);

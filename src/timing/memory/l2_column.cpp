@@ -21,7 +21,7 @@ L2Column::L2Column(const config::Config& config, const Layout& layout, std::pmr:
   }
 }
 
-void L2Column::run(Cycle end) {
+[[gnu::flatten]] void L2Column::run(Cycle end) {
   requests_.open_until(end);
   dram_replies_.open_until(end);
   look_ahead();

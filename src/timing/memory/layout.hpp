@@ -3,6 +3,7 @@
 
 #include "config/config.hpp"
 #include "timing/memory/packet.hpp"
+#include "timing/policies/mapping/hashed.hpp"
 #include "timing/policies/policies.hpp"
 
 namespace warpsim::timing {
@@ -11,6 +12,7 @@ class Layout {
  public:
   explicit Layout(const config::Config& config)
       : mapping_(make_mapping(config.l2.mapping)),
+        is_hashed_(config.l2.mapping == "hashed"),
         partitions_(config.l2.partitions),
         clusters_(config.crossbar.clusters),
         columns_(config.l2.slices / config.l2.partitions),
@@ -26,22 +28,27 @@ class Layout {
 
   unsigned cluster_of_core(unsigned core) const { return core % clusters_; }
 
-  unsigned column(Line line) const { return mapping_->choose(line >> block_shift_, columns_); }
-  unsigned home(Line line) const { return mapping_->choose(line >> home_shift_, partitions_); }
+  unsigned column(Line line) const { return choose(line >> block_shift_, columns_); }
+  unsigned home(Line line) const { return choose(line >> home_shift_, partitions_); }
   std::uint32_t number_in_column(Line line) const { return number_among(line, columns_); }
 
-  unsigned channel(Line line) const { return mapping_->choose(line >> block_shift_, channels_); }
+  unsigned channel(Line line) const { return choose(line >> block_shift_, channels_); }
   /// Rows are numbered through all the banks of a channel.
   std::uint32_t row(Line line) const { return number_among(line, channels_) >> row_shift_; }
-  unsigned bank(std::uint32_t row) const { return mapping_->choose(row, banks_); }
+  unsigned bank(std::uint32_t row) const { return choose(row, banks_); }
 
  private:
+  /// The usual policy is inlined.
+  unsigned choose(std::uint32_t block, Divisor count) const {
+    return is_hashed_ ? HashedMapping().choose(block, count) : mapping_->choose(block, count);
+  }
   static unsigned shift_for(std::uint64_t bytes) { return std::countr_zero(bytes / kLineBytes); }
   std::uint32_t number_among(Line line, Divisor count) const {
     return (line >> block_shift_) / count << block_shift_ | (line & ((1U << block_shift_) - 1));
   }
 
   std::unique_ptr<const Mapping> mapping_;
+  bool is_hashed_;
   Divisor partitions_, clusters_, columns_, channels_, banks_;
   unsigned block_shift_, home_shift_, row_shift_;
 };

@@ -21,7 +21,7 @@ Cycle MemorySystem::least_latency() const {
   return std::min<Cycle>(config_.l2.latency, dram_latency(config_));
 }
 
-void MemorySystem::send(unsigned region, std::span<Packet> requests) {
+[[gnu::flatten]] void MemorySystem::send(unsigned region, std::span<Packet> requests) {
   network_->carry_requests(requests);
   for (const Packet& request : requests) {
     Traffic& traffic = traffic_[region][request.launch];
@@ -69,7 +69,7 @@ void MemorySystem::run_l2(Cycle start, Cycle end, const std::function<void()>& m
                });
 }
 
-void MemorySystem::carry_replies(unsigned region, const Deliver& deliver) {
+[[gnu::flatten]] void MemorySystem::carry_replies(unsigned region, const Deliver& deliver) {
   to_regions_.take(region, [&](std::span<Packet> replies) {
     network_->carry_replies(replies);
     for (const Packet& reply : replies) {
