@@ -14,8 +14,7 @@ class Credits {
  public:
   /// `now` is no later than this or any later call's `time`.
   void post(Cycle time, unsigned flits, Cycle now) {
-    const bool was_empty = first_ == sums_.size();
-    if (was_empty) {
+    if (first_ == sums_.size()) {
       sums_.clear();
       first_ = 0;
       base_ = now / kCycles;
@@ -23,7 +22,7 @@ class Credits {
     const std::size_t place = divide_up(time, kCycles) - base_;
     if (place >= sums_.size()) sums_.resize(place + 1);
     sums_[place] += flits;
-    first_ = was_empty ? place : std::min(first_, place);
+    if (sums_[first_] == 0 || place < first_) first_ = place;
   }
 
   Cycle next() const { return first_ == sums_.size() ? kNever : (base_ + first_) * kCycles; }

@@ -56,6 +56,7 @@ class LoadStoreUnit {
 
  private:
   static constexpr L1Cache::Token kNone = ~0U;
+  /// Packed so that two fit in a host line.
   struct alignas(32) OpenLoad {
     Owner owner;
     Cycle ready;  ///< As far as the lines that have come go.
@@ -76,7 +77,8 @@ class LoadStoreUnit {
   Ticks tag_, fill_, barrier_;
   Port banks_, constant_port_, texture_port_;
   Pool<OpenLoad> open_;
-  std::vector<L1Cache::Token> answered_;
+  std::vector<L1Cache::Token>
+      answered_;  ///< By one reply. Listed first, so that they are prefetched together.
   L1Cache l1_;
   TagArray constants_, outer_constants_;
   bool constants_are_stale_ = true;

@@ -75,7 +75,7 @@ void Core::warp_stopped(Warp& warp, Blame blame, Cycle now) {
 
   for (const Warp& waiting : group.warps) arrival = std::max(arrival, waiting.memory_passed);
   for (Warp& waiting : group.warps) {
-    if (waiting.state->paths.finished()) continue;
+    if (waiting.has_finished) continue;
     waiting.hold = Wait(arrival + config_.control.barrier_latency, waiting.hold.blame());
     follow_paths(waiting, now);
   }

@@ -27,8 +27,10 @@ void Core::warm_up() const {
   for (const Group& group : groups_) {
     if (group.state.finished()) continue;
     group.state.warm_up();
-    if (std::exchange(counters, group.warps[0].counters) != group.warps[0].counters)
+    if (counters != group.warps[0].counters) {
+      counters = group.warps[0].counters;
       warm_up_counters(*counters);
+    }
     for (const Warp& warp : group.warps) {
       if (warp.wait.until() < window_end_ || memory_.l1().has_replies()) warm_up_warp(warp);
     }

@@ -30,9 +30,8 @@ struct alignas(64) Warp {
   Cycle memory_passed = 0;        ///< When its last memory instruction leaves the load-store unit.
   std::uint32_t last_miss = 0;
   std::uint8_t subcore = 0;
-  std::uint8_t number = 0;  ///< In its sub-core's WarpSets.
-
-  bool has_finished = false;
+  std::uint8_t number = 0;    ///< In its sub-core's WarpSets.
+  bool has_finished = false;  ///< As its paths say, without loading them.
 
   void prefetch_rows(std::uint64_t rows, Cycle window_end) {
     if (std::exchange(rows_window, window_end) != window_end) rows_loaded = 0;

@@ -107,18 +107,19 @@ class TagArray {
   }
   void set_words(std::uint32_t set, unsigned way, Words words);
 
-  /// The usual policy is inlined.
+  /// Calls `ask(policy)`. The usual policy is inlined.
+  template <typename Ask>
+  auto with_policy(Ask ask) const {
+    return is_lru_ ? ask(LeastRecentlyUsed()) : ask(*replacement_);
+  }
   void note_use(Set& set, unsigned way) const {
-    is_lru_ ? LeastRecentlyUsed().used(set.history, way, way_count_)
-            : replacement_->used(set.history, way, way_count_);
+    with_policy([&](const auto& policy) { policy.used(set.history, way, way_count_); });
   }
   void note_insertion(Set& set, unsigned way) const {
-    is_lru_ ? LeastRecentlyUsed().inserted(set.history, way, way_count_)
-            : replacement_->inserted(set.history, way, way_count_);
+    with_policy([&](const auto& policy) { policy.inserted(set.history, way, way_count_); });
   }
   unsigned victim(Set& set) const {
-    return is_lru_ ? LeastRecentlyUsed().victim(set.history, way_count_)
-                   : replacement_->victim(set.history, way_count_);
+    return with_policy([&](const auto& policy) { return policy.victim(set.history, way_count_); });
   }
 
   unsigned max_ways_, way_count_ = 0;
