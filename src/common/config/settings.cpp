@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
@@ -41,6 +42,8 @@ unsigned available_cores() {
                               max_threads);
 }
 
+constexpr std::array kModeNames{"performance", "functional", "sampled"};
+
 unsigned parse_count(const char* name, double maximum, const std::string& text, const std::string& origin) {
   return std::get<std::uint64_t>(parse_value({name, Kind::count, 1, maximum}, text, origin));
 }
@@ -61,11 +64,11 @@ Mode gpgpusim_mode(const std::string& gpu) {
 
 }  // namespace
 
-const char* name_of(Mode mode) { return mode == Mode::performance ? "performance" : "functional"; }
+const char* name_of(Mode mode) { return kModeNames.at(static_cast<std::size_t>(mode)); }
 
 Mode parse_mode(const std::string& text, const std::string& origin) {
-  const std::string name = parse_choice("the mode", "performance functional", text, origin);
-  return name == name_of(Mode::performance) ? Mode::performance : Mode::functional;
+  const std::string name = parse_choice("the mode", "performance sampled functional", text, origin);
+  return static_cast<Mode>(std::ranges::find(kModeNames, name) - kModeNames.begin());
 }
 
 unsigned parse_threads(const std::string& text, const std::string& origin) {

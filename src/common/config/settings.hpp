@@ -9,7 +9,7 @@
 
 namespace warpsim::config {
 
-enum class Mode : std::uint8_t { performance, functional };
+enum class Mode : std::uint8_t { performance, functional, sampled };
 
 const char* name_of(Mode mode);
 

@@ -33,6 +33,10 @@ Json json_of(const std::vector<std::pair<std::string, T>>& figures) {
 
 Json json_of(const SharedText& text) { return text ? Json(*text) : Json(); }
 
+Json json_of(const Estimate& estimate) {
+  return {{"method", estimate.method}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
 /// Most of a line's counts are 0, and are left out.
 Json json_of(unsigned number, const LineProfile& line) {
   Json object{{"line", number}};
@@ -124,7 +128,8 @@ std::vector<Cell> to_cells(LaunchStats stats) {
     if (json.is_object()) {
       for (const auto& [part, figure] : json.get_ref<const Json::object_t&>())
         cells.push_back(cell_of(fmt::format("{}.{}", name, part), figure));
-    } else if (name != "stalls" && name != "utilisation" && name != "counters" && name != "plugins") {
+    } else if (name != "stalls" && name != "utilisation" && name != "counters" && name != "plugins" &&
+               name != "estimate") {
       cells.push_back(cell_of(name, json));
     }
   }

@@ -25,6 +25,12 @@ using Maybe = std::optional<T>;
 /// A long text that many launches share.
 using SharedText = std::shared_ptr<const std::string>;
 
+/// docs/sampling.md has the methods.
+struct Estimate {
+  std::string method;
+  Count low = 0, high = 0;
+};
+
 struct LaunchStats {
 #define FIELD(type, name, unit, help) type name{};
 #include "stats/fields.def"

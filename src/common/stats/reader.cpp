@@ -46,6 +46,12 @@ void read_value(const Parsed& json, std::vector<std::pair<std::string, T>>& into
     read_value(value, into.emplace_back(name, T{}).second);
 }
 
+void read_value(const Parsed& json, Estimate& into) {
+  json.at("method").get_to(into.method);
+  json.at("low").get_to(into.low);
+  json.at("high").get_to(into.high);
+}
+
 void read_value(const Parsed& json, Profile& into) {
   read_member(json, "of_ptx", into.of_ptx);
   read_member(json, "interval", into.interval);

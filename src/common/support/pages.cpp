@@ -16,4 +16,10 @@ std::shared_ptr<std::byte> allocate_pages(std::size_t size, void* preferred) {
   return {static_cast<std::byte*>(pages), [size](std::byte* start) { munmap(start, size); }};
 }
 
+std::shared_ptr<std::byte> allocate_small_pages(std::size_t size) {
+  std::shared_ptr<std::byte> pages = allocate_pages(size);
+  madvise(pages.get(), size, MADV_NOHUGEPAGE);
+  return pages;
+}
+
 }  // namespace warpsim

@@ -18,6 +18,7 @@ struct Access {
   Space space = Space::global;
   std::uint8_t size = 0;
   Pattern pattern = Pattern::scattered;  ///< Of `lanes`.
+  bool writes = false;
 
   Address address(unsigned lane) const { return join_words(low[lane], high[lane]); }
 };

@@ -9,6 +9,7 @@
 namespace warpsim::exec {
 
 class Context;
+class Usage;
 
 /// Performs an operation for the lanes of a mask, which is not empty.
 using Handler = void (*)(Context&, const Op&, Mask);
@@ -62,6 +63,7 @@ class Context {
 
   Access access;             ///< Left by each memory operation, for the timing model.
   WriteLog* log = nullptr;   ///< If set, it takes the writes to global memory.
+  Usage* usage = nullptr;    ///< If set, it is told of the accesses to global memory.
   bool is_deferred = false;  ///< Set by an access whose results are written when the log is committed.
   bool concurrent = false;   ///< Other host threads write global memory meanwhile.
   u64 clock = 0;             ///< What a kernel reads as the time,

@@ -26,6 +26,13 @@ struct GridShape {
 
 class Observer;
 
+/// Told before a launch touches bytes of global memory, by any thread. It lets a launch be tried and undone.
+class Witness {
+ public:
+  virtual ~Witness() = default;
+  virtual void before_access(Address address, std::byte* host, u64 bytes, bool writes) = 0;
+};
+
 /// What a launch's arguments come to.
 struct Bindings {
   std::vector<u32> launch_words;  ///< With the parameters in place.
@@ -64,6 +71,9 @@ class Grid {
   /// Null unless the launch is watched. Set it before any group starts.
   Observer* observer() const { return observer_; }
   void set_observer(Observer* observer) { observer_ = observer; }
+  /// Likewise. With one, every operation goes through its handler.
+  Witness* witness() const { return witness_; }
+  void set_witness(Witness* witness) { witness_ = witness; }
 
   u64 group_count() const { return volume(shape_.groups); }
   u32 warps_per_group() const { return local_ids_.size(); }
@@ -81,6 +91,7 @@ class Grid {
   std::vector<std::array<Row, 3>> local_ids_;
   Mask last_lanes_ = kAllLanes;
   Observer* observer_ = nullptr;
+  Witness* witness_ = nullptr;
 };
 
 }  // namespace warpsim::exec

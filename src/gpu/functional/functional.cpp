@@ -32,7 +32,8 @@ struct Common {
   const exec::Grid& grid;
   const Options options;
   std::thread::id caller;
-  std::atomic<u64> next_group{0};
+  const u64 end_group = std::min(options.end_group, grid.group_count());
+  std::atomic<u64> next_group{options.first_group};
   std::atomic<u64> instructions{0};
   std::atomic<bool> stopped{false};
   bool abandoned = false;
@@ -43,6 +44,7 @@ class Runner {
   Runner(Common& common, const exec::Handlers& handlers, unsigned runners)
       : common_(common), context_(handlers), room_(common.options.resident_groups / runners) {
     context_.concurrent = runners > 1;
+    context_.usage = common.options.usage;
   }
 
   const exec::Findings& findings() const { return findings_; }
@@ -98,11 +100,12 @@ class Runner {
  private:
   using Groups = std::list<exec::WorkGroup>;
 
-  bool has_room() const { return common_.next_group < common_.grid.group_count() && running_.size() < room_; }
+  bool has_room() const { return common_.next_group < common_.end_group && running_.size() < room_; }
 
   bool start_group() {
     const u64 number = common_.next_group.fetch_add(1, std::memory_order_relaxed);
-    if (number >= common_.grid.group_count()) return false;
+    if (number >= common_.end_group) return false;
+    if (common_.options.before_group) common_.options.before_group(number, findings_.warp_instructions);
     if (spare_.empty()) spare_.emplace_back();
     running_.splice(running_.end(), spare_, spare_.begin());
     running_.back().start(common_.grid, number);
@@ -160,7 +163,7 @@ class Runner {
     if (!std::exchange(has_retired_, false) && common_.options.may_wait) {
       for (std::size_t more = running_.size(); more > 0 && has_room(); --more) start_group();
     }
-    if (running_.empty() && common_.next_group >= common_.grid.group_count()) return true;
+    if (running_.empty() && common_.next_group >= common_.end_group) return true;
     if (!watchdog_.is_due(now)) return true;
 
     // Whether a launch that may wait is alone is for the caller to say, between turns.
@@ -192,12 +195,18 @@ struct Run::State {
   State(const exec::Grid& grid, const exec::Handlers& chosen, Crew& threads, Options options)
       : common{grid, std::move(options)}, handlers(chosen), crew(threads) {}
 
-  bool has_groups_to_start() const { return common.next_group < common.grid.group_count(); }
+  bool has_groups_to_start() const { return common.next_group < common.end_group; }
+
+  bool may_share() const {
+    const Options& options = common.options;
+    return crew.size() > 1 && options.usage == nullptr && !options.before_group &&
+           common.end_group - options.first_group == common.grid.group_count();
+  }
 
   /// Deals out the groups that are under way, runs a turn on all threads, and gathers what is left.
   void share() {
     const unsigned runners = std::min<u64>(crew.size(), common.options.resident_groups);
-    if (common.stopped || runners < 2) return;
+    if (common.stopped || runners < 2 || !may_share()) return;
     const auto each = divide_up<std::size_t>(alone.groups(), runners);
     std::mutex mutex;
     crew.run(runners, [&](std::size_t) {
@@ -228,7 +237,7 @@ bool Run::take_turn() {
   State& state = *state_;
   Runner& alone = state.alone;
   state.common.caller = std::this_thread::get_id();
-  if (state.crew.size() > 1 && state.common.next_group == 0) {
+  if (state.may_share() && state.common.next_group == 0) {
     alone.run(kWorthSharing);
     if (alone.groups() == 0 && state.has_groups_to_start()) state.share();
   } else if (alone.groups() > 1 && alone.findings().warp_instructions - state.shared_at > kPauseInterval) {

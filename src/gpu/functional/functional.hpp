@@ -18,6 +18,14 @@ struct Options {
   /// Called now and then, on the calling thread, with the share of groups started. False abandons the launch.
   std::function<bool(double)> progress;
   exec::Watchdog watchdog;
+
+  // With any of these, one thread runs the launch.
+  /// Only the groups from the first up to the end are run. Both begin a cluster.
+  std::uint64_t first_group = 0, end_group = ~std::uint64_t{0};
+  exec::Usage* usage = nullptr;
+  /// Called before each group starts, with its number and the instructions that have run. It may change
+  /// `usage`, and run other grids that leave memory as it was.
+  std::function<void(std::uint64_t, std::uint64_t)> before_group;
 };
 
 /// One launch.

@@ -2,6 +2,7 @@
 
 #include "exec/generic_address.hpp"
 #include "exec/ops/memory.hpp"
+#include "exec/usage.hpp"
 
 namespace warpsim::exec::ops {
 namespace {
@@ -17,6 +18,7 @@ void access_bytes_inside(Context& context, const Op& op, unsigned lane, const Ro
     const Region* region = context.grid().memory().find(address, 1);
     if (region == nullptr) continue;
     const Span span = lane_span(region->host + (address - region->address), lane, 1);
+    announce(context, address, span.base, 1, op.opcode != Opcode::load);
     Row value{};
     if (op.opcode == Opcode::load) {
       load_span(span, false, {&value});
@@ -30,6 +32,28 @@ void access_bytes_inside(Context& context, const Op& op, unsigned lane, const Ro
 }
 
 }  // namespace
+
+void announce(const Context& context, Address address, std::byte* host, u64 bytes, bool writes) {
+  if (Witness* witness = context.grid().witness()) witness->before_access(address, host, bytes, writes);
+  if (context.usage == nullptr) return;
+  constexpr u64 kMostAtOnce = 4096;
+  for (u64 done = 0; done < bytes; done += kMostAtOnce)
+    context.usage->note(address + done, std::min(bytes - done, kMostAtOnce), writes);
+}
+
+void announce(const Context& context, const Span& span) {
+  const Access& access = context.access;
+  if (span.pattern != Pattern::scattered) {
+    const u32 bytes = span.pattern == Pattern::contiguous ? span.size * kWarpSize : span.size;
+    return announce(context, access.address(first_lane(span.lanes)), span.base, bytes, access.writes);
+  }
+  if (context.usage != nullptr) context.usage->note(access, span.lanes, access.writes);
+  if (Witness* witness = context.grid().witness()) {
+    each_lane(span.lanes, [&](unsigned lane) {
+      witness->before_access(access.address(lane), span.base + span.offsets[lane], span.size, access.writes);
+    });
+  }
+}
 
 void access_lane(const Op& op, std::byte* place, unsigned lane, const RowsIn& data, const RowsOut& results) {
   const Span span = lane_span(place, lane, op.qualifiers.size);

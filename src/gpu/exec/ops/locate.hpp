@@ -14,6 +14,15 @@ void access_lane(const Op& op, std::byte* place, unsigned lane, const RowsIn& da
 /// used.
 [[gnu::noinline]] void reject(Context& context, const Op& op, Mask lanes, const RowsIn& data);
 
+/// Whether anything wants to hear of the accesses to global memory.
+inline bool is_followed(const Context& context) {
+  return context.usage != nullptr || context.grid().witness() != nullptr;
+}
+/// Tells them, before the bytes are touched. Whatever reaches global memory without `locate` calls this.
+void announce(const Context& context, Address address, std::byte* host, u64 bytes, bool writes);
+/// Likewise, for a part of `context.access`.
+void announce(const Context& context, const Span& span);
+
 /// Sets the access's lanes and space, and finds its pattern. Returns the bytes that it covers if it is simple
 /// enough for one bounds check, or else 0.
 inline u32 classify(Access& access, Space space, Mask lanes) {
@@ -84,6 +93,8 @@ inline Mask locate_global(const Context& context, u32 extent, Visit visit) {
                    });
       pad_offsets(span);
     }
+    if (is_followed(context)) [[unlikely]]
+      announce(context, span);
     visit(span);
     left &= ~span.lanes;
   }

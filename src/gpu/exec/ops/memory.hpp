@@ -48,6 +48,7 @@ inline WriteLog* log_for(const Context& context) {
 inline void load_rows(Context& context, const Op& op, Mask lanes) {
   const Qualifiers& qualifiers = op.qualifiers;
   const RowsOut rows = result_rows(context, op);
+  context.access.writes = false;
   const Mask missed = locate(context, qualifiers.space, lanes, [&](const Span& span) {
     WriteLog* log = log_for(context);
     if (log != nullptr && (qualifiers.is_coherent() || log->blocks(span))) {
@@ -106,6 +107,7 @@ inline void load(Context& context, const Op& op, Mask lanes) {
 
 /// Stores at the addresses in `context.access`.
 inline void store_rows(Context& context, const Op& op, Mask lanes, const RowsIn& rows) {
+  context.access.writes = true;
   const Mask missed = locate(context, op.qualifiers.space, lanes, [&](const Span& span) {
     if (WriteLog* log = log_for(context)) {
       log->add_store(span, rows, op.qualifiers.is_coherent());
@@ -128,6 +130,7 @@ inline void atomic(Context& context, const Op& op, Mask lanes) {
   const RowsIn operands = data_rows(context, op);
   const RowsOut results = result_rows(context, op);
   Mask on_stack = 0;
+  context.access.writes = true;
   const Mask missed = locate(context, op.qualifiers.space, lanes, [&](const Span& span) {
     if (context.access.space == Space::stack) {
       on_stack |= span.lanes;  // PTX has no atomics on private memory.

@@ -83,6 +83,11 @@ void image_read(Context& context, const Op& op, Mask lanes) {
     }
     for (unsigned i = 0; i < op.result_count; ++i) (*rows[i])[lane] = color[i];
     if (footprint.count == 0) return;
+    for (unsigned i = 0; is_followed(context) && i < footprint.count; ++i) {
+      announce(context, bound->address + footprint.offsets[i],
+               const_cast<std::byte*>(bound->data) + footprint.offsets[i],
+               image::texel_size(bound->layout.format), false);
+    }
     // Neighbouring lanes stand for different corners of a filter's footprint, so the warp covers all its
     // rows.
     set_address(context.access, lane, bound->address + footprint.offsets[lane % footprint.count]);

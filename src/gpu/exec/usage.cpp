@@ -1,0 +1,12 @@
+#include "exec/usage.hpp"
+
+#include "support/pages.hpp"
+
+namespace warpsim::exec {
+
+std::uint8_t* Usage::add_block(Address address) {
+  const auto& storage = storage_.emplace_back(allocate_small_pages(std::size_t{kPlanes} * kPlaneBytes));
+  return blocks[address >> kBlockShift & (kBlocks - 1)] = reinterpret_cast<std::uint8_t*>(storage.get());
+}
+
+}  // namespace warpsim::exec
