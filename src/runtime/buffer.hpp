@@ -17,8 +17,8 @@ struct Usage {
 };
 
 struct Buffer {
-  Buffer(std::shared_ptr<device::Allocation> made, Usage& account, std::uint64_t tasks_so_far)
-      : allocation(std::move(made)), usage(account), born(tasks_so_far) {
+  Buffer(std::shared_ptr<device::Allocation> made, Usage& account, std::uint64_t tasks_so_far, bool wraps)
+      : allocation(std::move(made)), is_wrapped(wraps), usage(account), born(tasks_so_far) {
     usage.allocated += is_wrapped ? 0 : allocation->size();
     usage.released += allocation->size();
   }
@@ -30,7 +30,7 @@ struct Buffer {
   }
 
   const std::shared_ptr<device::Allocation> allocation;
-  const bool is_wrapped = allocation->is_borrowed();  ///< It was made of the application's own memory.
+  const bool is_wrapped;  ///< It was made of memory that was there, such as the application's own.
   Usage& usage;
   const std::uint64_t born;
   unsigned holders = 0;  ///< The application's objects that stand for it.

@@ -17,12 +17,16 @@ std::shared_ptr<Buffer> Buffers::allocate(std::size_t size, bool is_shared) {
   if (!fits()) return nullptr;
   return std::make_shared<Buffer>(
       is_shared ? address_space_.allocate_shared(size) : address_space_.allocate(size), usage_,
-      scheduler_.submitted());
+      scheduler_.submitted(), false);
 }
 
 std::shared_ptr<Buffer> Buffers::wrap(void* host, std::size_t size) {
   bound_released(size);
-  return std::make_shared<Buffer>(address_space_.wrap(host, size), usage_, scheduler_.submitted());
+  return wrap(address_space_.wrap(host, size));
+}
+
+std::shared_ptr<Buffer> Buffers::wrap(std::shared_ptr<device::Allocation> allocation) {
+  return std::make_shared<Buffer>(std::move(allocation), usage_, scheduler_.submitted(), true);
 }
 
 void Buffers::hold(Buffer& buffer) {

@@ -18,6 +18,8 @@ class Buffers {
   std::shared_ptr<Buffer> allocate(std::size_t size, bool is_shared);
   /// Of memory that the application owns. Call `unwrap` when it takes that back.
   std::shared_ptr<Buffer> wrap(void* host, std::size_t size);
+  /// Of an allocation that takes none of the devices' memory.
+  std::shared_ptr<Buffer> wrap(std::shared_ptr<device::Allocation> allocation);
   void unwrap(const Buffer& buffer) { address_space_.withdraw(*buffer.allocation); }
 
   /// The application has one more object that stands for the buffer, or one fewer.

@@ -11,7 +11,11 @@ std::optional<device::Transfer> Command::transfer() const {
                 : is_to_device                 ? Kind::host_to_device
                                                : Kind::device_to_host;
     made.bytes = volume(copy->to.extent);
-    list_rows(copy->from, made.reads);
+    if (copy->is_between_devices) {
+      made.kind = Kind::between_devices;
+    } else {
+      list_rows(copy->from, made.reads);
+    }
     list_rows(copy->to, made.writes);
   } else if (const auto* fill = std::get_if<Fill>(&work)) {
     made = {Kind::fill, volume(fill->box.extent)};
@@ -24,6 +28,7 @@ std::optional<device::Transfer> Command::transfer() const {
     }
   }
   if (made.bytes == 0) return std::nullopt;
+  made.cost = cost;
   return made;
 }
 

@@ -20,12 +20,15 @@ struct KernelLaunch {
   std::shared_ptr<capture::Recording> recording;  ///< If it is being captured.
   /// Called without the lock, with the message, if the kernel faults.
   std::function<void(const std::string&)> on_fault;
+  /// Called with the lock held, when the kernel has had its effect. Returning false fails the task.
+  std::function<bool(const device::Completion&)> approve;
 };
 
 /// The boxes have one extent.
 struct Copy {
   Box from, to;
   std::shared_ptr<const void> staged;  ///< Owns `from`, if that is a copy of the application's bytes.
+  bool is_between_devices = false;
 };
 
 struct Fill {
@@ -61,6 +64,10 @@ struct Command {
   std::vector<Use> uses;
   std::vector<Dependency> after;
   std::vector<std::shared_ptr<const void>> kept;  ///< The API's objects that must live until it is done.
+
+  Nanoseconds latency{};  ///< From its submission to its earliest start.
+  Nanoseconds gap{};      ///< From the end of what it waits for to its earliest start.
+  device::TransferCost cost;
 
   KernelLaunch* launch() { return std::get_if<KernelLaunch>(&work); }
   /// What a device has to move for it, if anything.

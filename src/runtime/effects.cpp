@@ -58,6 +58,7 @@ void Effects::finish_launch(Task& task, const device::Completion& completion) {
   KernelLaunch& launch = *task.launch();
   observers_.launch_ran(launch, completion);
   reporter_.launch_ran(completion);
+  if (launch.approve && !launch.approve(completion)) task.outcome = Outcome::failed;
   if (!completion.fault) return;
   task.outcome = Outcome::failed;
   task.fault = *completion.fault;

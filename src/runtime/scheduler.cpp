@@ -65,6 +65,10 @@ TaskPtr Scheduler::submit(const std::shared_ptr<Stream>& stream, Command command
   return task;
 }
 
+void Scheduler::spend(Nanoseconds time) {
+  driver_.in_order([this, time] { driver_.pass_time(driver_.host_time() + time); });
+}
+
 void Scheduler::upload(const std::shared_ptr<Buffer>& buffer, unsigned device) {
   bound_backlog();
   const bool is_idle =

@@ -21,6 +21,8 @@ class Scheduler {
 
   /// The task never runs inside this call, but now and then older ones do, to bound their memory.
   TaskPtr submit(const std::shared_ptr<Stream>& stream, Command command, Ordering ordering = {});
+  /// The host is busy for this long.
+  void spend(Nanoseconds time);
   /// Sends a new buffer's contents to a device. It waits for that if nothing else is under way.
   void upload(const std::shared_ptr<Buffer>& buffer, unsigned device);
   static TaskPtr make_gate();
@@ -34,6 +36,8 @@ class Scheduler {
   /// How far the task has come by the host's time. Asking flushes it, and asking again and again ends it.
   /// If it `needs_times`, a task that it calls done has them.
   Stage poll(const TaskPtr& task, bool needs_times);
+  /// Whether the application knows that it has ended. Unlike a poll, it changes nothing.
+  bool is_over(const Task& task) const { return driver_.is_known_to_be_over(task); }
   /// Has a callback called on another thread when the task reaches a stage. It flushes the task.
   void listen(const TaskPtr& task, Stage stage, std::function<void()> callback);
   /// Runs tasks until a condition holds or nothing can move. As for Driver::Goal::insists.

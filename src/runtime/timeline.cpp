@@ -6,11 +6,12 @@
 namespace warpsim::runtime {
 namespace {
 
+void start_after(Task& task, const Task& earlier) {
+  task.ready = std::max(task.ready, earlier.end + task.command->gap);
+}
+
 void delay_until_end_of(Task& earlier, const TaskPtr& task, bool passes_failure) {
-  if (earlier.has_ended) {
-    task->ready = std::max(task->ready, earlier.end);
-    return;
-  }
+  if (earlier.has_ended) return start_after(*task, earlier);
   earlier.dependents.push_back({task, passes_failure});
   ++task->unended;
 }
@@ -30,7 +31,8 @@ Timeline::Timeline(const config::Settings& settings, Reporter& reporter, Observe
 void Timeline::admit(const TaskPtr& task, Nanoseconds at) {
   ++backlog_;
   task->is_admitted = true;
-  task->queued = task->ready = at;
+  task->queued = at;
+  task->ready = at + task->command->latency;
   if (task->launch() != nullptr) launches_.try_emplace(launches_.end(), task->number);
   for (const auto& [earlier, passes_failure] : task->command->after) {
     delay_until_end_of(*earlier, task, passes_failure);
@@ -53,7 +55,7 @@ void Timeline::open(const TaskPtr& gate, Nanoseconds at) {
 void Timeline::release_dependents(Task& task) {
   task.has_ended = true;
   for (const Dependency& later : std::exchange(task.dependents, {})) {
-    later.task->ready = std::max(later.task->ready, task.end);
+    start_after(*later.task, task);
     if (--later.task->unended == 0) begin(later.task);
   }
 }

@@ -7,10 +7,11 @@
 namespace warpsim::device {
 namespace {
 
+constexpr std::uint64_t kVectorAlignment = 16;
+
 /// Places a __local argument after `used` bytes, and returns its offset.
 std::uint64_t place_local(const Kernel& kernel, std::size_t index, LocalArgument argument,
                           std::uint64_t& used) {
-  constexpr std::uint64_t kVectorAlignment = 16;
   constexpr std::uint64_t kBeyondAnyLimit = std::uint64_t{1} << 40;
   const std::uint64_t offset =
       round_up(used, std::max<std::uint64_t>(kernel.code->local_alignments[index], kVectorAlignment));
@@ -18,10 +19,17 @@ std::uint64_t place_local(const Kernel& kernel, std::size_t index, LocalArgument
   return offset;
 }
 
+/// The `extern __shared__` array follows the kernel's own variables.
+std::uint64_t own_local_bytes(const Kernel& kernel, std::uint64_t dynamic_bytes) {
+  return dynamic_bytes == 0 ? kernel.local_bytes
+                            : round_up(kernel.local_bytes, kVectorAlignment) + dynamic_bytes;
+}
+
 }  // namespace
 
-std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argument>& arguments) {
-  std::uint64_t used = kernel.local_bytes;
+std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argument>& arguments,
+                                 std::uint64_t dynamic_bytes) {
+  std::uint64_t used = own_local_bytes(kernel, dynamic_bytes);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     if (const auto* local = std::get_if<LocalArgument>(&arguments[index]))
       place_local(kernel, index, *local, used);
@@ -36,7 +44,9 @@ exec::Bindings bind_arguments(const Launch& launch, Reach& reach) {
   bindings.memory.extend_to(reach);
   if (kernel.code->variables) bindings.variables = reach.bind(kernel.code->variables, bindings.memory, true);
 
-  std::uint64_t local_bytes = kernel.local_bytes;
+  std::uint64_t local_bytes = own_local_bytes(kernel, launch.dynamic_local_bytes);
+  if (launch.dynamic_local_bytes != 0)
+    bindings.shared_arguments.push_back(exec::kSharedStart + local_bytes - launch.dynamic_local_bytes);
   for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
     const Argument& argument = launch.arguments[index];
     const auto put = [&](const void* bytes, std::size_t size) {

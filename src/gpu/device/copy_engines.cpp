@@ -34,7 +34,9 @@ void CopyEngines::take(LaunchId id, const Transfer& transfer, Nanoseconds at) {
 void CopyEngines::start_first(Direction& direction, Nanoseconds free) {
   Taken& first = direction.queue.front();
   first.start = std::max(first.start, free);
-  const Speed speed = speed_of(config_, first.transfer.kind);
+  const Speed usual = speed_of(config_, first.transfer.kind);
+  const TransferCost& own = first.transfer.cost;
+  const Speed speed{own.latency.value_or(usual.latency), own.gb_per_s.value_or(usual.bytes_per_ns)};
   const auto after = [&](std::uint64_t bytes) {
     return first.start +
            Nanoseconds(std::llround(speed.latency + static_cast<double>(bytes) / speed.bytes_per_ns));

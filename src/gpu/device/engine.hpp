@@ -1,8 +1,6 @@
 // What runs a device's launches: one kind for each mode.
 #pragma once
 
-#include <cmath>
-
 #include "device/device.hpp"
 #include "device/job.hpp"
 #include "exec/context.hpp"
@@ -10,14 +8,8 @@
 
 namespace warpsim::device {
 
-inline Nanoseconds launch_overhead(const config::Config& config) {
-  return Nanoseconds(std::llround(config.dispatch.launch_overhead));
-}
-
 /// The simulated time of a launch that is not timed.
-inline Nanoseconds functional_time(const config::Config& config) {
-  return std::max(launch_overhead(config), Nanoseconds(1));
-}
+inline Nanoseconds functional_time(const Job& job) { return std::max(job.overhead(), Nanoseconds(1)); }
 
 class Engine {
  public:
@@ -39,7 +31,6 @@ class Engine {
   const config::Config& config() const { return config_; }
   const exec::Handlers& handlers() const { return handlers_; }
   Crew& crew() { return crew_; }
-  Nanoseconds launch_overhead() const { return device::launch_overhead(config_); }
   bool report_progress(const Job& job, double done) const {
     return !observer_ || observer_(job.kernel()->name, done);
   }

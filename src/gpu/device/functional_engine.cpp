@@ -5,7 +5,7 @@
 namespace warpsim::device {
 
 void FunctionalEngine::take(std::unique_ptr<Job> job) {
-  const Nanoseconds end = job->start() + functional_time(config());
+  const Nanoseconds end = job->start() + functional_time(*job);
   due_.emplace(end, std::move(job));
 }
 
@@ -56,7 +56,7 @@ functional::Run FunctionalEngine::begin(const Job& job) {
 
 Completion FunctionalEngine::complete(const Job& job, const functional::Run& run) const {
   Completion completion =
-      job.complete(job.start() + functional_time(config()), run.findings(), run.was_abandoned());
+      job.complete(job.start() + functional_time(job), run.findings(), run.was_abandoned());
   completion.stats.mode = config::name_of(config::Mode::functional);
   return completion;
 }

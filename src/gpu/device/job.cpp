@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "device/arguments.hpp"
 #include "device/explanations.hpp"
 #include "device/kernel_code.hpp"
 #include "device/local_size.hpp"
+#include "exec/generic_address.hpp"
 
 namespace warpsim::device {
 namespace {
@@ -27,6 +30,7 @@ Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& 
     : id_(id),
       launch_(std::move(launch)),
       start_(start),
+      overhead_(launch_.overhead.value_or(Nanoseconds(std::llround(settings.gpu.dispatch.launch_overhead)))),
       reach_(launch_, saves),
       grid_(launch_.kernel->code->program, shape_of(launch_, settings.gpu), bind_arguments(launch_, reach_),
             settings.gpu.core.count),
@@ -58,6 +62,8 @@ void Job::explain(const exec::Findings& findings, Completion& completion) const 
   for (const auto& [pc, accesses] : findings.bad_accesses) {
     warn(explainer.explain(pc, accesses));
     completion.stats.out_of_bounds += accesses.count;
+    if (exec::space_of(accesses.address) == exec::Space::global)
+      completion.bad_addresses.push_back(accesses.address);
   }
   if (checker_) {
     for (const check::Defect& defect : checker_->defects()) warn(explainer.explain(defect));

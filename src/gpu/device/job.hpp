@@ -31,6 +31,9 @@ class Job {
   const Preview* preview() const { return launch_.preview.get(); }
   const Reach& reach() const { return reach_; }
   Nanoseconds start() const { return start_; }
+  const Launch& launch() const { return launch_; }
+  /// From its start to its first work-group.
+  Nanoseconds overhead() const { return overhead_; }
   const timing::Occupancy& occupancy() const { return occupancy_; }
   /// A new one, which knows the user's limits.
   exec::Watchdog watchdog() const { return exec::Watchdog(limits_); }
@@ -43,7 +46,7 @@ class Job {
 
   LaunchId id_;
   Launch launch_;
-  Nanoseconds start_;
+  Nanoseconds start_, overhead_;
   Reach reach_;
   exec::Grid grid_;
   timing::Occupancy occupancy_;

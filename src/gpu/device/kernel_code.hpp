@@ -14,6 +14,8 @@ struct KernelCode {
   std::shared_ptr<Allocation> variables;   ///< The program's, which its kernels share. Null if it has none.
   std::shared_ptr<const std::string> source;  ///< The text whose lines the annotations count, if it is known.
   std::shared_ptr<const SourceMap> source_map;
+  std::shared_ptr<const std::string> ptx;  ///< Its whole module.
+  bool is_cuda = false;
 };
 
 }  // namespace warpsim::device

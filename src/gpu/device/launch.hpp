@@ -51,12 +51,24 @@ struct Launch {
   Dim3 global_offset{0, 0, 0};
   Dim3 global_size{1, 1, 1};       ///< No dimension is 0.
   std::optional<Dim3> local_size;  ///< Divides `global_size`. Without one, the device chooses.
+
+  std::uint64_t dynamic_local_bytes = 0;  ///< Of CUDA's `extern __shared__` array.
+  std::optional<Dim3> cluster_size;       ///< In work-groups. It divides their number.
+  bool cooperative = false;               ///< All its work-groups fit the device, and run at the same time.
+  int priority = 0;                       ///< Waiting work-groups of a lower number start first.
+  /// If the kernel `uses_heap`: an allocation that began as zeros, and that its context's launches share.
+  Range heap;
+  std::uint64_t stack_limit = 0;  ///< Bytes for each work-item, if it recurses. 0 leaves it to the device.
+  /// From its start to its first work-group. By default, dispatch.launch_overhead.
+  std::optional<Nanoseconds> overhead;
+
   Watcher watcher;
   std::shared_ptr<const Preview> preview;  ///< If it has been run ahead of its time.
 };
 
 /// The local memory that each of a launch's work-groups takes, with the padding between its parts.
-std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argument>& arguments);
+std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argument>& arguments,
+                                 std::uint64_t dynamic_bytes = 0);
 
 using LaunchId = std::uint64_t;
 
@@ -72,12 +84,14 @@ inline constexpr std::uint64_t kMostSpans = 4 << 20;
 
 struct Completion {
   LaunchId id = 0;
-  Nanoseconds start{}, end{};         ///< For event profiling: launch overhead is included.
-  std::string output;                 ///< What the kernel printed.
-  std::vector<std::string> warnings;  ///< For standard error, such as an access out of bounds.
-  std::optional<std::string> fault;   ///< Why the launch failed, if it did.
-  stats::LaunchStats stats;           ///< Its `launch` and `device` are left for the caller to number.
-  std::vector<GroupSpan> spans;       ///< In any order. Only in performance mode, with Settings::trace_path.
+  Nanoseconds start{}, end{};          ///< For event profiling: launch overhead is included.
+  std::string output;                  ///< What the kernel printed.
+  std::vector<std::string> warnings;   ///< For standard error, such as an access out of bounds.
+  std::optional<std::string> fault;    ///< Why the launch failed, if it did.
+  bool failed_assertion = false;       ///< That is the fault.
+  std::vector<Address> bad_addresses;  ///< One for each operation that left the global memory.
+  stats::LaunchStats stats;            ///< Its `launch` and `device` are left for the caller to number.
+  std::vector<GroupSpan> spans;        ///< In any order. Only in performance mode, with Settings::trace_path.
 };
 
 /// A launch that has had its effect on memory, and that has yet to take its place in simulated time.

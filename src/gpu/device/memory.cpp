@@ -48,7 +48,9 @@ struct AddressSpace::Table : std::enable_shared_from_this<Table> {
       const Address address = allocation->address();
       const std::lock_guard lock(self->mutex);
       delete allocation;
-      self->live.erase(address);
+      // If it was withdrawn, another may have its address by now.
+      if (const auto entry = self->live.find(address); entry != self->live.end() && entry->second.expired())
+        self->live.erase(entry);
       if (lease.from != nullptr) lease.from->give_back(lease.start, lease.size);
     };
     const std::shared_ptr<Allocation> allocation(new Allocation(std::move(made)), destroy);
@@ -66,6 +68,11 @@ struct AddressSpace::Table : std::enable_shared_from_this<Table> {
 
 AddressSpace::AddressSpace() : table_(std::make_shared<Table>()) {}
 AddressSpace::AddressSpace(Address next) : AddressSpace() { table_->next = next; }
+
+bool AddressSpace::has_next() const {
+  const std::lock_guard lock(table_->mutex);
+  return table_->next.has_value();
+}
 
 std::shared_ptr<Allocation> AddressSpace::add(std::size_t size, std::shared_ptr<std::byte> storage) {
   std::unique_lock lock(table_->mutex);
@@ -111,6 +118,11 @@ std::shared_ptr<Allocation> AddressSpace::allocate_shared(std::size_t size) {
   lock.unlock();
   const auto address = reinterpret_cast<Address>(storage.get());
   return table_->enter({address, size, std::move(storage)}, lease);
+}
+
+std::shared_ptr<Allocation> AddressSpace::wrap_shared(void* host, std::size_t size) {
+  return table_->enter(
+      {reinterpret_cast<Address>(host), size, {std::shared_ptr<void>(), static_cast<std::byte*>(host)}}, {});
 }
 
 void AddressSpace::withdraw(const Allocation& allocation) {

@@ -49,6 +49,7 @@ class AddressSpace {
   AddressSpace();
   /// One whose next block has this address, for a replay.
   explicit AddressSpace(Address next);
+  bool has_next() const;
 
   std::shared_ptr<Allocation> allocate(std::size_t size);
   /// At an address that was recorded, for a replay.
@@ -57,6 +58,8 @@ class AddressSpace {
   std::shared_ptr<Allocation> wrap(void* host, std::size_t size);
   /// Shared virtual memory: `data()` equals `address()`, and is aligned to a page.
   std::shared_ptr<Allocation> allocate_shared(std::size_t size);
+  /// The same for memory that the application owns.
+  std::shared_ptr<Allocation> wrap_shared(void* host, std::size_t size);
   /// Takes an allocation out of the table before it is destroyed, because its bytes are going.
   void withdraw(const Allocation& allocation);
 

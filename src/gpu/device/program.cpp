@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "device/kernel_code.hpp"
-#include "device/kernel_source.hpp"
+#include "device/make_kernel.hpp"
 #include "lower/lower.hpp"
 #include "timing/occupancy.hpp"
 
@@ -74,52 +73,40 @@ bool is_ptx(std::string_view text) {
   }
 }
 
-Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
-                     std::string_view source, const ParameterNames& names) {
-  const ptx::Module module = ptx::parse(ptx);
-  lower::Variables variables(module);
-  std::shared_ptr<Allocation> storage;
-  if (variables.size() != 0) {
-    storage = memory.allocate(variables.size());
-    variables.place(module, storage->address(), storage->data());
+Kernel make_kernel(const ptx::Module& module, const ptx::FunctionInfo& function,
+                   const lower::Variables& variables, const config::Config& config,
+                   const std::shared_ptr<KernelCode>& code) {
+  code->program = lower::lower_kernel(module, function, variables, lowering_options(function, config));
+  Kernel kernel{.name = function.name,
+                .entry = function.name,
+                .max_group_size = largest_group(function, code->program.registers, config),
+                .local_bytes = code->program.shared_bytes,
+                .private_bytes = code->program.stack_bytes,
+                .registers = code->program.registers,
+                .code = code};
+  for (const exec::Op& op : code->program.ops) {
+    kernel.may_wait |= op.qualifiers.may_spin;
+    kernel.sees_timing |= sees_timing(op);
+    kernel.prints |= op.opcode == exec::Opcode::print;
   }
+  if (function.max_threads) kernel.declared_group_size = volume(to_dim3(*function.max_threads));
+  if (function.required_threads) kernel.required_group_size = to_dim3(*function.required_threads);
+  for (const ptx::SymbolId id : function.parameters) {
+    const ptx::Symbol& symbol = module.symbols[id];
+    kernel.parameters.push_back({kind_of(symbol), symbol.name, symbol.size, symbol.alignment});
+    code->local_alignments.push_back(symbol.pointee_alignment);
+  }
+  return kernel;
+}
 
-  const auto source_map = std::make_shared<const SourceMap>(module);
-  Program program;
-  KernelSources sources(module, ptx, source);
-  for (const ptx::FunctionInfo& function : module.functions) {
-    if (!function.is_kernel || !function.is_defined) continue;
-    const auto code = std::make_shared<KernelCode>();
-    code->program = lower::lower_kernel(module, function, variables, lowering_options(function, config));
-    code->memory = memory;
-    code->variables = storage;
-    code->source = sources.of(function);
-    code->source_map = source_map;
-    Kernel kernel{.name = function.name,
-                  .max_group_size = largest_group(function, code->program.registers, config),
-                  .local_bytes = code->program.shared_bytes,
-                  .private_bytes = code->program.stack_bytes,
-                  .registers = code->program.registers,
-                  .code = code};
-    for (const exec::Op& op : code->program.ops) {
-      kernel.may_wait |= op.qualifiers.may_spin;
-      kernel.sees_timing |= sees_timing(op);
-      kernel.prints |= op.opcode == exec::Opcode::print;
-    }
-    if (function.required_threads) kernel.required_group_size = to_dim3(*function.required_threads);
-    for (const ptx::SymbolId id : function.parameters) {
-      const ptx::Symbol& symbol = module.symbols[id];
-      kernel.parameters.push_back({kind_of(symbol), symbol.name, symbol.size});
-      code->local_alignments.push_back(symbol.pointee_alignment);
-    }
-    if (const auto known = names.find(function.name); known != names.end()) {
-      for (std::size_t i = 0; i < std::min(known->second.size(), kernel.parameters.size()); ++i) {
-        kernel.parameters[i].name = known->second[i];
-      }
-    }
-    program.push_back(std::make_shared<const Kernel>(std::move(kernel)));
-  }
-  return program;
+unsigned groups_per_core(const Kernel& kernel, std::uint64_t work_items, std::uint64_t local_bytes,
+                         const config::Config& config) {
+  return timing::occupancy(config, timing::group_resources(config, work_items, kernel.registers, local_bytes))
+      .groups;
+}
+
+std::uint64_t local_memory_per_core(const config::Config& config) {
+  return timing::core_resources(config).local_bytes;
 }
 
 Address variables_address(const Kernel& kernel) {

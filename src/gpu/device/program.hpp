@@ -19,23 +19,29 @@ struct Parameter {
   enum class Kind : std::uint8_t { value, global, constant, local, read_image, write_image, sampler };
   Kind kind = Kind::value;
   std::string name;
-  std::size_t size = 0;
+  std::size_t size = 0, alignment = 1;
 };
 
 struct KernelCode;
 
 /// Immutable. It keeps alive all that it needs, so it may outlive its program.
 struct Kernel {
-  std::string name;
+  std::string name;   ///< For people.
+  std::string entry;  ///< In the PTX.
   std::vector<Parameter> parameters;
   std::optional<Dim3> required_group_size;
-  std::uint64_t max_group_size = 0;  ///< Work-items, within the limit that its registers set.
-  std::uint64_t local_bytes = 0;     ///< Of its own __local variables.
-  std::uint64_t private_bytes = 0;   ///< For each work-item, beyond its registers.
+  std::optional<Dim3> required_cluster_size;  ///< In work-groups.
+  bool needs_cluster = false;                 ///< A launch must give a size, if it has none of its own.
+  std::uint64_t max_cluster_groups = UINT64_MAX;
+  std::uint64_t declared_group_size = UINT64_MAX;  ///< The most work-items that its source allows.
+  std::uint64_t max_group_size = 0;                ///< Work-items, within the limit that its registers set.
+  std::uint64_t local_bytes = 0;                   ///< Of its own __local variables.
+  std::uint64_t private_bytes = 0;                 ///< For each work-item, beyond its registers.
   unsigned registers = 0;
   bool may_wait = false;     ///< A loop of it polls memory, so what it does may depend on when others write.
   bool sees_timing = false;  ///< Its results show the order of atomics, the clock, or where a group ran.
   bool prints = false;
+  bool uses_heap = false;  ///< It calls malloc or free.
   std::shared_ptr<const KernelCode> code;
 };
 
@@ -51,6 +57,12 @@ using ParameterNames = std::map<std::string, std::vector<std::string>>;
 /// is what the PTX was compiled from, for profiles.
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
                      std::string_view source = {}, const ParameterNames& names = {});
+
+/// How many such work-groups a core holds. `local_bytes` includes the kernel's own.
+unsigned groups_per_core(const Kernel& kernel, std::uint64_t work_items, std::uint64_t local_bytes,
+                         const config::Config& config);
+/// What a core can share out among its work-groups.
+std::uint64_t local_memory_per_core(const config::Config& config);
 
 /// Where the variables of the kernel's program lie, or 0 if it has none.
 Address variables_address(const Kernel& kernel);

@@ -99,7 +99,7 @@ class TimingEngine : public Engine, TransferPath {
   }
 
   void take(std::unique_ptr<Job> job) override {
-    const Nanoseconds begin = job->start() + launch_overhead();
+    const Nanoseconds begin = job->start() + job->overhead();
     new_jobs_.emplace(begin, std::move(job));
   }
 

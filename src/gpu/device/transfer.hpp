@@ -1,11 +1,17 @@
 // Bytes that move to, from or within a device, as the device sees them. The data itself moves elsewhere.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "support/address_rows.hpp"
 
 namespace warpsim::device {
+
+/// What an API has in place of the `transfer` keys.
+struct TransferCost {
+  std::optional<double> latency, gb_per_s;
+};
 
 struct Transfer {
   /// `between_devices` is given to the device that receives the bytes.
@@ -17,6 +23,7 @@ struct Transfer {
   std::uint64_t bytes = 0;  ///< Not 0.
   /// On this device, in the order in which the bytes move. Both are empty if the host has both ends.
   std::vector<Rows> reads, writes;
+  TransferCost cost;
 };
 
 }  // namespace warpsim::device

@@ -53,7 +53,7 @@ std::string_view Recording::Kept::bytes() const {
 
 void Recording::describe(const device::Launch& launch) {
   manifest_ = {.kernel = origin_.kernel,
-               .entry = launch.kernel->name,
+               .entry = launch.kernel->entry,
                .build_options = origin_.build_options,
                .launch = origin_.launch,
                .dimensions = launch.dimensions,
