@@ -92,7 +92,15 @@ void Builder::add_tuning(std::string_view directive, const std::vector<std::uint
     function_.max_threads = sizes(3);
   } else if (directive == "maxnreg") {
     function_.max_registers = sizes(1)[0];
-  } else if (directive != "minnctapersm" && directive != "maxnctapersm" && directive != "noreturn") {
+  } else if (directive == "minnctapersm") {
+    if (numbers != std::vector<std::uint64_t>{0}) function_.min_groups_per_core = sizes(1)[0];
+  } else if (directive == "reqnctapercluster") {
+    function_.cluster_size = sizes(3);
+  } else if (directive == "maxclusterrank") {
+    function_.max_cluster_groups = sizes(1)[0];
+  } else if (directive == "explicitcluster") {
+    function_.needs_cluster = true;
+  } else if (directive != "maxnctapersm" && directive != "noreturn") {
     throw Error(where, fmt::format("unknown or unsupported directive .{}", directive));
   }
 }

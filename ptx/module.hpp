@@ -131,6 +131,10 @@ struct FunctionInfo {
   std::optional<std::array<std::uint32_t, 3>> required_threads;  ///< `.reqntid`
   std::optional<std::array<std::uint32_t, 3>> max_threads;       ///< `.maxntid`
   std::optional<std::uint32_t> max_registers;                    ///< `.maxnreg`
+  std::optional<std::uint32_t> min_groups_per_core;              ///< `.minnctapersm`
+  std::optional<std::array<std::uint32_t, 3>> cluster_size;      ///< `.reqnctapercluster`
+  std::optional<std::uint32_t> max_cluster_groups;               ///< `.maxclusterrank`
+  bool needs_cluster = false;                                    ///< `.explicitcluster`
 
   /// The file of its first instruction that has a source line.
   std::optional<std::uint32_t> source_file() const;

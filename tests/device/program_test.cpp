@@ -22,7 +22,7 @@ TEST(Program, AnInstructionThatWeLackIsNamedWithItsLine) {
       {"wgmma.fence.sync.aligned;", "the instruction 'wgmma.fence.sync.aligned' is not supported"},
       {"add.rn.bf16 %r, %r, %r;", "the instruction 'add.rn.bf16' is not supported"},
       {"add.relu.s32 %r, %r, %r;", "the instruction 'add.relu.s32' is not supported"},
-      {"bar.sync 1, 64;", "in 'bar.sync': barriers for part of a work-group are not supported"},
+      {"bar.sync 1, 48;", "in 'bar.sync': a barrier is for a multiple of 32 work-items"},
       {"mov.u32 %r, %pm0;", "in 'mov.u32': the special register %pm0 is not supported"},
       {"add.s32 %r, %r;", "in 'add.s32': it needs more operands"},
       {"min.f32 %r, %r, %r, %r;", "in 'min.f32': it has too many operands"},

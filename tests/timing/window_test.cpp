@@ -80,7 +80,7 @@ TEST(Windows, TheirLengthChangesNeitherCyclesNorResults) {
        "l2.sectored=false", "core.scheduler=lrr", "ideal.coalescing=true"}};
   for (const std::vector<std::string>& changes : gpus) {
     for (const char* name : {"load_after_atomic", "merging_stores", "scattered", "tickets", "chain"}) {
-      const WindowRun longest = run_in_windows(name, changes, Model::kLongestWindow);
+      const WindowRun longest = run_in_windows(name, changes, kLongestWindow);
       for (const Cycle window : {1, 37}) {
         const WindowRun shorter = run_in_windows(name, changes, window);
         EXPECT_EQ(shorter.cycles, longest.cycles)

@@ -30,13 +30,32 @@ std::vector<Defect> Checker::defects() const {
 }
 
 void Checker::group_starts(const exec::WorkGroup& group) {
-  groups_[group.number()] = {.first_item = group.number() * group_size_};
+  const u32 size = grid_.cluster_size();
+  const u64 turn = grid_.turn_of_group(group.number());
+  Cluster& cluster =
+      clusters_.try_emplace(turn / size, Cluster{{size, grid_.warps_per_group()}, {}, size}).first->second;
+  groups_[group.number()] = {.first_item = group.number() * group_size_, .turn = turn, .cluster = &cluster};
 }
 
-void Checker::group_ends(const exec::WorkGroup& group) { groups_.erase(group.number()); }
+void Checker::group_ends(const exec::WorkGroup& group) {
+  const Group ended = std::move(groups_.extract(group.number()).mapped());
+  if (--ended.cluster->unfinished == 0) clusters_.erase(ended.turn / grid_.cluster_size());
+}
+
+void Checker::releases(const exec::Warp& warp, u32 rank, exec::Token token) {
+  const Group& group = groups_.at(warp.group->number());
+  group.cluster->clocks.release(warp.group->rank() * grid_.warps_per_group() + warp.index, {rank, token},
+                                group.last_barrier, ++now_);
+}
+
+void Checker::acquires(const exec::Warp& warp, u32 rank, exec::Token token) {
+  groups_.at(warp.group->number())
+      .cluster->clocks.acquire(warp.group->rank() * grid_.warps_per_group() + warp.index, {rank, token});
+}
 
 void Checker::barrier_opens(const exec::WorkGroup& group) {
   groups_.at(group.number()).last_barrier = ++now_;
+  groups_.at(group.number()).cluster->clocks.meet(group.rank());
   std::map<u32, exec::WorkItem> places;
   for (const exec::Warp& warp : group.warps()) {
     exec::Mask ended = grid_.lanes(warp.index);
@@ -92,9 +111,12 @@ void Checker::check_lane(Visit visit, const exec::Op& op) {
   if (visit.address % visit.size != 0)
     report({Defect::Kind::misaligned, party_of(visit.touch), {}, visit.address});
   // What is out of bounds has been reported, and touches nothing.
+  const auto low = static_cast<u32>(visit.address);
+  const u32 rank = exec::rank_of(low, visit.group.turn % grid_.cluster_size());
+  const u32 offset = (low & exec::kOwnAddressBits) - exec::kSharedStart;
   const bool is_local =
-      space == Space::shared &&
-      u64{static_cast<u32>(visit.address - exec::kSharedStart)} + visit.size <= grid_.shared_bytes();
+      space == Space::shared && u64{offset} + visit.size <= grid_.shared_bytes() &&
+      (low <= exec::kOwnAddressBits || (grid_.program().maps_addresses && rank < grid_.cluster_size()));
   if (!is_local && (space != Space::global || op.qualifiers.space == Space::constant ||
                     grid_.memory().find(visit.address, visit.size) == nullptr)) {
     return;
@@ -102,8 +124,8 @@ void Checker::check_lane(Visit visit, const exec::Op& op) {
 
   bool was_written = false;
   for (u32 done = 0; done < visit.size;) {
-    const Address address = visit.address + done;
-    ShadowPage& page = (is_local ? visit.group.local : global_).page(address);
+    const Address address = (is_local ? exec::join_words(offset, rank) : visit.address) + done;
+    ShadowPage& page = (is_local ? visit.group.cluster->local : global_).page(address);
     if ((visit.address | visit.size) % 4 != 0) page.split_into_bytes();
     const u32 word = visit.data[done / 4];
     visit.touch.value = page.piece_size() == 4 ? word : word >> done % 4 * 8 & 0xff;
@@ -157,6 +179,9 @@ bool Checker::conflicts(Use use, const Touch& earlier, const Visit& visit) const
 bool Checker::is_ordered(const Touch& earlier, const Visit& visit) const {
   const Group& group = visit.group;
   if (earlier.item == visit.touch.item) return true;
+  if (const auto warp = warp_in_cluster(group, earlier.item);
+      warp && earlier.time < group.cluster->clocks.known(*warp_in_cluster(group, visit.touch.item), *warp))
+    return true;
   if (const u64 other = earlier.item - group.first_item; other < group_size_) {
     const u64 own = visit.touch.item - group.first_item;
     const std::vector<u32>& met = group.last_warp_barrier;
@@ -168,6 +193,13 @@ bool Checker::is_ordered(const Touch& earlier, const Visit& visit) const {
   if (earlier.time >= group.acquired) return false;
   const auto released = released_.find(earlier.item / group_size_);
   return released != released_.end() && earlier.time < released->second;
+}
+
+std::optional<u32> Checker::warp_in_cluster(const Group& group, u64 item) const {
+  const u32 size = grid_.cluster_size();
+  const u64 turn = size == 1 ? item / group_size_ : grid_.turn_of_group(item / group_size_);
+  if (turn / size != group.turn / size) return std::nullopt;
+  return turn % size * grid_.warps_per_group() + item % group_size_ / exec::kWarpSize;
 }
 
 Party Checker::party_of(const Touch& touch) const {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "check/clocks.hpp"
 #include "check/shadow.hpp"
 #include "exec/observer.hpp"
 
@@ -36,20 +37,30 @@ class Checker : public exec::Observer {
 
   void group_starts(const exec::WorkGroup& group) override;
   void barrier_opens(const exec::WorkGroup& group) override;
+  void releases(const exec::Warp& warp, u32 rank, exec::Token token) override;
+  void acquires(const exec::Warp& warp, u32 rank, exec::Token token) override;
   void group_ends(const exec::WorkGroup& group) override;
   void before_access(const exec::Context& context, const exec::Op& op, exec::Mask lanes) override;
   void before_fence(const exec::Context& context, const exec::Op& op, exec::Mask lanes) override;
 
  private:
+  /// What the groups of a cluster have in common. Without clusters, each has its own.
+  struct Cluster {
+    Clocks clocks;
+    Shadow local;  ///< By addresses that name their group.
+    u32 unfinished;
+  };
+
   /// Times count the barriers, fences and atomics of the whole launch.
   struct Group {
     u64 first_item = 0;
+    u64 turn = 0;
+    Cluster* cluster = nullptr;
     u32 last_barrier = 0;
     u32 last_fence = 0, last_device_fence = 0;
     u32 released = 0;                    ///< Its last fence that an atomic or volatile write followed.
     u32 acquired = 0;                    ///< When it last read with an atomic or volatile access.
     std::vector<u32> last_warp_barrier;  ///< By work-item, once there has been one.
-    Shadow local;
   };
 
   /// One lane's access.
@@ -68,6 +79,8 @@ class Checker : public exec::Observer {
   /// Whether the two race unless something orders them.
   bool conflicts(Use use, const Touch& earlier, const Visit& visit) const;
   bool is_ordered(const Touch& earlier, const Visit& visit) const;
+  /// The number in its cluster of a work-item's warp, if that is the group's cluster.
+  std::optional<u32> warp_in_cluster(const Group& group, u64 item) const;
   Party party_of(const Touch& touch) const;
   void report(const Defect& defect) { defects_.try_emplace({defect.party.pc, defect.kind}, defect); }
 
@@ -75,6 +88,7 @@ class Checker : public exec::Observer {
   u64 group_size_;
   u32 now_ = 1;
   std::unordered_map<u64, Group> groups_;  ///< Those under way.
+  std::unordered_map<u64, Cluster> clusters_;
   std::unordered_map<u64, u32> released_;  ///< By group: as Group::released, of fences for the whole device.
   Shadow global_;
   std::map<std::pair<u32, Defect::Kind>, Defect> defects_;

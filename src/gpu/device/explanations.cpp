@@ -152,9 +152,13 @@ Warning Explainer::explain(const check::Defect& defect) const {
 }
 
 std::string Explainer::explain(const exec::Trap& trap) const {
-  const bool overflowed = op_at(trap.pc).qualifiers.as<exec::TrapKind>() == exec::TrapKind::stack_overflow;
-  return fmt::format("{}: {}: {} {}", place_of(trap.pc), overflowed ? "stack overflow" : "trap",
-                     name_of(trap.who), overflowed ? "recursed too deeply" : "ended the launch");
+  constexpr std::pair<const char*, const char*> kWords[] = {
+      {"trap", "ended the launch"},
+      {"stack overflow", "recursed too deeply"},
+      {"assertion", "failed it"},
+      {"bad call", "called through a pointer to no function of that type"}};
+  const auto [kind, deed] = kWords[op_at(trap.pc).qualifiers.control];
+  return fmt::format("{}: {}: {} {}", place_of(trap.pc), kind, name_of(trap.who), deed);
 }
 
 std::string Explainer::explain_halt(const exec::Findings& findings, exec::Progress limits) const {
@@ -164,6 +168,8 @@ std::string Explainer::explain_halt(const exec::Findings& findings, exec::Progre
       fmt::format("kernel {}: {}", launch_.kernel->name,
                   findings.halt == exec::Halt::deadlock
                       ? "deadlock: every work-group on the GPU goes round a loop in which nothing changes"
+                  : findings.halt == exec::Halt::blocked
+                      ? "deadlock: warps wait at barriers that nothing can open"
                       : fmt::format("stopped by --max-{} {}", by_cycles ? "cycles" : "instructions",
                                     by_cycles ? limits.cycles : limits.warp_instructions));
 

@@ -9,7 +9,7 @@ namespace warpsim::exec {
 enum class Flow : std::uint8_t {
   running,
   spinning,  ///< Running, but it polls memory: others must run before it gets anywhere.
-  stopped,   ///< It has finished, or waits at a barrier. Tell its group.
+  stopped,   ///< It has finished, waits at a barrier or is blocked. Tell its group.
   trapped,
 };
 

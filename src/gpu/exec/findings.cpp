@@ -14,6 +14,7 @@ void Findings::merge(const Findings& other) {
   thread_instructions += other.thread_instructions;
   for (const auto& [pc, accesses] : other.bad_accesses) add(pc, accesses);
   for (const auto& [group, text] : other.printed) printed[group] += text;
+  failed_assertions.insert(other.failed_assertions.begin(), other.failed_assertions.end());
   if (other.halt) std::tie(halt, waiting) = std::tie(other.halt, other.waiting);
   if (other.trap && (!trap || *other.trap < *trap)) trap = other.trap;
 }

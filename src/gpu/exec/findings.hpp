@@ -32,7 +32,7 @@ struct Trap {
 };
 
 /// Why a launch was ended from outside.
-enum class Halt : std::uint8_t { deadlock, instruction_limit, cycle_limit };
+enum class Halt : std::uint8_t { deadlock, blocked, instruction_limit, cycle_limit };
 
 /// The warps that have lanes at one place, and the lowest work-item there.
 struct Waiters {
@@ -44,8 +44,9 @@ struct Waiters {
 struct Findings {
   u64 warp_instructions = 0;
   u64 thread_instructions = 0;
-  std::map<u32, BadAccesses> bad_accesses;  ///< By the operation's place.
-  std::map<u64, std::string> printed;       ///< By group.
+  std::map<u32, BadAccesses> bad_accesses;            ///< By the operation's place.
+  std::map<u64, std::string> printed;                 ///< By group.
+  std::map<WorkItem, std::string> failed_assertions;  ///< A line for standard error from each.
   std::optional<Trap> trap;
   std::optional<Halt> halt;
   std::map<u32, Waiters> waiting;  ///< With a halt, by place.

@@ -1,5 +1,7 @@
 #include "exec/grid.hpp"
 
+#include <cmath>
+
 #include "exec/generic_address.hpp"
 
 namespace warpsim::exec {
@@ -16,6 +18,9 @@ Grid::Grid(const Program& program, const GridShape& shape, Bindings bindings, u3
   }
   words[kDimensions] = shape.dimensions;
   words[kCoreCount] = core_count;
+  if (program.first_extra_word != 0) fill_extra_words(std::span(words).subspan(program.first_extra_word));
+  if (shape.is_cooperative)
+    bindings_.memory.add({kWorkspaceAddress, sizeof workspace_, reinterpret_cast<std::byte*>(&workspace_)});
   bindings_.memory.add({kLaunchWordsAddress, words.size() * 4, reinterpret_cast<std::byte*>(words.data())});
 
   for (std::size_t i = 0; i < constants_.size(); ++i) {
@@ -23,6 +28,47 @@ Grid::Grid(const Program& program, const GridShape& shape, Bindings bindings, u3
     fill(constants_[i], kAllLanes, constant.is_launch_word ? words[constant.value] : constant.value);
   }
   number_work_items();
+}
+
+void Grid::fill_extra_words(std::span<u32> words) const {
+  words[kHeapAddress] = bindings_.heap.address;
+  words[kHeapAddress + 1] = bindings_.heap.address >> 32;
+  words[kHeapBytes] = bindings_.heap.size;
+  words[kHeapBytes + 1] = bindings_.heap.size >> 32;
+  words[kWorkspace] = shape_.is_cooperative ? kWorkspaceAddress : 0;
+  words[kStackLimit] = bindings_.stack_limit;
+  words[kSharedBytes] = shared_bytes();
+  words[kHasExplicitCluster] = shape_.has_explicit_cluster;
+  for (unsigned d = 0; d < 3; ++d) {
+    words[kClusterSize + d] = shape_.cluster[d];
+    words[kClusterCount + d] = shape_.groups[d] / shape_.cluster[d];
+  }
+  words[kClusterGroups] = cluster_size_;
+  words[kCycleTime] = std::lround(bindings_.cycle_ns * (1 << 16));
+}
+
+u64 Grid::clustered_group(u64 turn) const {
+  u64 cluster = turn / cluster_size_, rank = turn % cluster_size_, number = 0, stride = 1;
+  for (unsigned d = 0; d < 3; ++d) {
+    const u64 size = shape_.cluster[d], count = shape_.groups[d] / size;
+    number += (cluster % count * size + rank % size) * stride;
+    cluster /= count;
+    rank /= size;
+    stride *= shape_.groups[d];
+  }
+  return number;
+}
+
+u64 Grid::turn_of_group(u64 number) const {
+  u64 turn = 0, rank_stride = 1, cluster_stride = cluster_size_;
+  for (unsigned d = 0; d < 3; ++d) {
+    const u64 size = shape_.cluster[d], id = number % shape_.groups[d];
+    turn += id / size * cluster_stride + id % size * rank_stride;
+    number /= shape_.groups[d];
+    rank_stride *= size;
+    cluster_stride *= shape_.groups[d] / size;
+  }
+  return turn;
 }
 
 Address Grid::object_at(Address address) const {

@@ -22,6 +22,9 @@ struct GridShape {
   Dim3 offset{0, 0, 0};
   Dim3 groups{1, 1, 1};
   Dim3 local_size{1, 1, 1};
+  Dim3 cluster{1, 1, 1};  ///< In groups. It divides `groups`.
+  bool has_explicit_cluster = false;
+  bool is_cooperative = false;  ///< All its groups are under way at once, and may wait for each other.
 };
 
 class Observer;
@@ -41,6 +44,9 @@ struct Bindings {
   u32 shared_bytes = 0;
   std::vector<u32> shared_arguments;  ///< The address of each, in rising order.
   Region variables;                   ///< The program's own, which are in `memory` too.
+  Region heap;             ///< For malloc. It is in `memory` too, and all zero before its first use.
+  u32 stack_limit = 1024;  ///< As CUDA counts it, in bytes for each work-item.
+  double cycle_ns = 1;
 };
 
 class Grid {
@@ -76,13 +82,20 @@ class Grid {
   void set_witness(Witness* witness) { witness_ = witness; }
 
   u64 group_count() const { return volume(shape_.groups); }
+  u32 cluster_size() const { return cluster_size_; }
+  /// The number of the group that starts so many after the first. A cluster's follow each other, by rank.
+  u64 group_in_turn(u64 turn) const { return cluster_size_ == 1 ? turn : clustered_group(turn); }
+  /// The reverse.
+  u64 turn_of_group(u64 number) const;
   u32 warps_per_group() const { return local_ids_.size(); }
   /// The lanes of a group's warp that hold work-items.
   Mask lanes(u32 warp) const { return warp + 1 < warps_per_group() ? kAllLanes : last_lanes_; }
   const Row& local_id(u32 warp, unsigned dimension) const { return local_ids_[warp][dimension]; }
 
  private:
+  void fill_extra_words(std::span<u32> words) const;
   void number_work_items();
+  u64 clustered_group(u64 turn) const;
 
   const Program& program_;
   GridShape shape_;
@@ -90,6 +103,8 @@ class Grid {
   std::vector<Row> constants_;
   std::vector<std::array<Row, 3>> local_ids_;
   Mask last_lanes_ = kAllLanes;
+  u32 cluster_size_ = volume(shape_.cluster);
+  std::array<u32, 8> workspace_{};
   Observer* observer_ = nullptr;
   Witness* witness_ = nullptr;
 };

@@ -11,8 +11,12 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void group_starts(const WorkGroup& group) = 0;
-  /// Before the warps that wait there go on.
+  /// Of one at which all the group's warps wait, before they go on.
   virtual void barrier_opens(const WorkGroup& group) = 0;
+  /// What the warp has done so far comes before what another does after it `acquires` the same token, of the
+  /// group of that rank in their cluster.
+  virtual void releases(const Warp& warp, u32 rank, Token token) = 0;
+  virtual void acquires(const Warp& warp, u32 rank, Token token) = 0;
   virtual void group_ends(const WorkGroup& group) = 0;
   /// Before a load, store or atomic, whose addresses are in `context.access`. A load may come more than once.
   virtual void before_access(const Context& context, const Op& op, Mask lanes) = 0;

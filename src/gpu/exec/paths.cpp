@@ -47,6 +47,41 @@ void Paths::leave_barrier() {
   reschedule(State::ready);
 }
 
+std::optional<std::pair<u32, Mask>> Paths::arrival() const {
+  for (unsigned i = 0; i < parked_count_; ++i) {
+    if (parked_[i].state != State::at_barrier) return std::nullopt;
+  }
+  return std::pair(parked_[0].pc - 1, parked_[0].lanes);
+}
+
+void Paths::block(Mask waiting, Token token) {
+  if (waiting != 0) park({pc_, waiting, State::blocked, token});
+  active_ &= ~waiting;
+  ++pc_;
+  reschedule(State::ready);
+}
+
+bool Paths::unblock(Token token) {
+  bool found = false;
+  for (unsigned i = 0; i < parked_count_; ++i) {
+    if (parked_[i].state != State::blocked || parked_[i].token != token) continue;
+    parked_[i] = {parked_[i].pc, parked_[i].lanes, State::ready};
+    found = true;
+  }
+  return found && resume();
+}
+
+bool Paths::unblock_all() {
+  for (unsigned i = 0; i < parked_count_; ++i) parked_[i] = {parked_[i].pc, parked_[i].lanes, State::ready};
+  return !is_whole() && resume();
+}
+
+bool Paths::resume() {
+  if (active_ != 0) return false;
+  reschedule(State::ready);
+  return true;
+}
+
 void Paths::meet(Mask waiting, Mask met) {
   for (unsigned i = parked_count_; i-- > 0;) {
     const Path leaving{parked_[i].pc + 1, parked_[i].lanes & met, State::ready};
@@ -76,7 +111,7 @@ Mask Paths::take_resumed() { return std::exchange(resumed_, 0); }
 
 void Paths::park(Path path) {
   for (unsigned i = 0; i < parked_count_; ++i) {
-    if (parked_[i].pc == path.pc && parked_[i].state == path.state) {
+    if (parked_[i].pc == path.pc && parked_[i].state == path.state && parked_[i].token == path.token) {
       parked_[i].lanes |= path.lanes;
       return;
     }
@@ -106,6 +141,7 @@ void Paths::reschedule(State state) {
   // Lanes at a meeting that nobody can come to try it again for ever, which the watchdog reports.
   for (const State waiting : {State::gave_way, State::at_meeting}) {
     if (next != kNowhere || is_whole()) break;
+    if (waiting == State::at_meeting && parked(State::blocked) != 0) break;
     wake(waiting);
     next = earliest_ready();
   }

@@ -2,25 +2,30 @@
 //
 // Lanes at the same place form a path. The path that is earliest in the program runs, and absorbs each path
 // that it catches up with. Lowering lays blocks out so that this reconverges lanes as soon as they can. Later
-// paths run first only while it waits for them: at a barrier, at a meeting (meeting.hpp), or in a loop that
-// polls memory (spinning.hpp).
+// paths run first only while it waits for them: at a barrier, for a token, at a meeting (meeting.hpp), or in
+// a loop that polls memory (spinning.hpp).
 #pragma once
 
 #include <limits>
+#include <optional>
+#include <utility>
 
 #include "exec/lanes.hpp"
 
 namespace warpsim::exec {
 
+/// What blocked lanes wait for: any number below 2^24 that their waker knows too, such as a shared address.
+using Token = u32;
+
 class Paths {
  public:
-  enum class State : std::uint8_t { ready, gave_way, at_meeting, at_barrier };
+  enum class State : std::uint8_t { ready, gave_way, at_meeting, at_barrier, blocked };
   static constexpr u32 kNowhere = std::numeric_limits<u32>::max();
 
   void start(Mask lanes);
 
   u32 pc() const { return pc_; }
-  /// The lanes that run now. None, if the warp has finished or waits at a barrier.
+  /// The lanes that run now. None, if the warp has finished, waits at a barrier or is blocked.
   Mask active() const { return active_; }
   bool is_whole() const { return parked_count_ == 0; }
   bool finished() const { return active_ == 0 && is_whole(); }
@@ -48,6 +53,16 @@ class Paths {
   void exit(Mask lanes);
   void wait_at_barrier();
   void leave_barrier();
+  /// Of a warp that has stopped: the place of its barrier and the lanes there, unless some are blocked.
+  std::optional<std::pair<u32, Mask>> arrival() const;
+  /// Of the running lanes, `waiting` stay at this operation, to try it again once their token wakes them. The
+  /// others go on.
+  void block(Mask waiting, Token token);
+  /// Wakes the lanes that wait for the token. If others are running, they get their turn when those stop or
+  /// give way. True if the warp had stopped, and now runs.
+  bool unblock(Token token);
+  /// Likewise for lanes that wait for anything, a barrier too.
+  bool unblock_all();
   /// Of the running lanes, `waiting` stay at this meeting. The others go on, and so do `met`, from theirs.
   void meet(Mask waiting, Mask met);
 
@@ -74,13 +89,16 @@ class Paths {
   struct Path {
     u32 pc;
     Mask lanes;
-    State state;
+    State state : 8;
+    Token token : 24 = 0;
     bool operator==(const Path&) const = default;
   };
 
   void split(Mask taken, u32 target);
   void park(Path path);
   void wake(State state);
+  /// After a wake. True if the warp had stopped, and now runs.
+  bool resume();
   u32 earliest_ready() const;
   /// Parks the running path in this state, and runs the earliest ready one.
   void reschedule(State state);

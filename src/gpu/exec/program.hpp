@@ -64,6 +64,24 @@ enum LaunchWord : std::uint8_t {
   kFirstParameter = 16,
 };
 
+/// More launch words, which follow the parameters of a kernel that reads any of them.
+enum ExtraWord : std::uint8_t {
+  kHeapAddress = 0,
+  kHeapBytes = 2,
+  kWorkspace = 4,  ///< The address of a cooperative launch's, or 0.
+  kStackLimit = 5,
+  kSharedBytes = 6,
+  kHasExplicitCluster = 7,
+  kClusterSize = 8,
+  kClusterCount = 11,
+  kClusterGroups = 14,
+  kCycleTime = 15,  ///< In 2^-16 nanoseconds.
+  kExtraWords = 16,
+};
+
+/// Where a cooperative launch has the few words in which CUDA's headers count arrivals at a grid's barrier.
+inline constexpr Address kWorkspaceAddress = 0x20'0000;
+
 /// Where the launch words can be read as constant memory, for a parameter that is indexed at run time.
 inline constexpr Address kLaunchWordsAddress = 0x1'0000;
 
@@ -94,6 +112,11 @@ struct Program {
   u32 stack_bytes = 0;                ///< For each work-item; a multiple of 4.
   u32 widest_stack_access = 1;        ///< In words, of those that may go there.
   u32 launch_words = kFirstParameter;
+  u32 first_extra_word = 0;  ///< 0 if it reads none.
+  bool is_cuda = false;
+  bool uses_heap = false;
+  bool maps_addresses = false;  ///< To other groups of its cluster.
+  bool has_cluster_barrier = false;
   std::vector<u32> parameter_offsets;  ///< In bytes, among the launch words.
 };
 

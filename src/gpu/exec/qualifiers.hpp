@@ -8,8 +8,8 @@
 namespace warpsim::exec {
 
 /// `shared` is OpenCL's local memory, and `stack` its private memory. A `generic` address tells by its high
-/// word.
-enum class Space : std::uint8_t { global, constant, shared, stack, generic };
+/// word. No operation names `cluster`: an access is found to be there if it reaches another group's `shared`.
+enum class Space : std::uint8_t { global, constant, shared, stack, generic, cluster };
 inline constexpr u32 kSharedWindow = 0x7ff0'0001;
 inline constexpr u32 kStackWindow = 0x7ff0'0002;
 /// Shared memory's first address. As on the GPU it is not 0, which a program would take for a null pointer.
@@ -59,12 +59,21 @@ enum class Special : std::uint8_t {
   core,
   lanes_equal,
   lanes_below,
-  lanes_above
+  lanes_above,
+  cluster_x,
+  cluster_y,
+  cluster_z,
+  rank,  ///< Of the group in its cluster.
 };
+
+/// The `control` of a barrier. One without sources is number 0, for the whole group. Else they are its
+/// number, how many work-items take part (0 for all), and a vote for those that have a result.
+enum class BarrierKind : std::uint8_t { sync, arrive, count, all, any, cluster_arrive, cluster_wait };
+inline constexpr u32 kNamedBarriers = 16;
 
 enum class ShuffleKind : std::uint8_t { up, down, butterfly, index };
 enum class VoteKind : std::uint8_t { all, any, same };
-enum class TrapKind : std::uint8_t { instruction, stack_overflow };
+enum class TrapKind : std::uint8_t { instruction, stack_overflow, assertion, bad_call };
 enum class ImageQuery : std::uint8_t { width, height, depth, layers, channel_type, channel_order };
 
 /// Flags in the `control` of image_read and image_write.

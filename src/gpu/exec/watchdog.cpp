@@ -4,6 +4,7 @@
 #include "exec/float_environment.hpp"
 #include "exec/handlers.hpp"
 #include "exec/ops/memory.hpp"
+#include "exec/ops/remote.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -36,7 +37,7 @@ class Rehearsal {
       for (Warp& warp : group_.warps()) {
         if (!run_one_lap(warp)) return false;
       }
-      if (group_.finished()) return false;
+      if (group_.finished() || !group_.outbox.empty()) return false;
       if (group_.has_state_of(earlier)) return true;
     }
   }
@@ -74,6 +75,7 @@ class Rehearsal {
     }
     bool changes = false;
     ops::take_addresses(context_, op);
+    if (ops::lanes_in_cluster(context_, op, lanes) != 0) return true;
     ops::locate(context_, op.qualifiers.space, lanes, [&](const Span& span) {
       changes |=
           context_.access.space == Space::global && would_change(span, op, ops::data_rows(context_, op));
@@ -93,12 +95,17 @@ void note_places(const WorkGroup& group, Findings& findings) {
       Waiters& waiters = findings.waiting[pc];
       const WorkItem who{group.number(), warp.index * kWarpSize + first_lane(lanes)};
       waiters = {waiters.warps + 1, waiters.warps == 0 ? who : std::min(who, waiters.who),
-                 state == Paths::State::at_barrier || waiters.at_barrier};
+                 state >= Paths::State::at_barrier || waiters.at_barrier};
     });
   }
 }
 
 }  // namespace
+
+void note_blocked(std::span<const WorkGroup* const> groups, Findings& findings) {
+  findings.halt = Halt::blocked;
+  for (const WorkGroup* group : groups) note_places(*group, findings);
+}
 
 bool is_stuck(const WorkGroup& group) { return Rehearsal(group).repeats(); }
 

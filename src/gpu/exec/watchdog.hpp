@@ -20,6 +20,9 @@ inline constexpr Progress kUnlimited{~u64{0}, ~u64{0}};
 /// running a copy for a short while, so false only means that it found no proof. It changes nothing.
 bool is_stuck(const WorkGroup& group);
 
+/// For a launch whose warps all wait for each other: gives `findings` that reason, and where they are.
+void note_blocked(std::span<const WorkGroup* const> groups, Findings& findings);
+
 /// One for each launch.
 class Watchdog {
  public:

@@ -4,7 +4,7 @@
 
 namespace warpsim::exec {
 
-void WorkGroup::start(const Grid& grid, u64 number) {
+void WorkGroup::start(const Grid& grid, u64 number, std::shared_ptr<Cluster> cluster) {
   const Program& program = grid.program();
   const Dim3& groups = grid.shape().groups;
   const std::size_t count = grid.warps_per_group();
@@ -14,7 +14,11 @@ void WorkGroup::start(const Grid& grid, u64 number) {
   id_ = {static_cast<u32>(number % groups[0]), static_cast<u32>(number / groups[0] % groups[1]),
          static_cast<u32>(number / groups[0] / groups[1])};
   unfinished_ = count;
-  at_barrier_ = 0;
+  cluster_ = std::move(cluster);
+  rank_ = cluster_ ? grid.turn_of_group(number) % grid.cluster_size() : 0;
+  if (cluster_) cluster_->groups[rank_] = this;
+  barriers_.reset(grid.cluster_size());
+  outbox.clear();
 
   warps_.resize(count);
   registers_.resize(count * program.rows);
@@ -22,12 +26,15 @@ void WorkGroup::start(const Grid& grid, u64 number) {
   stacks_.assign(is_sparse ? 0 : count * (program.stack_bytes / 4), Row{});
   sparse_stacks_.resize(is_sparse ? count : 0);
   for (SparseStack& stack : sparse_stacks_) stack.reset(program.widest_stack_access);
-  shared_.assign(divide_up<std::size_t>(grid.shared_bytes(), sizeof(Row)), Row{});
+  shared_.assign(cluster_ ? 0 : divide_up<std::size_t>(grid.shared_bytes(), sizeof(Row)), Row{});
+  shared_rows_ = cluster_ ? cluster_->shared(rank_) : shared_.data();
   connect_warps();
   for (Warp& warp : warps_) {
     warp.predicates[0] = kAllLanes;
     warp.paths.start(grid.lanes(warp.index));
     warp.spinning = {};
+    warp.barrier_wait = {};
+    warp.is_woken = false;
   }
   observer_ = grid.observer();
   if (observer_ != nullptr) observer_->group_starts(*this);
@@ -50,26 +57,56 @@ void WorkGroup::connect_warps() {
 void WorkGroup::copy(const WorkGroup& other) {
   *this = other;
   observer_ = nullptr;
+  if (cluster_)
+    shared_.assign(shared_rows_, shared_rows_ + divide_up<std::size_t>(grid_->shared_bytes(), sizeof(Row)));
+  shared_rows_ = shared_.data();
   connect_warps();
 }
 
 bool WorkGroup::has_state_of(const WorkGroup& other) const {
   return std::ranges::equal(warps_, other.warps_, {}, &Warp::paths, &Warp::paths) &&
          predicates_ == other.predicates_ && registers_ == other.registers_ && shared_ == other.shared_ &&
-         stacks_ == other.stacks_ && sparse_stacks_ == other.sparse_stacks_;
+         stacks_ == other.stacks_ && sparse_stacks_ == other.sparse_stacks_ && barriers_ == other.barriers_;
 }
 
-bool WorkGroup::warp_stopped(const Warp& warp) {
+std::byte* WorkGroup::shared_of(u32 rank) {
+  if (rank == rank_) return shared();
+  return rank < grid_->cluster_size() ? reinterpret_cast<std::byte*>(cluster_->shared(rank)) : nullptr;
+}
+
+void WorkGroup::warp_stopped(Warp& warp) {
   if (warp.paths.finished()) {
-    if (--unfinished_ == 0 && observer_ != nullptr) observer_->group_ends(*this);
-  } else {
-    ++at_barrier_;
+    --unfinished_;
+    barriers_.warp_ended(*this);
+    if (!finished()) return;
+    if (cluster_ && cluster_->groups[rank_] == this) cluster_->groups[rank_] = nullptr;
+    if (observer_ != nullptr) observer_->group_ends(*this);
+  } else if (const auto arrival = warp.paths.arrival()) {
+    barriers_.arrive(*this, warp, grid_->program().ops[arrival->first], arrival->second);
   }
-  if (at_barrier_ == 0 || at_barrier_ < unfinished_) return false;
-  if (observer_ != nullptr) observer_->barrier_opens(*this);
-  at_barrier_ = 0;
-  for (Warp& waiting : warps_) waiting.paths.leave_barrier();
-  return true;
+}
+
+void WorkGroup::wake(Token token) {
+  for (Warp& warp : warps_) {
+    if (warp.paths.unblock(token)) note_woken(warp);
+  }
+}
+
+void WorkGroup::wake_all() {
+  barriers_.reset(grid_->cluster_size());
+  for (Warp& warp : warps_) {
+    warp.barrier_wait = {};
+    if (warp.paths.unblock_all()) note_woken(warp);
+  }
+}
+
+void WorkGroup::deliver() {
+  for (const Message& message : std::exchange(outbox, {})) {
+    WorkGroup* to = cluster_ ? cluster_->groups[message.rank] : this;
+    if (to == nullptr || to->finished()) continue;
+    message.effect(*to);
+    if (!to->outbox.empty()) to->deliver();
+  }
 }
 
 }  // namespace warpsim::exec

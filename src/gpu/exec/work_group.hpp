@@ -1,11 +1,13 @@
 // The state of one work-group and its warps. The storage is reused from one group to the next.
 #pragma once
 
+#include <memory>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
-#include "exec/grid.hpp"
+#include "exec/barriers.hpp"
+#include "exec/cluster.hpp"
 #include "exec/paths.hpp"
 #include "exec/sparse_stack.hpp"
 #include "exec/spinning.hpp"
@@ -24,6 +26,8 @@ struct alignas(kHostLineBytes) Warp {
   u32 index = 0;  ///< Within the group.
   Paths paths;
   Spinning spinning;
+  BarrierWait barrier_wait;
+  bool is_woken = false;  ///< It had stopped, and runs again. The timing model clears it.
 };
 
 class WorkGroup {
@@ -33,7 +37,8 @@ class WorkGroup {
   WorkGroup(const WorkGroup&) = delete;
 
   /// Becomes the grid's group of this number, x varying fastest. Its local and private memory start as zero.
-  void start(const Grid& grid, u64 number);
+  /// In a launch with clusters, it needs the one that it is of.
+  void start(const Grid& grid, u64 number, std::shared_ptr<Cluster> cluster = {});
 
   /// Becomes a copy, which no observer hears of.
   void copy(const WorkGroup& other);
@@ -45,7 +50,15 @@ class WorkGroup {
   u32 id(unsigned dimension) const { return id_[dimension]; }
   std::span<Warp> warps() { return warps_; }
   std::span<const Warp> warps() const { return warps_; }
-  std::byte* shared() { return reinterpret_cast<std::byte*>(shared_.data()); }
+  std::byte* shared() { return reinterpret_cast<std::byte*>(shared_rows_); }
+  /// That of a group of its cluster, or null if there is none of this rank.
+  std::byte* shared_of(u32 rank);
+  /// Null unless the launch has clusters of several groups.
+  Cluster* cluster() const { return cluster_.get(); }
+  u32 rank() const { return rank_; }
+  Barriers& barriers() { return barriers_; }
+  Observer* observer() const { return observer_; }
+  u32 unfinished() const { return unfinished_; }
   bool finished() const { return unfinished_ == 0; }
   /// Starts loading what all its warps use into the host's cache.
   void preload_all() const {
@@ -53,8 +66,22 @@ class WorkGroup {
     preload_front(shared_, 4096);
   }
 
-  /// Call when a warp is left with no active lane. True if that lets all the warps at the barrier go on.
-  bool warp_stopped(const Warp& warp);
+  /// Call when a warp is left with no active lane. That may wake it or others, and send messages.
+  void warp_stopped(Warp& warp);
+  /// Wakes the lanes that Paths::block left waiting for this token.
+  void wake(Token token);
+  /// For a launch that is being ended: wakes all lanes, whatever they wait for.
+  void wake_all();
+  void note_woken(Warp& warp) { has_woken_ = warp.is_woken = true; }
+  /// Whether any warp has been woken since the last call.
+  bool take_woken() { return std::exchange(has_woken_, false); }
+
+  /// The message waits in `outbox` for the engine, which may take its time.
+  void send(Message message) { outbox.push_back(std::move(message)); }
+  /// Delivers the outbox at once, and what that makes others send. The whole cluster must be on this thread.
+  void deliver();
+
+  std::vector<Message> outbox;
 
  private:
   WorkGroup& operator=(const WorkGroup&) = default;
@@ -65,11 +92,15 @@ class WorkGroup {
   u64 number_ = 0;
   std::array<u32, 3> id_{};
   u32 unfinished_ = 0;
-  u32 at_barrier_ = 0;
+  u32 rank_ = 0;
+  bool has_woken_ = false;
+  Row* shared_rows_ = nullptr;  ///< In `shared_`, or in the cluster.
   std::pmr::vector<Warp> warps_;
   std::pmr::vector<Row> registers_, stacks_, shared_;
   std::pmr::vector<Mask> predicates_;
   std::vector<SparseStack> sparse_stacks_;
+  std::shared_ptr<Cluster> cluster_;
+  Barriers barriers_;
 };
 
 }  // namespace warpsim::exec

@@ -60,10 +60,17 @@ class Runner {
     turn_began_ = findings_.warp_instructions;
     while (!common_.stopped) {
       if (running_.empty() && (findings_.warp_instructions >= instructions || !start_group())) return;
+      while (common_.grid.shape().is_cooperative && has_groups_to_start() && start_group()) continue;
+      const u64 before = findings_.warp_instructions;
       bool only_spun = true;
       for (auto group = running_.begin(); group != running_.end();) {
         only_spun &= !give_turn(*group);
         if (const auto done = group++; done->finished()) retire(done);
+      }
+      if (findings_.warp_instructions == before) {
+        exec::note_blocked(groups_under_way(), findings_);
+        common_.stopped = true;
+        return;
       }
       // Groups that only spin may be waiting for one that hasn't started.
       if (only_spun && has_room()) start_group();
@@ -79,16 +86,18 @@ class Runner {
 
   /// Asks the watchdog whether the launch must end.
   bool must_halt(bool is_alone) {
-    std::vector<const exec::WorkGroup*> groups;
-    for (const exec::WorkGroup& group : running_) groups.push_back(&group);
     exec::Findings unused;
-    return watchdog_.inspect({common_.instructions}, groups, is_alone,
+    return watchdog_.inspect({common_.instructions}, groups_under_way(), is_alone,
                              context_.concurrent ? unused : findings_);
   }
 
   void take_groups(Runner& other, std::size_t count) {
     const auto first = other.running_.begin();
-    running_.splice(running_.end(), other.running_, first, std::next(first, std::min(count, other.groups())));
+    auto last = std::next(first, std::min(count, other.groups()));
+    while (last != first && last != other.running_.end() && last->cluster() != nullptr &&
+           last->cluster() == std::prev(last)->cluster())
+      ++last;
+    running_.splice(running_.end(), other.running_, first, last);
   }
 
   void take_over(Runner& other) {
@@ -100,15 +109,27 @@ class Runner {
  private:
   using Groups = std::list<exec::WorkGroup>;
 
-  bool has_room() const { return common_.next_group < common_.end_group && running_.size() < room_; }
+  bool has_groups_to_start() const { return common_.next_group < common_.end_group; }
+  bool has_room() const { return has_groups_to_start() && running_.size() < room_; }
 
+  std::vector<const exec::WorkGroup*> groups_under_way() const {
+    std::vector<const exec::WorkGroup*> groups;
+    for (const exec::WorkGroup& group : running_) groups.push_back(&group);
+    return groups;
+  }
+
+  /// Or all those of a cluster.
   bool start_group() {
-    const u64 number = common_.next_group.fetch_add(1, std::memory_order_relaxed);
-    if (number >= common_.end_group) return false;
-    if (common_.options.before_group) common_.options.before_group(number, findings_.warp_instructions);
-    if (spare_.empty()) spare_.emplace_back();
-    running_.splice(running_.end(), spare_, spare_.begin());
-    running_.back().start(common_.grid, number);
+    const exec::Grid& grid = common_.grid;
+    const u64 first = common_.next_group.fetch_add(grid.cluster_size(), std::memory_order_relaxed);
+    if (first >= common_.end_group) return false;
+    if (common_.options.before_group) common_.options.before_group(first, findings_.warp_instructions);
+    const auto cluster = grid.cluster_size() > 1 ? std::make_shared<exec::Cluster>(grid) : nullptr;
+    for (u64 turn = first; turn < first + grid.cluster_size(); ++turn) {
+      if (spare_.empty()) spare_.emplace_back();
+      running_.splice(running_.end(), spare_, spare_.begin());
+      running_.back().start(grid, grid.group_in_turn(turn), cluster);
+    }
     return true;
   }
 
@@ -126,6 +147,7 @@ class Runner {
       const Flow flow = run_warp(warp);
       progressed |= flow != Flow::spinning;
       if (flow == Flow::stopped) group.warp_stopped(warp);
+      if (!group.outbox.empty()) group.deliver();
       if (flow == Flow::trapped) common_.stopped = true;
     }
     return progressed;

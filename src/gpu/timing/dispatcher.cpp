@@ -28,7 +28,7 @@ Dispatcher::Dispatcher(const config::Config& config)
 void Dispatcher::drop(const TimedLaunch& launch) { std::erase(queue_, &launch); }
 
 Cycle Dispatcher::next_placement() const {
-  if (queue_.empty() || (cores_with_room_ == 0 && queue_.front()->group == wanted_)) return kNever;
+  if (queue_.empty() || (cores_with_room_ == 0 && is_wanted(*queue_.front()))) return kNever;
   return std::max({now_, wait_until_, port_.free_at(), queue_.front()->begin});
 }
 
@@ -45,8 +45,9 @@ void Dispatcher::run(Cycle end) {
       wait_until_ = 0;
       review_room(vacancy.turn);
       vacancies_.pop();
-    } else if (queue_.front()->group != wanted_) {
+    } else if (!is_wanted(*queue_.front())) {
       wanted_ = queue_.front()->group;
+      wanted_together_ = queue_.front()->grid.cluster_size();
       for (unsigned turn = 0; turn < free_.size(); ++turn) review_room(turn);
     } else {
       place(*queue_.front(), now);
@@ -70,21 +71,49 @@ void Dispatcher::place(TimedLaunch& launch, Cycle now) {
   if (turn >= has_room_.size() || has_room_[turn] == 0)
     throw MechanismError("the placement chose place " + std::to_string(turn) +
                          ", where no core has room. To wait, return kWait");
-  ++groups_[turn];
-  free_[turn] -= launch.group;
+  const auto cluster = wanted_together_ > 1 ? std::make_shared<exec::Cluster>(launch.grid) : nullptr;
+  for (unsigned rank = 0, at = turn; rank < wanted_together_; ++rank) {
+    if (rank != 0) at = emptiest_near(at);
+    if (cluster) cluster->cores[rank] = core_of_turn_[at];
+    ++groups_[at];
+    free_[at] -= launch.group;
+    port_.reserve(now, interval_);
+    placed.push_back({.time = now,
+                      .start = now,
+                      .launch = &launch,
+                      .group = launch.grid.group_in_turn(launch.groups_started++),
+                      .core = core_of_turn_[at],
+                      .cluster = cluster});
+  }
   review_room(turn);
-  port_.reserve(now, interval_);
-  placed.push_back({.time = now,
-                    .start = now,
-                    .launch = &launch,
-                    .group = launch.groups_started++,
-                    .core = core_of_turn_[turn]});
   if (!launch.has_groups_to_start()) queue_.pop_front();
 }
 
+std::vector<unsigned> Dispatcher::turns_near(unsigned turn) const {
+  std::vector<unsigned> turns;
+  const unsigned step = config_.crossbar.clusters;
+  for (unsigned core = core_of_turn_[turn] % step; core < turn_of_core_.size(); core += step)
+    turns.push_back(turn_of_core_[core]);
+  std::ranges::rotate(turns, std::ranges::find(turns, turn) + 1);
+  return turns;
+}
+
+unsigned Dispatcher::emptiest_near(unsigned turn) const {
+  return std::ranges::min(turns_near(turn), {},
+                          [&](unsigned near) { return free_[near].covers(wanted_) ? groups_[near] : ~0U; });
+}
+
 void Dispatcher::review_room(unsigned turn) {
-  const bool has_room = free_[turn].covers(wanted_);
-  cores_with_room_ += has_room - std::exchange(has_room_[turn], has_room);
+  const auto note = [&](unsigned at, bool has_room) {
+    cores_with_room_ += has_room - std::exchange(has_room_[at], has_room);
+  };
+  if (wanted_together_ == 1) return note(turn, free_[turn].covers(wanted_));
+  const std::vector<unsigned> turns = turns_near(turn);
+  std::uint64_t places = 0;
+  for (const unsigned near : turns) {
+    for (Resources left = free_[near]; left.covers(wanted_); left -= wanted_) ++places;
+  }
+  for (const unsigned near : turns) note(near, places >= wanted_together_ && free_[near].covers(wanted_));
 }
 
 }  // namespace warpsim::timing

@@ -1,4 +1,5 @@
-// Hands out work-groups to the cores that have room, one at a time and launch by launch.
+// Hands out work-groups to the cores that have room, one at a time and launch by launch. Those of a CUDA
+// cluster start together, on cores that share a port of the network.
 #pragma once
 
 #include <deque>
@@ -41,6 +42,13 @@ class Dispatcher {
 
   Cycle next_placement() const;
   void place(TimedLaunch& launch, Cycle now);
+  bool is_wanted(const TimedLaunch& launch) const {
+    return launch.group == wanted_ && launch.grid.cluster_size() == wanted_together_;
+  }
+  /// The cores that share a port of the network with this one, which is the last of them.
+  std::vector<unsigned> turns_near(unsigned turn) const;
+  /// Of those that have room, the first with the fewest work-groups.
+  unsigned emptiest_near(unsigned turn) const;
   void review_room(unsigned turn);
 
   const config::Config& config_;
@@ -55,7 +63,8 @@ class Dispatcher {
   std::vector<Resources> free_;
   std::vector<unsigned> groups_;
 
-  Resources wanted_;  ///< What `has_room_` is about.
+  Resources wanted_;              ///< What `has_room_` is about,
+  unsigned wanted_together_ = 1;  ///< and how many such must find room near each other.
   std::vector<std::uint8_t> has_room_;
   unsigned cores_with_room_;
 };

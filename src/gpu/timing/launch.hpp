@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "exec/grid.hpp"
+#include "exec/cluster.hpp"
 #include "timing/activity_log.hpp"
 #include "timing/core/steps.hpp"
 #include "timing/counters.hpp"
@@ -13,6 +13,9 @@ namespace warpsim::timing {
 
 struct TimedLaunch;
 
+/// Longer windows would save nothing, and make sorting their messages slower.
+inline constexpr Cycle kLongestWindow = 1024;
+
 /// A work-group's time on a core.
 struct Residency {
   Cycle time = 0;  ///< On its way to the core, when it starts. On its way back, when it ended.
@@ -21,6 +24,7 @@ struct Residency {
   std::uint64_t group = 0;
   unsigned core = 0;
   bool trapped = false;
+  std::shared_ptr<exec::Cluster> cluster;  ///< If the launch has clusters of several groups.
 };
 
 /// What to keep of a launch beyond the totals. It never changes the cycles.

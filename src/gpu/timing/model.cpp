@@ -32,7 +32,7 @@ Model::Model(const config::Config& config, const exec::Handlers& handlers, Crew&
                                              &arena_);
              }),
       dispatcher_(config),
-      window_(std::min<Cycle>({memory_.least_latency(), config.dispatch.turnaround, longest_window})),
+      longest_window_(std::min<Cycle>({memory_.least_latency(), config.dispatch.turnaround, longest_window})),
       slot_free_at_(config.dispatch.max_launches) {}
 
 void Model::settle() {
@@ -50,6 +50,12 @@ void Model::submit(TimedLaunch& launch, Cycle ready) {
 void Model::abandon(TimedLaunch& launch) {
   launch.abandoned = true;
   dispatcher_.drop(launch);
+  for (unsigned core = 0; core < cores_.all().size(); ++core) {
+    std::vector<const exec::WorkGroup*> groups;
+    if (cores_.all()[core]) cores_.all()[core]->residents().list_groups(launch, groups);
+    for (const exec::WorkGroup* group : groups)
+      letters_.push_back({now_, core, launch.number, group->number(), &exec::WorkGroup::wake_all});
+  }
 }
 
 std::vector<const exec::WorkGroup*> Model::groups_of(const TimedLaunch& launch) const {
@@ -64,6 +70,9 @@ bool Model::hangs_on(const TimedLaunch& launch) const {
   if (dispatcher_.next_event() < kNever ||
       (!waiting_.empty() && running_.size() < config_.dispatch.max_launches))
     return false;
+  if (!letters_.empty() ||
+      std::ranges::any_of(cores_.all(), [](const auto& core) { return core && core->has_letters(); }))
+    return false;
   return std::ranges::all_of(running_, [&](const TimedLaunch* running) {
     const TimedLaunch& other = *running;
     const auto groups = groups_of(other);
@@ -74,6 +83,12 @@ bool Model::hangs_on(const TimedLaunch& launch) const {
 }
 
 Cycle Model::next_event() const {
+  const Cycle next = next_activity();
+  return next >= kNever && !running_.empty() ? now_ : next;
+}
+
+Cycle Model::next_activity() const {
+  if (!letters_.empty()) return now_;
   Cycle next = std::min({dispatcher_.next_event(), cores_.next_event(), memory_.next_event()});
   if (!waiting_.empty() && running_.size() < config_.dispatch.max_launches) {
     next = std::min(next, waiting_.front()->begin);
@@ -83,9 +98,14 @@ Cycle Model::next_event() const {
 }
 
 std::vector<TimedLaunch*> Model::run_window() {
-  const Cycle start = next_event();
-  if (start >= kNever) throw std::logic_error("the timing model has launches but nothing left to do");
+  Cycle start = next_activity();
+  if (start >= kNever) {
+    end_blocked_launches();
+    start = now_;
+  }
+  window_ = window_for_launches();
   now_ = start + window_;
+  post_letters();
   admit_launches();
   dispatcher_.run(now_);
   for (const Residency& residency : dispatcher_.placed)
@@ -104,6 +124,29 @@ std::vector<TimedLaunch*> Model::run_window() {
     return true;
   });
   return ended;
+}
+
+Cycle Model::window_for_launches() const {
+  const auto has_clusters = [](const TimedLaunch* launch) { return launch->grid.cluster_size() > 1; };
+  if (std::ranges::none_of(running_, has_clusters) && std::ranges::none_of(waiting_, has_clusters))
+    return longest_window_;
+  return std::min<Cycle>({longest_window_, config_.local.remote_latency, config_.control.cluster_latency});
+}
+
+void Model::post_letters() {
+  for (Letter& letter : letters_) cores_.wake(letter.core, letter.time).post_letter(std::move(letter));
+  letters_.clear();
+}
+
+void Model::end_blocked_launches() {
+  for (TimedLaunch* launch : running_) {
+    const auto groups = groups_of(*launch);
+    if (groups.empty() || launch->abandoned) continue;
+    const auto& used = *std::ranges::find_if(launch->record.cores, [](const auto& core) { return !!core; });
+    exec::note_blocked(groups, used->findings);
+    abandon(*launch);
+  }
+  if (letters_.empty()) throw std::logic_error("the timing model has launches but nothing left to do");
 }
 
 void Model::check_progress() {
@@ -163,7 +206,10 @@ void Model::run_cores() {
     if (!core.log().empty()) logs_.push_back(&core.log());
     for (const Residency& residency : core.residents().departures) group_ended(residency);
     core.residents().departures.clear();
+    std::ranges::move(core.letters_sent, std::back_inserter(letters_));
+    core.letters_sent.clear();
   });
+  post_letters();
 }
 
 void Model::run_memory(Cycle start) {
@@ -187,7 +233,7 @@ void Model::group_ended(const Residency& residency) {
   if (launch.keeping.profile)
     launch.record.activity.note_residency(residency.start - launch.begin, residency.time - launch.begin,
                                           launch.group.warps);
-  if (residency.trapped) abandon(launch);
+  if (residency.trapped && !launch.abandoned) abandon(launch);
 }
 
 Cycle Model::end_of(const TimedLaunch& launch) const {

@@ -15,9 +15,6 @@ namespace warpsim::timing {
 
 class Model {
  public:
-  /// Longer windows would save nothing, and make sorting their messages slower.
-  static constexpr Cycle kLongestWindow = 1024;
-
   Model(const config::Config& config, const exec::Handlers& handlers, Crew& crew,
         Cycle longest_window = kLongestWindow);
 
@@ -48,6 +45,12 @@ class Model {
   std::vector<TimedLaunch*> run_window();
 
  private:
+  /// kNever if there is nothing to do, or every warp is blocked.
+  Cycle next_activity() const;
+  /// The work-groups of a cluster affect each other sooner than others do.
+  Cycle window_for_launches() const;
+  void post_letters();
+  void end_blocked_launches();
   void admit_launches();
   void run_cores();
   void run_memory(Cycle start);
@@ -66,7 +69,7 @@ class Model {
   MemorySystem memory_;
   Parts<Core> cores_;
   Dispatcher dispatcher_;
-  Cycle window_;
+  Cycle longest_window_, window_ = longest_window_;
   Cycle now_ = 0;
   std::vector<Cycle> slot_free_at_;   ///< For each launch that can run at once. kNever while one does.
   std::deque<TimedLaunch*> waiting_;  ///< By `begin`.
@@ -74,6 +77,7 @@ class Model {
   std::uint64_t launches_ = 0;  ///< Submitted so far.
   Cycle last_progress_ = 0;
   std::vector<exec::WriteLog*> logs_;
+  std::vector<Letter> letters_;  ///< Not yet posted to their cores.
   std::uint64_t core_work_ = 0;  ///< Instructions issued in the last window.
 };
 

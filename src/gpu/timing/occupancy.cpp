@@ -69,6 +69,14 @@ Occupancy occupancy(const config::Config& config, const Resources& group) {
   return least;
 }
 
+std::uint64_t resident_clusters(const config::Config& config, const Resources& group, unsigned size) {
+  const unsigned cores = config.core.count, ports = config.crossbar.clusters;
+  std::uint64_t clusters = 0;
+  for (unsigned port = 0; port < std::min(ports, cores); ++port)
+    clusters += divide_up(cores - port, ports) * occupancy(config, group).groups / size;
+  return clusters;
+}
+
 std::uint64_t l1_capacity(const config::Config& config, const Resources& group) {
   // The driver carves out an eighth even for a kernel that uses none.
   constexpr std::uint64_t kLeastShare = 8;

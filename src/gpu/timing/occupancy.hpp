@@ -31,6 +31,9 @@ struct Occupancy {
 
 Occupancy occupancy(const config::Config& config, const Resources& group);
 
+/// How many CUDA clusters of so many such groups the GPU can hold.
+std::uint64_t resident_clusters(const config::Config& config, const Resources& group, unsigned size);
+
 /// What is left for L1 once local memory is carved out for as many such groups as a core can hold.
 std::uint64_t l1_capacity(const config::Config& config, const Resources& group);
 

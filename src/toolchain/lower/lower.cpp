@@ -48,7 +48,7 @@ constexpr std::array kPasses{
 exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& kernel,
                            const Variables& variables, const Options& options) {
   const exec::FloatEnvironment environment;
-  Function function = translate(module, kernel, variables);
+  Function function = translate(module, kernel, variables, options.is_cuda);
   function.register_limit =
       std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
   if (options.free_registers) function.free_registers = options.free_registers(function.program.shared_bytes);

@@ -15,6 +15,8 @@ struct Options {
   /// For a kernel with this much shared memory: the registers that it can have without a core holding fewer
   /// of its work-groups. It may be empty.
   std::function<unsigned(std::uint64_t shared_bytes)> free_registers;
+  /// The PTX is CUDA's: its textures are objects, and it is lowered as ptxas does for CUDA.
+  bool is_cuda = false;
 };
 
 /// Lowers a kernel, with every function that it calls inlined. Throws ptx::Error for what isn't supported.

@@ -2,6 +2,7 @@
 
 #include "exec/generic_address.hpp"
 #include "exec/ops/memory.hpp"
+#include "exec/ops/remote.hpp"
 #include "exec/usage.hpp"
 
 namespace warpsim::exec::ops {
@@ -64,6 +65,11 @@ void access_lane(const Op& op, std::byte* place, unsigned lane, const RowsIn& da
 
 void reject(Context& context, const Op& op, Mask lanes, const RowsIn& data) {
   Access& access = context.access;
+  if (const Mask mapped = lanes_in_cluster(context, op, lanes); mapped != 0) {
+    access_cluster(context, op, mapped, data);
+    lanes &= ~mapped;
+    if (lanes == 0) return;
+  }
   const RowsOut results = result_rows(context, op);
   each_lane(lanes, [&](unsigned lane) {
     const Address address = generic_address(op.qualifiers.space, access.address(lane));

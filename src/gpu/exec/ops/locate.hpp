@@ -11,7 +11,7 @@ void access_lane(const Op& op, std::byte* place, unsigned lane, const RowsIn& da
 
 /// Reports lanes whose access is out of bounds, and does for them what a GPU would tolerate. Bytes outside a
 /// buffer read as zero and are not written, while those inside take part. The padding of shared memory can be
-/// used.
+/// used. Lanes that reach another group's shared memory come here too, and are served (remote.hpp).
 [[gnu::noinline]] void reject(Context& context, const Op& op, Mask lanes, const RowsIn& data);
 
 /// Whether anything wants to hear of the accesses to global memory.

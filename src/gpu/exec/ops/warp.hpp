@@ -17,6 +17,13 @@ inline void special(Context& context, const Op& op, Mask lanes) {
     case Special::group_x:
     case Special::group_y:
     case Special::group_z: return fill(result, lanes, warp.group->id(dimension(Special::group_x)));
+    case Special::cluster_x:
+    case Special::cluster_y:
+    case Special::cluster_z: {
+      const unsigned d = dimension(Special::cluster_x);
+      return fill(result, lanes, warp.group->id(d) / static_cast<u32>(context.grid().shape().cluster[d]));
+    }
+    case Special::rank: return fill(result, lanes, warp.group->rank());
     case Special::lane: return assign(result, lanes, [](unsigned lane) { return lane; });
     case Special::warp: return fill(result, lanes, warp.index);
     case Special::core: return fill(result, lanes, context.core);

@@ -32,7 +32,8 @@ Core::Core(const config::Config& config, const Layout& layout, const exec::Handl
 
 Cycle Core::next_arrival() const {
   return std::min({memory_.l1().next_reply(), memory_.l1().queue().next_release(),
-                   arrivals_.empty() ? kNever : arrivals_.front().time});
+                   arrivals_.empty() ? kNever : arrivals_.front().time,
+                   letters_.empty() ? kNever : letters_.front().time});
 }
 
 Cycle Core::next_event() const {
@@ -65,6 +66,8 @@ void Core::take_arrivals(Cycle now) {
   take_replies(now);
   for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front())
     start_group(arrivals_.front(), now);
+  if (!letters_.empty()) [[unlikely]]
+    open_letters(now);
   review_memory_room(now);
   next_arrival_ = next_arrival();
 }
@@ -241,7 +244,8 @@ void Core::steer(ResidentWarp& warp, Cycle now) {
   const bool is_cut_short = launch.abandoned || warp.group->residency.trapped;
   if (is_cut_short || exec::steer(performer_.context(), op) == exec::Flow::trapped) {
     warp.group->residency.trapped |= !is_cut_short;
-    while (paths.active() != 0) paths.exit(paths.active());
+    paths.start(0);
+    warp.group->state.wake_all();
   }
   if (paths.active() == 0) return warp_stopped(warp, step.blame, now);
 
@@ -254,31 +258,6 @@ void Core::steer(ResidentWarp& warp, Cycle now) {
                                                           : control.branch_latency;
   warp.hold = Wait(now + latency, step.blame);
   follow_paths(warp, now);
-}
-
-void Core::warp_stopped(ResidentWarp& warp, Blame blame, Cycle now) {
-  ResidentGroup& group = *warp.group;
-  const bool has_ended = warp.state->paths.finished();
-  if (hooks_.is_wanted())
-    hooks_.tell_scheduler(has_ended ? &WarpScheduler::warp_ended : &WarpScheduler::reached_barrier, warp,
-                          now);
-  Cycle arrival = now;
-  if (has_ended) {
-    residents_.warp_ended(warp, now);
-    subcores_[warp.subcore].remove(warp);
-  } else {
-    arrival = barrier_.reserve(memory_.pass_barrier(now), Ticks::whole(config_.control.barrier_interval));
-    warp.memory_passed = std::max(arrival, warp.memory_passed);
-    warp.wait = warp.hold = Wait(kNever, blame);
-  }
-  if (!group.state.warp_stopped(*warp.state)) return residents_.leave_if_done(group, now);
-
-  for (const ResidentWarp& waiting : group.warps) arrival = std::max(arrival, waiting.memory_passed);
-  for (ResidentWarp& waiting : group.warps) {
-    if (waiting.has_finished) continue;
-    waiting.hold = Wait(arrival + config_.control.barrier_latency, waiting.hold.blame());
-    follow_paths(waiting, now);
-  }
 }
 
 void Core::follow_paths(ResidentWarp& warp, Cycle now) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timing/core/instruction_cache.hpp"
+#include "timing/core/letter.hpp"
 #include "timing/core/load_store_unit.hpp"
 #include "timing/core/performer.hpp"
 #include "timing/core/residents.hpp"
@@ -18,6 +19,9 @@ class Core {
   void post_group(const Residency& residency) { arrivals_.push_back(residency); }
   /// `now` is the end of the window in which it was sent. Returns when the core must run for it.
   Cycle post_reply(const Packet& reply, Cycle now) { return memory_.l1().post_reply(reply, now); }
+  /// It is for now or later. Those of one time are opened in the order of their posting.
+  void post_letter(Letter letter);
+  bool has_letters() const { return !letters_.empty(); }
 
   /// Does all that happens before `end`. It changes nothing outside the core.
   void run(Cycle end);
@@ -29,6 +33,7 @@ class Core {
   exec::WriteLog& log() { return performer_.log(); }
   std::vector<Packet>& requests() { return memory_.l1().queue().sent; }
   Residents& residents() { return residents_; }
+  std::vector<Letter> letters_sent;
   std::uint64_t issued = 0;
 
  private:
@@ -53,10 +58,17 @@ class Core {
   /// Issues the next access of the warp's trail.
   void access_memory(ResidentWarp& warp, Cycle now);
   void steer(ResidentWarp& warp, Cycle now);
-  /// It has ended, or come to a barrier.
-  void warp_stopped(ResidentWarp& warp, Blame blame, Cycle now);
   /// Sends the warp to where its paths now are.
   void follow_paths(ResidentWarp& warp, Cycle now);
+
+  // waking.cpp
+
+  /// It has ended, come to a barrier or been blocked.
+  void warp_stopped(ResidentWarp& warp, Blame blame, Cycle now);
+  /// Call after anything that may wake a group's warps or send its messages. That counts as done at `time`.
+  void follow_up(ResidentGroup& group, Cycle time, Cycle now);
+  void send_letters(ResidentGroup& group, Cycle time);
+  void open_letters(Cycle now);
 
   const config::Config& config_;
   unsigned number_;
@@ -70,6 +82,7 @@ class Core {
   Cycle parameters_ready_ = 0;
   Port warp_starts_, barrier_;
   std::deque<Residency> arrivals_;
+  std::deque<Letter> letters_;  ///< By time.
   Residents residents_;
   InstructionCache instructions_;
   LoadStoreUnit memory_;

@@ -49,6 +49,8 @@ LoadStoreUnit::Outcome LoadStoreUnit::issue(const Instruction& instruction) {
   if (footprint.path == Path::none)
     return use_banks(instruction, now, Ticks::whole(1), config_.local.latency + 1);
   if (footprint.path == Path::constant) return access_constant(instruction, now);
+  if (footprint.path == Path::remote) [[unlikely]]
+    return access_remote(instruction, now);
   if (instruction.use.kind != UseKind::image_load) return access_global(instruction, now, 0);
   const Ticks busy = Ticks::whole(config_.texture.interval);
   instruction.tally.add(Counted::texture_busy, busy);
@@ -60,6 +62,18 @@ LoadStoreUnit::Outcome LoadStoreUnit::use_banks(const Instruction& instruction, 
   instruction.tally.add(Counted::load_store_busy, busy);
   const Cycle start = banks_.reserve(now, busy);
   return {start, start + busy.ceil(), start + latency};
+}
+
+// The other core's banks are not held up.
+LoadStoreUnit::Outcome LoadStoreUnit::access_remote(const Instruction& instruction, Cycle now) {
+  const Footprint& footprint = instruction.footprint;
+  const Ticks moving = Ticks::of(config_.local.remote_interval * footprint.words);
+  const Cycle start = remote_port_.reserve(now, std::max(moving, Ticks::whole(footprint.passes)));
+  Outcome outcome = use_banks(instruction, now, Ticks::whole(footprint.passes), 0);
+  outcome.started = std::max(outcome.started, start);
+  outcome.passed = std::max(outcome.passed, remote_port_.free_at());
+  outcome.ready = outcome.passed + config_.local.remote_latency;
+  return outcome;
 }
 
 // The constant cache serves one address at a time, and fetches what it lacks through L1.

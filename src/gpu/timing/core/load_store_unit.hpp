@@ -73,6 +73,7 @@ class LoadStoreUnit {
   };
 
   Outcome use_banks(const Instruction& instruction, Cycle now, Ticks busy, Cycle latency);
+  Outcome access_remote(const Instruction& instruction, Cycle now);
   Outcome access_constant(const Instruction& instruction, Cycle now);
   Outcome access_global(const Instruction& instruction, Cycle now, unsigned extra_latency);
   void follow_last_miss(const Instruction& instruction, L1Cache::Token token);
@@ -83,7 +84,7 @@ class LoadStoreUnit {
 
   const config::Config& config_;
   Ticks tag_, fill_, barrier_;
-  Port banks_, constant_port_, texture_port_;
+  Port banks_, constant_port_, texture_port_, remote_port_;
   Pool<OpenLoad> open_;
   std::vector<L1Cache::Token>
       answered_;  ///< By one reply. Listed first, so that they are preloaded together.

@@ -67,7 +67,8 @@ inline void Performer::note_access(ResidentWarp& warp, const DecodedOp& op, exec
     const Line stride = round_up<Line>(grid.program().stack_bytes / 4, kStackSpacing);
     instruction.stack = kFirstStackLine + (place * config_.core.count + core_) * stride;
   }
-  if (config_.ideal.coalescing && access.space != exec::Space::shared) [[unlikely]] {
+  if (config_.ideal.coalescing && access.space != exec::Space::shared && access.space != exec::Space::cluster)
+      [[unlikely]] {
     // Atomics keep their lines, and so does a load that has to wait for one.
     instruction.is_packed = op.memory.kind != MemoryUse::Kind::atomic && !instruction.is_cached_constant &&
                             atomics_.done(coalescer_.coalesce(access, instruction.stack), now) <= now;

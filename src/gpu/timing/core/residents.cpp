@@ -27,7 +27,7 @@ ResidentGroup& Residents::admit(const Residency& residency, CoreCounters& counte
   if (counters.groups++ == 0) counters.active_since = now;
   ResidentGroup& group = take_seat(now);
   group.residency = residency;
-  group.state.start(launch.grid, residency.group);
+  group.state.start(launch.grid, residency.group, residency.cluster);
   group.warps.resize(launch.grid.warps_per_group());
   group.trails.resize(group.warps.size());
   group.scoreboards.assign(group.warps.size() * launch.steps.operands, Wait());
@@ -54,11 +54,22 @@ void Residents::warp_ended(ResidentWarp& warp, Cycle now) {
 void Residents::leave_if_done(ResidentGroup& group, Cycle now) {
   if (!group.state.finished() || group.open_loads != 0) return;
   group.residency.time = now + 1;
+  // Its last writes to its cluster's memory are still in the log, so that must stay.
+  if (std::exchange(group.residency.cluster, nullptr))
+    group.results_due = std::max(group.results_due, now + kLongestWindow);
   departures.push_back(group.residency);
   vacant_.push_back(&group);
   for (const ResidentWarp& warp : group.warps) free_slots_.push_back(warp.slot);
   CoreCounters& counters = *group.warps[0].counters;
   if (--counters.groups == 0) (*counters.tally)[Counted::core_cycles] += now + 1 - counters.active_since;
+}
+
+ResidentGroup* Residents::find(std::uint64_t launch, std::uint64_t number) {
+  const auto found = std::ranges::find_if(groups_, [&](const ResidentGroup& group) {
+    return !group.state.finished() && group.residency.group == number &&
+           group.residency.launch->number == launch;
+  });
+  return found != groups_.end() ? &*found : nullptr;
 }
 
 void Residents::list_groups(const TimedLaunch& launch, std::vector<const exec::WorkGroup*>& list) const {

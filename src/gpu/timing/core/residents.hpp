@@ -18,6 +18,8 @@ class Residents {
   void warp_ended(ResidentWarp& warp, Cycle now);
   void leave_if_done(ResidentGroup& group, Cycle now);
 
+  /// By the launch's number and its own. Null if it is not under way here.
+  ResidentGroup* find(std::uint64_t launch, std::uint64_t number);
   /// Adds the launch's unfinished work-groups.
   void list_groups(const TimedLaunch& launch, std::vector<const exec::WorkGroup*>& list) const;
 

@@ -11,6 +11,15 @@ bool is_combined(const exec::Access& access, MemoryUse use) {
 
 void Trail::add(const exec::Access& access, const Instruction& instruction, Coalescer& coalescer) {
   if (access.space == exec::Space::shared) return add_local(access, instruction, coalescer);
+  if (access.space == exec::Space::cluster) [[unlikely]] {
+    add_local(access, instruction, coalescer);
+    Footprint& footprint = footprints_[added_ - 1];
+    footprint.path = Footprint::Path::remote;
+    unsigned sectors = 0;
+    for (const LineAccess& line : coalescer.coalesce(access)) sectors += count_sectors(line.words);
+    footprint.words = sectors;
+    return;
+  }
   std::span<const LineAccess> lines = coalescer.coalesce(access, instruction.stack);
   if (instruction.is_packed) [[unlikely]]
     lines = coalescer.pack();

@@ -10,10 +10,11 @@ namespace warpsim::timing {
 
 struct Footprint {
   /// `none` takes the unit's path but has no addresses: a shuffle, or an access by no lane.
-  enum class Path : std::uint8_t { none, local, constant, global, stack };
+  /// `remote` is the local memory of another work-group of the cluster.
+  enum class Path : std::uint8_t { none, local, constant, global, stack, remote };
   Path path;
   std::uint8_t passes;  ///< Over the banks.
-  std::uint8_t words;   ///< In each lane.
+  std::uint8_t words;   ///< In each lane. Of a remote access, the sectors of all.
   std::uint8_t line_count;
 };
 

@@ -10,8 +10,9 @@ namespace {
 
 bool suits_uniform_datapath(const Inst& inst) {
   if (inst.opcode == Opcode::special) {
-    return inst.qualifiers.as<exec::Special>() >= exec::Special::group_x &&
-           inst.qualifiers.as<exec::Special>() <= exec::Special::group_z;
+    const auto which = inst.qualifiers.as<exec::Special>();
+    return (which >= exec::Special::group_x && which <= exec::Special::group_z) ||
+           which >= exec::Special::cluster_x;
   }
   return is_pure(inst) && inst.issued().uses_only({Unit::alu, Unit::either, Unit::multiply, Unit::wide}) &&
          !has_trait(inst.opcode, exec::kFloat32 | exec::kConversion);

@@ -1,4 +1,4 @@
-// Branches, calls and barriers.
+// Branches and calls.
 #include "lower/translate/rules.hpp"
 
 namespace warpsim::lower {
@@ -101,46 +101,12 @@ void translate_brx(Translator& t, Statement& s) {
   jump_through(t, t.read_word(s[0]), t.table_at(s[1]), 0);
 }
 
-/// The work-items count their votes in a word of shared memory.
-void translate_bar_red(Translator& t, Statement& s) {
-  enum Reduction : std::uint8_t { count, all, any };
-  const auto reduction = static_cast<Reduction>(s.take_one({"popc", "and", "or"}));
-  s.take_one({reduction == count ? "u32" : "pred"});
-  const Value vote = t.read_predicate(s[2]);
-  const Value place = t.spare_shared_word();
-  const Qualifiers qualifiers{.space = Space::shared, .size = 4};
-  t.append(Opcode::store, {place, kZero}, qualifiers);
-  t.append(Opcode::barrier, {}, {});
-  t.word(Opcode::atomic,
-         {place, t.word(Opcode::select, {Value::literal(1), kZero, reduction == all ? !vote : vote})},
-         qualifiers);
-  t.append(Opcode::barrier, {}, {});
-  const Value total = t.word(Opcode::load, {place}, qualifiers);
-  t.append(Opcode::barrier, {}, {});
-  if (reduction == count) return t.write(s[0], Type::u32, {total});
-  t.write_predicate(
-      s[0], t.compare(Opcode::compare_u32, total, kZero, reduction == all ? exec::kEqual : exec::kGreater));
-}
-
-void translate_bar(Translator& t, Statement& s) {
-  s.ignore({"cta", "aligned"});
-  const bool reduces = s.take_one({"sync", "red"}) == 1;
-  if (!reduces && s.take("warp")) {
-    t.append(Opcode::fence, {t.read_word(s[0])}, {.scope = exec::Scope::group, .waits_for_members = true});
-    return;
-  }
-  if (s.operand_count() != (reduces ? 3 : 1)) s.fail("barriers for part of a work-group are not supported");
-  if (reduces) return translate_bar_red(t, s);
-  t.append(Opcode::barrier, {}, {});
-}
-
 void translate_hint(Translator&, Statement& s) { s.ignore({"u32", "global", "local", "L1", "L2", "L2:"}); }
 
 constexpr std::array kControlRules{
     Rule{"bra", translate_bra},       Rule{"ret", translate_ret},
     Rule{"exit", translate_exit},     Rule{"trap", translate_trap},
-    Rule{"call", translate_call},     Rule{"bar", translate_bar},
-    Rule{"barrier", translate_bar},   Rule{"nanosleep", translate_hint},
+    Rule{"call", translate_call},     Rule{"nanosleep", translate_hint},
     Rule{"prefetch", translate_hint}, Rule{"prefetchu", translate_hint},
     Rule{"brx", translate_brx},       Rule{"branchtargets", translate_hint},
 };

@@ -8,7 +8,7 @@ Space take_space(Translator& t, Statement& s) {
   if (s.take("param::entry")) return Space::constant;
   if (s.take("param::func")) return Space::stack;
   if (s.take("param")) return t.in_kernel() ? Space::constant : Space::stack;
-  if (s.take("shared::cta")) return Space::shared;
+  if (s.take_any({"shared::cta", "shared::cluster"})) return Space::shared;
   return static_cast<Space>(
       s.take_any({"global", "const", "shared", "local"}).value_or(static_cast<unsigned>(Space::generic)));
 }
@@ -60,7 +60,7 @@ Place take_place(Translator& t, Statement& s, const ptx::Operand& operand, bool 
     t.append(Opcode::fence, {}, {.scope = qualifiers.scope});
   if (s.take_any({"cg", "cv"})) qualifiers.cache_hint = exec::CacheHint::skip_l1;
   if (s.take_any({"cs", "lu"})) qualifiers.cache_hint = exec::CacheHint::streaming;
-  s.ignore({"gpu", "sys", "ca", "wb", "wt", "L1:", "L2:"});
+  s.ignore({"cluster", "gpu", "sys", "ca", "wb", "wt", "L1:", "L2:"});
 
   const ptx::Operand& base = operand.parts[0];
   if (base.kind == ptx::Operand::Kind::symbol) qualifiers.space = space_through(t, base, qualifiers.space);
@@ -170,7 +170,8 @@ void translate_atom(Translator& t, Statement& s) {
 
 void translate_fence(Translator& t, Statement& s) {
   s.ignore({"sc", "acq_rel"});
-  const auto scope = s.take_one({"cta", "gl", "gpu", "sys"}) == 0 ? exec::Scope::group : exec::Scope::device;
+  const auto scope =
+      s.take_one({"cta", "cluster", "gl", "gpu", "sys"}) == 0 ? exec::Scope::group : exec::Scope::device;
   t.append(Opcode::fence, {}, {.scope = scope});
 }
 

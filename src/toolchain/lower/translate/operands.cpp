@@ -1,6 +1,5 @@
 // Reads and writes PTX's operands.
 #include <bit>
-#include <charconv>
 
 #include "lower/translate/translator.hpp"
 
@@ -19,49 +18,7 @@ u64 literal_bits(const ptx::Operand& operand, Type type) {
   return type == Type::f64 ? std::bit_cast<u64>(real) : std::bit_cast<u32>(static_cast<float>(real));
 }
 
-/// NVIDIA's OpenCL passes a launch's offset and size in %envreg3 to 8. The others that mean something are
-/// ours.
-Value environment_register(unsigned number) {
-  if (number >= 3 && number <= 5) return Value::launch_word(exec::kOffsetLow + number - 3);
-  if (number >= 6 && number <= 8) return Value::launch_word(exec::kGroupCount + number - 6);
-  if (number >= 29 && number <= 31) return Value::launch_word(exec::kOffsetHigh + number - 29);
-  return number == 9 ? Value::launch_word(exec::kDimensions) : kZero;
-}
-
 }  // namespace
-
-Pair Translator::read_special(const std::string& name) {
-  using exec::Special;
-  const auto special = [this](Special which, u32 dimension = 0) {
-    return word(Opcode::special, {}, {.control = static_cast<u32>(which) + dimension});
-  };
-  const auto inverted = [this](Value mask) { return word(Opcode::bit_xor, {mask, Value::literal(~0U)}); };
-  if (const u32 dimension = name.back() - 'x'; dimension < 3) {
-    const std::string_view base(name.data(), name.size() - 1);
-    if (base == "%tid.") return {special(Special::local_x, dimension)};
-    if (base == "%ctaid.") return {special(Special::group_x, dimension)};
-    if (base == "%ntid.") return {Value::launch_word(exec::kLocalSize + dimension)};
-    if (base == "%nctaid.") return {Value::launch_word(exec::kGroupCount + dimension)};
-  }
-  if (constexpr std::string_view kPrefix = "%envreg"; name.starts_with(kPrefix)) {
-    unsigned number = 0;
-    std::from_chars(name.data() + kPrefix.size(), name.data() + name.size(), number);
-    return {environment_register(number)};
-  }
-  if (name == "%clock" || name == "%clock64") return wide(Opcode::clock, {});
-  if (name == "%clock_hi") return {wide(Opcode::clock, {}).high};
-  if (name == "%laneid") return {special(Special::lane)};
-  if (name == "%warpid") return {special(Special::warp)};
-  if (name == "%smid") return {special(Special::core)};
-  if (name == "%nsmid") return {Value::launch_word(exec::kCoreCount)};
-  if (name == "%lanemask_eq") return {special(Special::lanes_equal)};
-  if (name == "%lanemask_lt") return {special(Special::lanes_below)};
-  if (name == "%lanemask_gt") return {special(Special::lanes_above)};
-  if (name == "%lanemask_ge") return {inverted(special(Special::lanes_below))};
-  if (name == "%lanemask_le") return {inverted(special(Special::lanes_above))};
-  if (name == "WARP_SZ") return Pair::literal(exec::kWarpSize);
-  fail("the special register " + name + " is not supported");
-}
 
 Pair Translator::read(const ptx::Operand& operand, Type type) {
   Pair value;
@@ -88,6 +45,10 @@ Pair Translator::read_extended(const ptx::Operand& operand, Type type) {
 }
 
 Value Translator::read_predicate(const ptx::Operand& operand) {
+  if (operand.kind == Kind::special && operand.name == "%is_explicit_cluster") {
+    return compare(Opcode::compare_u32, extra_word(exec::kHasExplicitCluster), kZero,
+                   operand.negated ? exec::kEqual : exec::kGreater);
+  }
   const ptx::Symbol* symbol = symbol_in(ptx::Space::reg, operand);
   if (operand.kind != Kind::integer && (symbol == nullptr || symbol->type != Type::pred)) {
     fail("an operand is not a predicate");

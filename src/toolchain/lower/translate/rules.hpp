@@ -23,6 +23,7 @@ Rules compare_rules();
 Rules convert_rules();
 Rules memory_rules();
 Rules control_rules();
+Rules barrier_rules();
 Rules warp_rules();
 Rules texture_rules();
 

@@ -84,10 +84,13 @@ u32 Translator::allocate(ptx::SymbolId id, u32& used) {
   return offsets_[id] = offset;
 }
 
-Value Translator::spare_shared_word() {
-  u32& used = function().program.shared_bytes;
-  if (!spare_shared_) spare_shared_ = std::exchange(used, used + 4);
-  return Value::literal(exec::kSharedStart + *spare_shared_);
+Value Translator::extra_word(u32 index) {
+  exec::Program& program = function().program;
+  if (program.first_extra_word == 0) {
+    program.first_extra_word = round_up(program.launch_words, 2U);
+    program.launch_words = program.first_extra_word + exec::kExtraWords;
+  }
+  return Value::launch_word(program.first_extra_word + index);
 }
 
 Value Translator::stack_address_of(ptx::SymbolId id) {

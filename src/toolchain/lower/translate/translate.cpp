@@ -16,7 +16,7 @@ const Rule& find_rule(const Statement& statement) {
   const Type type = statement.next_type().value_or(Type::b32);
   const Rules arithmetic = is_half(type) ? half_rules() : is_float(type) ? float_rules() : integer_rules();
   for (const Rules rules : {memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
-                            control_rules(), warp_rules(), texture_rules()}) {
+                            control_rules(), barrier_rules(), warp_rules(), texture_rules()}) {
     const auto found = std::ranges::find(rules, statement.opcode(), &Rule::opcode);
     if (found != rules.end()) return *found;
   }
@@ -123,10 +123,12 @@ Function Translator::finish() {
   return std::move(function());
 }
 
-Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables) {
+Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
+                   bool is_cuda) {
   for (FunctionSet recursive;;) {
     const std::size_t known = recursive.size();
     Translator translator(module, kernel, variables, recursive);
+    translator.function().program.is_cuda = is_cuda;
     translator.expand(kernel);
     if (recursive.size() == known) return translator.finish();
   }

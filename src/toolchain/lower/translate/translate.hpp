@@ -7,6 +7,7 @@
 namespace warpsim::lower {
 
 /// Every call is inlined, and every guard becomes a branch.
-Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables);
+Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
+                   bool is_cuda);
 
 }  // namespace warpsim::lower

@@ -42,6 +42,10 @@ class Translator : public Builder {
   /// The carry flag of add.cc and its kin, as 0 or 1.
   Reg carry() const { return carry_; }
 
+  // special_registers.cpp
+
+  Value special(exec::Special which, u32 dimension = 0);
+
   // symbols.cpp
 
   /// The symbol, if the operand names one in this space.
@@ -51,8 +55,7 @@ class Translator : public Builder {
   void set_word_of(ptx::SymbolId symbol, u64 index, Value value);
   /// A variable's address within its own space, or the handle that an image or sampler stands for.
   Pair address_of(ptx::SymbolId symbol);
-  /// The address of a word of shared memory that belongs to no symbol.
-  Value spare_shared_word();
+  Value extra_word(u32 index);
   bool in_kernel() const { return frames_.size() == 1; }
 
   // translate.cpp
@@ -111,7 +114,6 @@ class Translator : public Builder {
   BlockId exit_;
   Reg carry_;
   Reg dynamic_shared_;  ///< Where shared memory's variables end, which is known only at the end.
-  std::optional<u32> spare_shared_;
 
   FunctionSet& recursive_;
   std::vector<RecursiveCall> recursive_calls_;

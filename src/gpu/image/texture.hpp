@@ -1,0 +1,44 @@
+// CUDA's texture and surface objects. An object's handle is the device address of one of these.
+#pragma once
+
+#include "image/image.hpp"
+
+namespace warpsim::image {
+
+/// Plain bytes, which a kernel could overwrite, so its readers trust none of them.
+struct Texture {
+  enum class Channel : std::uint8_t { unsigned_integer, signed_integer, real };
+  /// In the order of CUDA's address modes.
+  enum class Edge : std::uint8_t { wrap, clamp, mirror, border };
+  static constexpr unsigned kMostLevels = 17;
+
+  /// Slices are those of a volume, or the layers of an array, or six faces for each layer of a cubemap.
+  struct Level {
+    Address address = 0;
+    std::uint64_t row_pitch = 0, slice_pitch = 0;
+  };
+
+  /// Of level 0; each later one has half, and at least 1. Axes that it lacks have 1.
+  std::array<std::uint32_t, 3> size{1, 1, 1};
+  std::uint32_t layers = 1;  ///< A cubemap's faces count as one.
+  std::uint32_t level_count = 1;
+  std::array<Level, kMostLevels> levels{};
+
+  Channel channel = Channel::real;
+  std::uint8_t channel_bytes = 4;  ///< 1, 2 or 4. A real of 2 is a half.
+  std::uint8_t channels = 1;       ///< 1 to 4.
+  std::uint8_t is_buffer = 0;      ///< Linear memory, which reads as zero beyond its ends.
+
+  // A surface needs none of the rest.
+  std::array<Edge, 3> edges{Edge::clamp, Edge::clamp, Edge::clamp};
+  std::uint8_t normalizes_coordinates = 0;
+  std::uint8_t normalizes_texels = 0;  ///< Integers of 8 or 16 bits are read as floats from 0 or -1 to 1.
+  std::uint8_t is_srgb = 0;
+  std::uint8_t filters_texels = 0, filters_levels = 0;  ///< Linearly.
+  float level_bias = 0, least_level = 0, greatest_level = 0;
+  Color border{};
+
+  std::uint32_t texel_bytes() const { return std::uint32_t{channel_bytes} * channels; }
+};
+
+}  // namespace warpsim::image
