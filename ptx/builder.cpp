@@ -55,7 +55,7 @@ void Builder::initialize_field(std::string_view name, std::string value) {
 
 void Builder::begin_function(bool is_kernel) {
   function_ = {.is_kernel = is_kernel};
-  source_ = {};
+  sources_.clear();
   no_unroll_ = false;
   scopes_.open();
 }
@@ -147,15 +147,11 @@ void Builder::add_label(std::string_view name, Location where) {
 
 void Builder::add_pragma(std::string_view text) { no_unroll_ |= text == "nounroll"; }
 
-void Builder::set_source(std::uint64_t file, std::uint64_t line) {
-  source_ = {static_cast<std::uint32_t>(file), static_cast<std::uint32_t>(line)};
-}
-
 void Builder::begin_instruction(std::optional<Operand> guard, std::string_view word, Location where) {
   instruction_ = &function_.body.emplace_back();
   instruction_->guard = std::move(guard);
   instruction_->location = where;
-  instruction_->source = source_;
+  instruction_->source = sources_.current();
   instruction_->no_unroll = std::exchange(no_unroll_, false);
   std::size_t point = word.find('.');
   instruction_->opcode = word.substr(0, point);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "ptx/scopes.hpp"
+#include "ptx/source_lines.hpp"
 
 namespace warpsim::ptx {
 
@@ -32,7 +33,7 @@ class Builder {
   void close_block();
   void add_label(std::string_view name, Location where);
   void add_pragma(std::string_view text);
-  void set_source(std::uint64_t file, std::uint64_t line);
+  SourceLines& sources() { return sources_; }
   void begin_instruction(std::optional<Operand> guard, std::string_view word, Location where);
   void add_modifier(std::string_view word);
   void add_operand(Operand operand, Location where);
@@ -78,7 +79,7 @@ class Builder {
 
   std::vector<Block> blocks_;
   Instruction* instruction_ = nullptr;
-  SourceLine source_;
+  SourceLines sources_{module_.callers};
   bool no_unroll_ = false;
 };
 

@@ -39,9 +39,11 @@ SymbolId SymbolTable::add(Symbol symbol) {
   return symbols_.size() - 1;
 }
 
-std::optional<std::uint32_t> FunctionInfo::source_file() const {
-  for (const Instruction& instruction : body) {
-    if (instruction.source.line != 0) return instruction.source.file;
+std::optional<std::uint32_t> Module::source_file(const FunctionInfo& function) const {
+  for (const Instruction& instruction : function.body) {
+    SourceLine outermost = instruction.source;
+    while (outermost.caller != 0) outermost = callers[outermost.caller];
+    if (outermost.line != 0) return outermost.file;
   }
   return std::nullopt;
 }

@@ -102,10 +102,11 @@ struct Operand {
   std::vector<Operand> parts;
 };
 
-/// From `.loc`: the place in the OpenCL source. Line 0 is unknown.
+/// From `.loc`: the place in the source. Line 0 is unknown.
 struct SourceLine {
   std::uint32_t file = 0;
   std::uint32_t line = 0;
+  std::uint32_t caller = 0;  ///< From `inlined_at`: a place in Module::callers, or 0.
 };
 
 /// A jump table, `.branchtargets`, is kept as an instruction of that name whose operands are its labels.
@@ -135,9 +136,6 @@ struct FunctionInfo {
   std::optional<std::array<std::uint32_t, 3>> cluster_size;      ///< `.reqnctapercluster`
   std::optional<std::uint32_t> max_cluster_groups;               ///< `.maxclusterrank`
   bool needs_cluster = false;                                    ///< `.explicitcluster`
-
-  /// The file of its first instruction that has a source line.
-  std::optional<std::uint32_t> source_file() const;
 };
 
 struct Module {
@@ -146,9 +144,12 @@ struct Module {
   SymbolTable symbols;
   std::vector<FunctionInfo> functions;
   std::map<std::string, std::size_t, std::less<>> function_indices;
-  std::map<std::uint32_t, std::string> files;  ///< From `.file`.
+  std::map<std::uint32_t, std::string> files;     ///< From `.file`.
+  std::vector<SourceLine> callers{SourceLine()};  ///< No chain of them is longer than max_nesting.
 
   const FunctionInfo* find_function(std::string_view name) const;
+  /// The file that defines the function, if its instructions have source lines.
+  std::optional<std::uint32_t> source_file(const FunctionInfo& function) const;
 };
 
 /// Beyond these limits, which are far above what compilers write, `parse` refuses a program.

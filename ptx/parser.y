@@ -181,7 +181,7 @@ statement
   | instruction SEMICOLON { builder.end_instruction(); }
   | declaration
   | block
-  | source_line
+  | source_line { builder.sources().end(); }
   | file
   | pragma
   | unknown_directive
@@ -190,10 +190,10 @@ statement
 
 // The rest says what the line was inlined into: `, function_name label + 4, inlined_at 1 2 3`.
 source_line
-  : LOC INTEGER INTEGER INTEGER { builder.set_source($2, $3); }
+  : LOC INTEGER INTEGER INTEGER { builder.sources().begin($2, $3, $4); }
   | source_line COMMA WORD WORD
   | source_line COMMA WORD WORD PLUS INTEGER
-  | source_line COMMA WORD INTEGER INTEGER INTEGER
+  | source_line COMMA WORD INTEGER INTEGER INTEGER { builder.sources().inline_at($4, $5, $6); }
   ;
 
 // Instructions

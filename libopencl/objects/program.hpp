@@ -18,6 +18,7 @@ struct Function {
 struct Build {
   cl_build_status status = CL_BUILD_NONE;
   std::string options;
+  std::string recorded_options;  ///< For the statistics: with those of what was linked.
   std::string log;
   std::optional<compiler::Binary> binary;
   bool is_bare_ptx = false;

@@ -1,6 +1,6 @@
 // Entry points that compile, link and build programs. They return when the work is done, even with a
 // callback.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>
@@ -23,6 +23,7 @@ struct BuildCall {
   cl_int invalid_options;
   cl_int failure;
   bool reads_ptx_file = false;
+  std::optional<std::string> recorded_options;  ///< For the statistics, if they are not just `options`.
 
   std::string option_text() const { return options == nullptr ? "" : options; }
   std::string source_options() const {
@@ -38,8 +39,9 @@ void load_functions(Build& build) {
   for (const auto& info : build.binary->kernels) {
     for (const auto& argument : info.arguments) names[info.ptx_name].push_back(argument.name);
   }
-  const device::Program kernels = device::load_program(
-      build.binary->code, gpu_config(), platform().below.address_space, build.binary->source, names);
+  const device::Program kernels =
+      device::load_program(build.binary->code, gpu_config(), platform().below.address_space,
+                           build.binary->source, names, build.recorded_options);
   std::map<std::string_view, std::shared_ptr<const device::Kernel>> by_name;
   for (const auto& code : kernels) {
     by_name[code->name] = code;
@@ -75,6 +77,7 @@ std::string resource_report(const Build& build) {
 /// Returns the call's result for one device.
 cl_int make_build(Build& build, compiler::Result result, const BuildCall& call) {
   build.options = call.option_text();
+  build.recorded_options = call.recorded_options.value_or(build.options);
   build.log = std::move(result.log);
   build.status = CL_BUILD_ERROR;
   if (result.status != Status::success)
@@ -156,6 +159,17 @@ std::map<unsigned, std::vector<compiler::Binary>> link_inputs(const Devices& tar
   return inputs;
 }
 
+/// Those of its inputs, each once, and then its own.
+std::string options_of_link(const Device& target, std::span<const cl_program> inputs, const char* own) {
+  std::vector<std::string> parts;
+  const auto add = [&](const std::string& part) {
+    if (!part.empty() && std::ranges::count(parts, part) == 0) parts.push_back(part);
+  };
+  for (cl_program input : inputs) add(get<Program>(input)->build_for(target).recorded_options);
+  if (own != nullptr) add(own);
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
 }  // namespace
 
 const Build& Program::far_build_for(const Device& target) const {
@@ -163,8 +177,9 @@ const Build& Program::far_build_for(const Device& target) const {
   if (!source || usual.is_bare_ptx) return usual;
   if (!usual.with_far_indices) {
     const std::string options = usual.options + " -warpsim-far-indices";
-    const BuildCall call{options.c_str(), nullptr, nullptr, CL_INVALID_PROGRAM_EXECUTABLE,
-                         CL_INVALID_PROGRAM_EXECUTABLE};
+    const BuildCall call{
+        options.c_str(), nullptr,      nullptr, CL_INVALID_PROGRAM_EXECUTABLE, CL_INVALID_PROGRAM_EXECUTABLE,
+        false,           usual.options};
     auto build = std::make_shared<Build>();
     const cl_int code = make_build(*build, compiler::build(*source, call.source_options()), call);
     if (code != CL_SUCCESS) {
@@ -246,7 +261,13 @@ cl_program clLinkProgram(cl_context handle, cl_uint count, const cl_device_id* d
         const auto program = std::make_shared<Program>(context, targets);
         program->is_linked = true;
         std::erase_if(targets, [&](const auto& target) { return !inputs.contains(target->index); });
-        const BuildCall call{options, notify, user_data, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE};
+        const BuildCall call{options,
+                             notify,
+                             user_data,
+                             CL_INVALID_LINKER_OPTIONS,
+                             CL_LINK_PROGRAM_FAILURE,
+                             false,
+                             options_of_link(*targets.front(), {input_programs, input_count}, options)};
         const cl_int code = rebuild(*program, targets, call, false, [&](const Device& target, const Build&) {
           return compiler::link(inputs.at(target.index), call.option_text());
         });

@@ -99,6 +99,21 @@ TEST_F(Body, LabelsBelongToTheirBlock) {
   EXPECT_THAT(targets, ElementsAre(4, 1, 2, 4));
 }
 
+TEST(SourceLines, InlinedAtMeansTheLatestDirectiveOfThatPlace) {
+  const Module module = parse(R"(.version 8.0
+    .target sm_90
+    .entry k() {
+      .loc 3 10 5, function_name f, inlined_at 1 21 3
+      .loc 3 10 5, function_name f, inlined_at 1 27 3
+      .loc 2 15 3, function_name g, inlined_at 3 10 5
+      ret;
+    })");
+  const SourceLine caller = module.callers[module.functions[0].body[0].source.caller];
+  EXPECT_EQ(caller.line, 10);
+  EXPECT_THAT(module.callers[caller.caller], testing::FieldsAre(1, 27, 0));
+  EXPECT_EQ(module.source_file(module.functions[0]), 1);
+}
+
 TEST_F(Body, SourceLinesAndPragmas) {
   const auto code = body(R"(
     ret;
@@ -108,8 +123,8 @@ TEST_F(Body, SourceLinesAndPragmas) {
     .loc 2 5 3, function_name $L__name+4, inlined_at 1 9 2
     ret;)");
   EXPECT_EQ(code[0].source.line, 0);
-  EXPECT_THAT(code[1].source, testing::FieldsAre(1, 9));
-  EXPECT_THAT(code[2].source, testing::FieldsAre(2, 5));
+  EXPECT_THAT(code[1].source, testing::FieldsAre(1, 9, 0));
+  EXPECT_THAT(code[2].source, testing::FieldsAre(2, 5, 1));
   EXPECT_TRUE(code[1].no_unroll);
   EXPECT_FALSE(code[2].no_unroll);
 }

@@ -65,7 +65,8 @@ TEST_F(Recording, LineIsNumberedAndTraceable) {
 TEST_F(Recording, ProfileIsCoarsenedAndItsSourceWrittenOnce) {
   settings_.profile = true;
   LaunchStats stats;
-  stats.source = std::make_shared<const std::string>("kernel void k() {}");
+  const auto text = std::make_shared<const std::string>("kernel void k() {}");
+  stats.code = std::make_shared<const Code>(Code{{{"source.cl", "0123456789abcdef", text}}});
   stats.profile = Profile{.interval = 10, .activity = std::vector<Activity>(193, {.dram_bytes = 1})};
   stats.profile->lines[7] = {.local_passes = 32, .stalls = {{"barrier", 0}, {"branch", 2}}};
   Recorder recorder(settings_);

@@ -37,9 +37,20 @@ Json json_of(const Estimate& estimate) {
   return {{"method", estimate.method}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
+Json json_of(const SharedCode& code) {
+  if (!code) return {};
+  Json files = Json::array(), sites = Json::array(), instructions = Json::array();
+  for (const auto& [name, hash, text] : code->files)
+    files.push_back({{"name", name}, {"hash", hash}, {"text", json_of(text)}});
+  for (const auto& [file, line, caller] : code->sites) sites.push_back({file, line, caller});
+  for (const auto& [site, text, steps] : code->instructions) instructions.push_back({site, text, steps});
+  return {
+      {"files", std::move(files)}, {"sites", std::move(sites)}, {"instructions", std::move(instructions)}};
+}
+
 /// Most of a line's counts are 0, and are left out.
-Json json_of(unsigned number, const LineProfile& line) {
-  Json object{{"line", number}};
+Json json_of(const char* key, unsigned number, const LineProfile& line) {
+  Json object{{key, number}};
   const auto put = [](Json& into, const std::string& name, Count count) {
     if (count != 0) into[name] = count;
   };
@@ -52,10 +63,11 @@ Json json_of(unsigned number, const LineProfile& line) {
 
 Json json_of(const Profile& profile) {
   Json lines = Json::array();
-  for (const auto& [number, line] : profile.lines) lines.push_back(json_of(number, line));
+  for (const auto& [number, line] : profile.lines) lines.push_back(json_of("line", number, line));
   Json object;
   object["of_ptx"] = profile.of_ptx;
   object["lines"] = std::move(lines);
+  for (const auto& [number, site] : profile.sites) object["sites"].push_back(json_of("site", number, site));
   object["interval"] = profile.interval;
   for (const auto& [name, count] : activity_counts) {
     Json series = Json::array();
@@ -122,9 +134,10 @@ std::string json_string(std::string_view text) { return dumped(text); }
 
 std::vector<Cell> to_cells(LaunchStats stats) {
   stats.profile.reset();
+  stats.code = nullptr;
   std::vector<Cell> cells;
   for (const auto& [name, json] : fields_of(stats)) {
-    if (name == "profile" || name == "source" || name == "config_changes") continue;
+    if (name == "profile" || name == "source" || name == "code" || name == "config_changes") continue;
     if (json.is_object()) {
       for (const auto& [part, figure] : json.get_ref<const Json::object_t&>())
         cells.push_back(cell_of(fmt::format("{}.{}", name, part), figure));

@@ -9,6 +9,7 @@
 
 #include "config/keys.hpp"
 #include "config/settings.hpp"
+#include "stats/code.hpp"
 #include "stats/profile.hpp"
 
 namespace warpsim::stats {
@@ -21,9 +22,6 @@ using Sizes = std::vector<std::uint64_t>;
 /// Null in functional mode.
 template <typename T>
 using Maybe = std::optional<T>;
-
-/// A long text that many launches share.
-using SharedText = std::shared_ptr<const std::string>;
 
 /// docs/sampling.md has the methods.
 struct Estimate {

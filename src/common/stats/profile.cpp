@@ -1,7 +1,13 @@
-// Merges a profile's intervals.
+// Adds up a profile's lines, and merges its intervals.
 #include "stats/profile.hpp"
 
 namespace warpsim::stats {
+
+LineProfile& LineProfile::operator+=(const LineProfile& more) {
+  for (const auto& [name, count] : line_counts) this->*count += more.*count;
+  for (const auto& [reason, slots] : more.stalls) add(stalls, reason, slots);
+  return *this;
+}
 
 void Profile::coarsen(std::size_t max_intervals) {
   while (activity.size() > std::max<std::size_t>(max_intervals, 1)) {

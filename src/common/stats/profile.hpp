@@ -16,9 +16,13 @@ struct LineProfile {
   Count global_sectors = 0;
   Count global_ideal_sectors = 0;  ///< The fewest that could have held the bytes accessed.
   Count local_accesses = 0;
-  Count local_passes = 0;        ///< Over the banks.
-  Count local_ideal_passes = 0;  ///< Without conflicts.
-  Breakdown stalls;              ///< Issue slots, charged to the instruction that was waited for.
+  Count local_passes = 0;                                         ///< Over the banks.
+  Count local_ideal_passes = 0;                                   ///< Without conflicts.
+  Count global_atomics = 0, local_atomics = 0;                    ///< In lanes,
+  Count global_atomic_conflicts = 0, local_atomic_conflicts = 0;  ///< and those on a lower lane's address.
+  Breakdown stalls;  ///< Issue slots, charged to the instruction that was waited for.
+
+  LineProfile& operator+=(const LineProfile& more);
 };
 
 /// What the whole GPU did in one interval of time.
@@ -40,6 +44,10 @@ inline constexpr std::pair<const char*, Count LineProfile::*> line_counts[] = {
     {"local_accesses", &LineProfile::local_accesses},
     {"local_passes", &LineProfile::local_passes},
     {"local_ideal_passes", &LineProfile::local_ideal_passes},
+    {"global_atomics", &LineProfile::global_atomics},
+    {"global_atomic_conflicts", &LineProfile::global_atomic_conflicts},
+    {"local_atomics", &LineProfile::local_atomics},
+    {"local_atomic_conflicts", &LineProfile::local_atomic_conflicts},
 };
 inline constexpr std::pair<const char*, Count Activity::*> activity_counts[] = {
     {"warp_instructions", &Activity::warp_instructions},
@@ -51,8 +59,11 @@ inline constexpr std::pair<const char*, Count Activity::*> activity_counts[] = {
 struct Profile {
   /// Whether `lines` counts lines of PTX, because the kernel has no lines of source.
   bool of_ptx = false;
-  /// By line number, from 1. Line 0 takes what belongs to no line.
+  /// By the line of the kernel's own file, from 1. Code from another file counts for the line that called it.
+  /// Line 0 takes what belongs to no line.
   std::map<unsigned, LineProfile> lines;
+  /// The same by Code::sites. Empty if that says no more, because nothing was inlined or included.
+  std::map<unsigned, LineProfile> sites;
 
   Count interval = 1;              ///< In cycles. Any will do: it is coarsened before it is written.
   std::vector<Activity> activity;  ///< From the launch's first cycle. The last interval may be partial.

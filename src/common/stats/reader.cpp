@@ -28,6 +28,8 @@ void read_value(const Parsed& json, SharedText& into) {
   into = std::make_shared<const std::string>(json.get<std::string>());
 }
 
+void read_value(const Parsed&, SharedCode&) {}
+
 void read_value(const Parsed& json, config::Value& into) {
   if (json.is_string()) {
     into = json.get<std::string>();

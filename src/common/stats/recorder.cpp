@@ -38,12 +38,16 @@ void Recorder::trim_profile(LaunchStats& stats) {
   constexpr std::size_t max_intervals = 96;
   if (!settings_.profile) stats.profile.reset();
   if (stats.profile) stats.profile->coarsen(max_intervals);
-  SharedText source = std::move(stats.source);
-  stats.source = nullptr;
-  if (!stats.profile || !source) return;
-  const std::size_t hash = std::hash<std::string>()(*source);
-  stats.source_hash = fmt::format("{:016x}", hash);
-  if (written_sources_.insert(hash).second) stats.source = std::move(source);
+  const SharedCode whole = std::exchange(stats.code, nullptr);
+  if (!stats.profile || !whole) return;
+  stats.source_hash = whole->files[0].hash;
+  if (!written_.insert(stats.code_hash).second) return;
+  Code code = *whole;
+  for (SourceFile& file : code.files) {
+    if (!written_.insert(file.hash).second) file.text = nullptr;
+  }
+  stats.source = std::exchange(code.files[0].text, nullptr);
+  stats.code = std::make_shared<const Code>(std::move(code));
 }
 
 void Recorder::append(std::string line) {

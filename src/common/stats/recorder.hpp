@@ -45,7 +45,7 @@ class Recorder {
   mutable std::mutex mutex_;
   Summary summary_;
   GpgpusimLines gpgpusim_lines_;
-  std::unordered_set<std::size_t> written_sources_;
+  std::unordered_set<std::string> written_;  ///< The hashes of the texts and the code that the file has.
   Count launches_ = 0;
   Count unwritten_ = 0;
   bool any_timed_ = false;

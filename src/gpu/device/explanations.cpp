@@ -27,7 +27,7 @@ std::string offset_text(exec::i64 offset, const std::string& name, std::uint64_t
 }  // namespace
 
 std::string Explainer::line_of(exec::u32 pc) const {
-  return launch_.kernel->code->source_map->describe(grid_.program().annotations[pc].ptx_line);
+  return launch_.kernel->code->source->line_of(grid_.program(), pc);
 }
 
 std::string Explainer::place_of(exec::u32 pc) const {
@@ -178,7 +178,7 @@ std::string Explainer::explain_halt(const exec::Findings& findings, exec::Progre
     // An operation that the compiler made up has no line. The next one that has is close enough.
     exec::u32 at = pc;
     const auto& annotations = grid_.program().annotations;
-    while (at < annotations.size() && annotations[at].source_line == 0) ++at;
+    while (at < annotations.size() && annotations[at].site == 0) ++at;
     exec::Waiters& sum =
         lines[(waiters.at_barrier ? "the barrier at " : "") + line_of(at < annotations.size() ? at : pc)];
     sum = {sum.warps + waiters.warps, sum.warps == 0 ? waiters.who : std::min(sum.who, waiters.who)};

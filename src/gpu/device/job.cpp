@@ -83,7 +83,7 @@ Completion Job::complete(Nanoseconds end, const exec::Findings& findings, bool a
 
   const Dim3& local_size = grid_.shape().local_size;
   stats.kernel = launch_.kernel->name;
-  stats.source = launch_.kernel->code->source;
+  launch_.kernel->code->source->describe(grid_.program(), stats);
   stats.global_size.assign(launch_.global_size.begin(), launch_.global_size.begin() + launch_.dimensions);
   stats.local_size.assign(local_size.begin(), local_size.begin() + launch_.dimensions);
   stats.local_size_chosen = !launch_.local_size;

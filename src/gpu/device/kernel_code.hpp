@@ -1,8 +1,8 @@
 // The part of a kernel that only the simulators see.
 #pragma once
 
+#include "device/kernel_source.hpp"
 #include "device/program.hpp"
-#include "device/source_map.hpp"
 #include "exec/program.hpp"
 
 namespace warpsim::device {
@@ -12,8 +12,7 @@ struct KernelCode {
   std::vector<unsigned> local_alignments;  ///< For each parameter, if it is a __local pointer.
   AddressSpace memory;                     ///< What its pointers lead into.
   std::shared_ptr<Allocation> variables;   ///< The program's, which its kernels share. Null if it has none.
-  std::shared_ptr<const std::string> source;  ///< The text whose lines the annotations count, if it is known.
-  std::shared_ptr<const SourceMap> source_map;
+  std::shared_ptr<const KernelSource> source;
   std::shared_ptr<const std::string> ptx;  ///< Its whole module.
   bool is_cuda = false;
 };

@@ -16,8 +16,7 @@ struct Module::Parts {
   const ptx::Module module = ptx::parse(text);
   lower::Variables variables{module};
   std::shared_ptr<Allocation> storage;
-  const std::shared_ptr<const SourceMap> source_map = std::make_shared<const SourceMap>(module);
-  KernelSources sources{module, text, options.source};
+  KernelSources sources{module, text, {options.source, options.build_options}};
   std::map<std::string, std::string> readable_names;
   std::map<std::string, std::shared_ptr<const Kernel>> kernels;
   std::map<std::string, ptx::SymbolId> variable_ids;
@@ -72,9 +71,8 @@ std::shared_ptr<const Kernel> Module::kernel(const std::string& entry) {
   code->is_cuda = parts.options.is_cuda;
   code->memory = parts.memory;
   code->variables = parts.storage;
-  code->source = parts.sources.of(function);
-  code->source_map = parts.source_map;
   Kernel kernel = make_kernel(parts.module, function, parts.variables, parts.config, code);
+  code->source = parts.sources.of(code->program);
   if (parts.options.is_cuda) kernel.name = parts.readable_names.at(entry);
   const ParameterNames& names = parts.options.parameter_names;
   if (const auto known = names.find(entry); known != names.end()) {
@@ -103,8 +101,8 @@ std::uint64_t Module::constant_bytes() const {
 }
 
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
-                     std::string_view source, const ParameterNames& names) {
-  Module module(std::string(ptx), config, memory, {source, names});
+                     std::string_view source, const ParameterNames& names, std::string_view build_options) {
+  Module module(std::string(ptx), config, memory, {source, names, false, std::string(build_options)});
   Program program;
   for (const std::string& entry : module.entries()) program.push_back(module.kernel(entry));
   return program;

@@ -10,6 +10,7 @@ struct ModuleOptions {
   ParameterNames parameter_names;
   /// Kernels get C++'s names, and `.managed` variables are shared with the host.
   bool is_cuda = false;
+  std::string build_options;  ///< For the statistics.
 };
 
 /// One thread at a time may use it. It throws std::runtime_error, whose message is fit for a build log.

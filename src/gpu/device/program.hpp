@@ -54,9 +54,10 @@ bool is_ptx(std::string_view text);
 using ParameterNames = std::map<std::string, std::vector<std::string>>;
 
 /// Parses and lowers every kernel. Throws std::runtime_error, whose message is fit for a build log. `source`
-/// is what the PTX was compiled from, for profiles.
+/// and `build_options` are what the PTX was compiled from, for the statistics.
 Program load_program(std::string_view ptx, const config::Config& config, AddressSpace& memory,
-                     std::string_view source = {}, const ParameterNames& names = {});
+                     std::string_view source = {}, const ParameterNames& names = {},
+                     std::string_view build_options = {});
 
 /// How many such work-groups a core holds. `local_bytes` includes the kernel's own.
 unsigned groups_per_core(const Kernel& kernel, std::uint64_t work_items, std::uint64_t local_bytes,

@@ -18,7 +18,9 @@ std::string slot_text(const Program& program, Slot slot) {
                                  : fmt::format("{:#x}", constant.value);
 }
 
-std::string operation_text(const Program& program, const Op& op) {
+}  // namespace
+
+std::string disassemble(const Program& program, const Op& op) {
   constexpr std::array kSpaces{"global", "constant", "shared", "stack", "generic"};
   std::string text = op.guard == Slot() ? "" : fmt::format("@{} ", slot_text(program, op.guard));
   text += info(op.opcode).name;
@@ -39,12 +41,10 @@ std::string operation_text(const Program& program, const Op& op) {
   return text;
 }
 
-}  // namespace
-
 std::string disassemble(const Program& program) {
   std::string text;
   for (std::size_t pc = 0; pc < program.ops.size(); ++pc) {
-    text += fmt::format("{:5}  {:56} {}\n", pc, operation_text(program, program.ops[pc]),
+    text += fmt::format("{:5}  {:56} {}\n", pc, disassemble(program, program.ops[pc]),
                         program.annotations[pc].recipe.text());
   }
   return text;

@@ -96,13 +96,22 @@ struct Constant {
 struct Annotation {
   Recipe recipe;  ///< The opcode's recipe, as lowering adjusted it for these operands.
   u32 ptx_line = 0;
-  u32 source_line = 0;
+  u32 site = 0;
+};
+
+/// A line of a file, as it was inlined at another site.
+struct Site {
+  u32 file = 0, line = 0;
+  u32 caller = 0;    ///< 0 in the kernel's own body.
+  u32 own_line = 0;  ///< The innermost line, of this one and its callers, in the kernel's own file.
 };
 
 struct Program {
   std::string name;
   std::vector<Op> ops;  ///< The last one is an exit without a guard.
   std::vector<Annotation> annotations;
+  std::vector<Site> sites{Site()};  ///< The first stands for no line.
+  std::optional<u32> source_file;   ///< That defines the kernel. Without one, the sites are lines of PTX.
   std::vector<Constant> constants;
   u32 rows = 0;                       ///< Rows that a warp needs here.
   u32 predicates = 1;                 ///< The first is the one that always holds.
@@ -118,9 +127,13 @@ struct Program {
   bool maps_addresses = false;  ///< To other groups of its cluster.
   bool has_cluster_barrier = false;
   std::vector<u32> parameter_offsets;  ///< In bytes, among the launch words.
+
+  /// In the kernel's own file, or 0.
+  u32 source_line(u32 pc) const { return source_file ? sites[annotations[pc].site].own_line : 0; }
 };
 
 /// A listing for people.
 std::string disassemble(const Program& program);
+std::string disassemble(const Program& program, const Op& op);
 
 }  // namespace warpsim::exec

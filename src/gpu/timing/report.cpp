@@ -9,7 +9,7 @@ namespace {
 /// All the cores' counters together, but for their findings.
 CoreCounters sum_of(const TimedLaunch& launch) {
   CoreCounters sum;
-  sum.lines.resize(launch.steps.line_numbers.size());
+  sum.lines.resize(launch.steps.row_sites.size());
   sum.stretches.resize(launch.steps.stretches);
   for (const auto& core : launch.record.cores) {
     if (!core) continue;
@@ -84,20 +84,25 @@ stats::Shares utilisation_of(const TimedLaunch& launch, const config::Config& co
 stats::Profile profile_of(const TimedLaunch& launch, const CoreCounters& sum) {
   const Steps& steps = launch.steps;
   stats::Profile profile = launch.record.activity.profile();
-  profile.of_ptx = steps.lines_are_ptx;
-  for (std::size_t row = 0; row < sum.lines.size(); ++row) {
-    const LineCounters& from = sum.lines[row];
-    stats::LineProfile& line = profile.lines[steps.line_numbers[row]];
-    line = from.counts;
-    for (std::size_t reason = 0; reason < kStallNames.size(); ++reason) {
-      if (from.stalls[reason] != 0) line.stalls.emplace_back(kStallNames[reason], from.stalls[reason]);
-    }
-  }
+  const exec::Program& program = launch.grid.program();
+  profile.of_ptx = !program.source_file;
+  std::vector<LineCounters> rows = sum.lines;
   for (const Step& step : steps.steps) {
     const DecodedOp& op = steps.ops[step.pc];
-    stats::LineProfile& line = profile.lines[steps.line_numbers[op.line]];
-    line.warp_instructions += sum.stretches[op.stretch].warps;
-    line.thread_instructions += sum.stretches[op.stretch].lanes;
+    rows[op.line].counts.warp_instructions += sum.stretches[op.stretch].warps;
+    rows[op.line].counts.thread_instructions += sum.stretches[op.stretch].lanes;
+  }
+  const bool has_inlined = std::ranges::any_of(
+      program.sites, [](const exec::Site& site) { return site.caller != 0 || site.line != site.own_line; });
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    stats::LineProfile& line = rows[row].counts;
+    for (std::size_t reason = 0; reason < kStallNames.size(); ++reason) {
+      if (rows[row].stalls[reason] != 0)
+        line.stalls.emplace_back(kStallNames[reason], rows[row].stalls[reason]);
+    }
+    if (line.warp_instructions == 0 && line.stalls.empty()) continue;
+    profile.lines[program.sites[steps.row_sites[row]].own_line] += line;
+    if (has_inlined) profile.sites[steps.row_sites[row]] = std::move(line);
   }
   return profile;
 }

@@ -1,6 +1,8 @@
 // Works out a launch's `counters` from what the parts counted, and from how often each instruction ran.
 #include "timing/report_counters.hpp"
 
+#include <cmath>
+
 namespace warpsim::timing {
 namespace {
 
@@ -61,6 +63,10 @@ void add_lines(const CoreCounters& sum, Figures& figures) {
   for (const LineCounters& line : sum.lines) {
     figures[Counted::divergent_branches] += static_cast<double>(line.counts.divergent_branches);
     figures[Counted::local_accesses] += static_cast<double>(line.counts.local_accesses);
+    figures[Counted::local_atomics] += static_cast<double>(line.counts.local_atomics);
+    figures[Counted::local_atomic_conflicts] += static_cast<double>(line.counts.local_atomic_conflicts);
+    figures[Counted::global_atomics] += static_cast<double>(line.counts.global_atomics);
+    figures[Counted::global_atomic_conflicts] += static_cast<double>(line.counts.global_atomic_conflicts);
     figures[Counted::local_conflicts] +=
         static_cast<double>(line.counts.local_passes - line.counts.local_ideal_passes);
   }
@@ -92,6 +98,7 @@ stats::Counters counters_of(const TimedLaunch& launch, const CoreCounters& sum,
   figures.set_rate(l1_hit_rate, l1_hits, {l1_merges, l1_misses});
   figures.set_rate(l2_hit_rate, l2_hits, {l2_merges, l2_misses});
   figures.set_rate(dram_row_hit_rate, dram_row_hits, {dram_activations});
+  figures[atomic_busy_cycles] = std::round(tally.cycles(atomic_busy_cycles));
   figures[dram_queue_time] = stats::ratio(figures[dram_queue_cycles], figures[dram_reads]);
 
   const std::vector<stats::CounterInfo> infos = stats::counter_infos();

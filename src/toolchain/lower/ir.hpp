@@ -68,7 +68,7 @@ using Results = boost::container::static_vector<Reg, exec::kMaxResults>;
 
 struct Origin {
   u32 ptx_line = 0;
-  u32 source_line = 0;
+  u32 site = 0;
 };
 
 struct Inst {

@@ -122,7 +122,7 @@ void Core::join(TimedLaunch& launch, Cycle now) {
   CoreCounters& counters = *(launch.record.cores[number_] = std::make_unique<CoreCounters>());
   counters.tally = &memory_.l1().tallies[launch.slot];
   counters.tally->clear();
-  counters.lines.resize(launch.steps.line_numbers.size());
+  counters.lines.resize(launch.steps.row_sites.size());
   counters.stretches.resize(launch.steps.stretches);
 }
 

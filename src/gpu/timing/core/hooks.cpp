@@ -8,7 +8,7 @@ namespace {
 Instruction instruction_of(const ResidentWarp& warp, Cycle now) {
   const exec::Program& program = warp.launch->grid.program();
   const std::uint32_t pc = warp.step->pc;
-  return {now, describe(warp), exec::info(program.ops[pc].opcode).name, program.annotations[pc].source_line};
+  return {now, describe(warp), exec::info(program.ops[pc].opcode).name, program.source_line(pc)};
 }
 
 MemoryAccess::Space public_space(exec::Space space) {

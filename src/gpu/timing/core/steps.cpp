@@ -44,7 +44,7 @@ class Decoder {
     writers_.resize(out_.operands);
     find_held_rows();
     out_.reads_parameters = std::ranges::any_of(program_.constants, &exec::Constant::is_launch_word);
-    out_.line_numbers = {0};
+    out_.row_sites = {0};
     if (by_line) number_profile_rows(program_, out_);
     std::vector<bool> is_target(program_.ops.size() + 1);
     for (const exec::Op& op : program_.ops) {

@@ -76,9 +76,8 @@ struct Steps {
   std::vector<DecodedOp> ops;
   std::uint32_t stretches = 0;
   std::uint32_t operands = 0;
-  std::vector<unsigned> line_numbers;  ///< For each row of the profile.
-  std::uint32_t first_pc = 0;          ///< The number of its first step among all kernels'. It begins a line.
-  bool lines_are_ptx = false;
+  std::vector<unsigned> row_sites;  ///< For each row of the profile.
+  std::uint32_t first_pc = 0;       ///< The number of its first step among all kernels'. It begins a line.
   bool reads_parameters = false;
 };
 

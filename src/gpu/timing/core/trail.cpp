@@ -45,8 +45,8 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
   instruction.line.global_sectors += sectors;
   instruction.line.global_ideal_sectors += divide_up(words, kSectorBytes / 4);
   if (instruction.use.kind != MemoryUse::Kind::atomic || path != Footprint::Path::global) return;
-  instruction.tally[Counted::global_atomics] += std::popcount(access.lanes);
-  instruction.tally[Counted::global_atomic_conflicts] += coalescer.repeated_lanes(access);
+  instruction.line.global_atomics += std::popcount(access.lanes);
+  instruction.line.global_atomic_conflicts += coalescer.repeated_lanes(access);
   if (is_combined(access, instruction.use)) {
     operations_[0] = 1;
   } else {
@@ -61,8 +61,8 @@ inline void Trail::add_local(const exec::Access& access, const Instruction& inst
   unsigned passes = fewest;
   if (use.kind == MemoryUse::Kind::atomic) {
     coalescer.coalesce(access);
-    instruction.tally[Counted::local_atomics] += std::popcount(access.lanes);
-    instruction.tally[Counted::local_atomic_conflicts] += coalescer.repeated_lanes(access);
+    instruction.line.local_atomics += std::popcount(access.lanes);
+    instruction.line.local_atomic_conflicts += coalescer.repeated_lanes(access);
   }
   if (use.kind == MemoryUse::Kind::atomic && !use.counts_lanes && !is_combined(access, use)) {
     passes = std::max(passes, instruction.has_no_conflicts ? lanes_on_busiest_address(access)

@@ -8,6 +8,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "compiler/helper/source_lines.hpp"
 #include "compiler/helper/steps.hpp"
 
 namespace warpsim::compiler::helper {
@@ -105,7 +106,8 @@ std::string generate_ptx(llvm::Module& module, const Options& options) {
   change_each(module, select_conversions, hide_float_bits, pass_whole_aggregates, split_unaligned_loads,
               split_long_blocks);
   flatten_tables(module);
-  return join_declarations(emit_ptx(module, target.get()));
+  const SourceLines lines(module);
+  return lines.restore(join_declarations(emit_ptx(module, target.get())));
 }
 
 }  // namespace warpsim::compiler::helper

@@ -33,7 +33,7 @@ std::vector<std::string> clang_arguments(const Options& options, Dialect dialect
       "-internal-isystem", WARPSIM_CLANG_HEADERS, "-I", kSourceFolder, "-ferror-limit", "20",
       "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
       // Faults and profiles name source lines.
-      "-debug-info-kind=line-directives-only", "-dwarf-version=2",
+      "-debug-info-kind=line-directives-only", "-dwarf-version=2", "-gembed-source",
       fmt::format("-fdebug-compilation-dir={}/", kSourceFolder),
       fmt::format("-fdebug-prefix-map={}/=", kSourceFolder),
       // Clang defines this for any NVIDIA target, and code that is shared with CUDA takes it to mean CUDA.

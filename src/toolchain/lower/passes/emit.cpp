@@ -100,7 +100,7 @@ class Emitter {
     const bool is_uniform = inst.is_uniform && inst.opcode != Opcode::special;
     const Recipe recipe = is_uniform ? inst.issued().on_uniform_datapath() : inst.issued();
     issued_ += recipe.size();
-    program_.annotations.push_back({recipe, inst.origin.ptx_line, inst.origin.source_line});
+    program_.annotations.push_back({recipe, inst.origin.ptx_line, inst.origin.site});
   }
 
   Function& function_;

@@ -29,7 +29,7 @@ Translator::Translator(const ptx::Module& module, const ptx::FunctionInfo& kerne
                        FunctionSet& recursive)
     : module_(module),
       variables_(variables),
-      source_file_(kernel.source_file()),
+      sites_(module, kernel, function().program),
       exit_(function().add_block()),
       carry_(function().add_register()),
       dynamic_shared_(function().add_register()),
@@ -69,6 +69,8 @@ void Translator::expand(const ptx::FunctionInfo& callee) {
     }
   }
   frames_.push_back(frame);
+  const Origin call = origin();
+  const u32 outer_call = std::exchange(call_site_, call.site);
   assign(frame.caller, kZero);
   continue_in(frame.entry);
   for (std::size_t index = 0; index <= callee.body.size(); ++index) {
@@ -80,6 +82,8 @@ void Translator::expand(const ptx::FunctionInfo& callee) {
   continue_in(frame.after);
   return_to_callers(frames_.back());
   frames_.pop_back();
+  call_site_ = outer_call;
+  if (!frames_.empty()) set_origin(call);
 }
 
 void Translator::translate_instruction(const ptx::Instruction& instruction) {
@@ -89,10 +93,7 @@ void Translator::translate_instruction(const ptx::Instruction& instruction) {
     fail("with its calls inlined, the kernel has more than " + std::to_string(kMaxOperations) +
          " operations");
   }
-  // Lines are those of the kernel's own file. Code from a header counts as the line that led to it.
-  if (instruction.source.line != 0 && instruction.source.file == source_file_)
-    source_line_ = instruction.source.line;
-  set_origin({static_cast<u32>(instruction.location.line), instruction.source.line != 0 ? source_line_ : 0});
+  set_origin({static_cast<u32>(instruction.location.line), sites_.of(instruction, call_site_)});
   block().no_unroll |= instruction.no_unroll;
   BlockId after = kNone;
   if (instruction.guard) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "lower/translate/builder.hpp"
+#include "lower/translate/sites.hpp"
 #include "lower/translate/statement.hpp"
 #include "lower/variables.hpp"
 
@@ -107,8 +108,8 @@ class Translator : public Builder {
 
   const ptx::Module& module_;
   const Variables& variables_;
-  std::optional<u32> source_file_;
-  u32 source_line_ = 0;
+  Sites sites_;
+  u32 call_site_ = 0;  ///< Of the call that is being expanded.
   const Statement* statement_ = nullptr;
   std::vector<Frame> frames_;
   BlockId exit_;
