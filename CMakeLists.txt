@@ -58,6 +58,7 @@ add_subdirectory(src/gpu/device)
 add_subdirectory(src/runtime)
 add_subdirectory(src/tools/replay)
 add_subdirectory(libopencl)
+add_subdirectory(libcuda)
 
 add_subdirectory(benchmarks/local_sizes)
 add_subdirectory(benchmarks/microbenchmarks)

@@ -1,11 +1,12 @@
 # Installation, and the Debian package.
 #
 # The build's bin, lib, libexec and share go below PREFIX/lib/warpsim, where the dynamic linker and the OpenCL
-# loader never look, so the system's OpenCL stays as it is. The parts find each other by relative paths.
+# loader never look, so the system's OpenCL and CUDA stay as they are. The parts find each other by relative
+# paths.
 set(home lib/warpsim)
 
 install(TARGETS warpsim warpsim-microbench DESTINATION ${home}/bin)
-install(TARGETS libwarpsim OpenCL warpsim-clock warpsim-files DESTINATION ${home}/lib)
+install(TARGETS libwarpsim OpenCL cuda cudart12 cudart13 warpsim-clock warpsim-files DESTINATION ${home}/lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec DESTINATION ${home} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsim/include DESTINATION ${home}/share/warpsim)
 
@@ -15,7 +16,7 @@ file(MAKE_DIRECTORY ${staged})
 file(CREATE_LINK libOpenCL.so.1 ${staged}/libwarpsim-opencl.so SYMBOLIC)
 file(CONFIGURE OUTPUT ${staged}/warpsim.icd CONTENT "libwarpsim-opencl.so\n")
 file(CREATE_LINK ../${home}/bin/warpsim ${staged}/warpsim SYMBOLIC)
-install(FILES ${staged}/libwarpsim-opencl.so DESTINATION ${home}/lib)
+install(FILES ${staged}/libwarpsim-opencl.so ${PROJECT_BINARY_DIR}/lib/libcuda.so DESTINATION ${home}/lib)
 install(FILES ${staged}/warpsim.icd DESTINATION ${home}/share/warpsim/vendors)
 install(FILES ${staged}/warpsim DESTINATION bin)
 
@@ -38,11 +39,11 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_CONTACT "The warpsim authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "cycle-level GPU simulator for unmodified OpenCL applications")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "cycle-level GPU simulator for unmodified OpenCL and CUDA applications")
 set(CPACK_PACKAGE_DESCRIPTION "\
 An application started with \"warpsim run\" runs its kernels on a simulated GPU,
 and gets cycles, stalls and memory traffic for each launch. Other applications
-keep the system's OpenCL.")
+keep the system's OpenCL and CUDA.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

@@ -80,4 +80,12 @@ void redirect_opencl() {
   set_variable("ASAN_OPTIONS", joined("verify_asan_link_order=0", ':', get_variable("ASAN_OPTIONS")));
 }
 
+void redirect_cuda() {
+  // An rpath to NVIDIA's comes before LD_LIBRARY_PATH, but after what is loaded already. The two runtimes'
+  // symbols have different versions.
+  for (const char* name : {"libcudart.so.13", "libcudart.so.12", "libcuda.so.1"}) {
+    if (exists(own_prefix() / "lib" / name)) preload(name);
+  }
+}
+
 }  // namespace warpsim::cli

@@ -24,5 +24,7 @@ void preload(const char* name);
 
 /// Makes every way of finding OpenCL lead to the library that belongs to this executable.
 void redirect_opencl();
+/// Likewise for CUDA. Call it after `redirect_opencl`.
+void redirect_cuda();
 
 }  // namespace warpsim::cli
