@@ -27,14 +27,15 @@ std::string disassemble(const Program& program, const Op& op) {
   if (op.qualifiers.size != 0) {
     text += fmt::format(".{}.{}", kSpaces[static_cast<int>(op.qualifiers.space)], op.qualifiers.size * 8);
   }
-  for (unsigned i = 0; i < op.result_count; ++i)
-    text += fmt::format(" {}", slot_text(program, op.results[i]));
+  for (const Slot result : program.results_of(op)) text += fmt::format(" {}", slot_text(program, result));
   if (op.result_count != 0) text += " =";
   for (unsigned i = 0; i < op.source_count; ++i) {
     const std::string name = slot_text(program, op.sources[i]);
     text += (op.negate >> i & 1) != 0 ? " -" : " ";
     text += (op.absolute >> i & 1) != 0 ? fmt::format("|{}|", name) : name;
   }
+  for (const Slot source : program.sources_of(op).subspan(op.source_count))
+    text += fmt::format(" {}", slot_text(program, source));
   if (op.qualifiers.offset != 0) text += fmt::format(" {:+}", op.qualifiers.offset);
   if (op.qualifiers.control != 0 || op.opcode == Opcode::branch)
     text += fmt::format(" #{}", op.qualifiers.control);

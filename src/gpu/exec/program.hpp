@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ class Slot {
   u32 bits_;
 };
 
+/// In an Op itself. One that has more has Tuples too.
 inline constexpr unsigned kMaxResults = 4;
 inline constexpr unsigned kMaxSources = 10;
 
@@ -45,12 +47,18 @@ struct Op {
   std::uint8_t source_count = 0;
   std::uint8_t negate = 0;    ///< A bit for each source row whose sign is flipped,
   std::uint8_t absolute = 0;  ///< or cleared before that.
+  std::uint16_t tuples = 0;   ///< If not 0, its place in Program::tuples, counted from 1.
   Slot guard;
   u32 issued_before =
       0;  ///< Hardware instructions in all earlier operations, so that counting a run is cheap.
   std::array<Slot, kMaxResults> results;
   std::array<Slot, kMaxSources> sources;
   Qualifiers qualifiers;
+};
+
+/// All the operands of an operation that has too many for its Op, which has only the first ones.
+struct Tuples {
+  std::vector<Slot> results, sources;
 };
 
 /// The words that a launch fills in. The kernel's parameters follow them.
@@ -112,6 +120,7 @@ struct Program {
   std::vector<Annotation> annotations;
   std::vector<Site> sites{Site()};  ///< The first stands for no line.
   std::optional<u32> source_file;   ///< That defines the kernel. Without one, the sites are lines of PTX.
+  std::vector<Tuples> tuples;
   std::vector<Constant> constants;
   u32 rows = 0;                       ///< Rows that a warp needs here.
   u32 predicates = 1;                 ///< The first is the one that always holds.
@@ -130,6 +139,13 @@ struct Program {
 
   /// In the kernel's own file, or 0.
   u32 source_line(u32 pc) const { return source_file ? sites[annotations[pc].site].own_line : 0; }
+  /// All that an operation writes, and all that it reads but for its guard.
+  std::span<const Slot> results_of(const Op& op) const {
+    return op.tuples != 0 ? tuples[op.tuples - 1].results : std::span(op.results).first(op.result_count);
+  }
+  std::span<const Slot> sources_of(const Op& op) const {
+    return op.tuples != 0 ? tuples[op.tuples - 1].sources : std::span(op.sources).first(op.source_count);
+  }
 };
 
 /// A listing for people.

@@ -1,6 +1,7 @@
 // The form that the passes work on: basic blocks of the machine's operations, on unlimited virtual registers.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <boost/container/static_vector.hpp>
 #include <limits>
 #include <utility>
@@ -63,8 +64,8 @@ inline constexpr u32 kTableA = 0xf0, kTableB = 0xcc, kTableC = 0xaa;
 /// The recipe of an approximate reciprocal that keeps denormals.
 inline constexpr Recipe kScaledReciprocal = "AaAAFXF";
 
-using Sources = boost::container::static_vector<Value, exec::kMaxSources>;
-using Results = boost::container::static_vector<Reg, exec::kMaxResults>;
+using Sources = boost::container::small_vector<Value, exec::kMaxSources>;
+using Results = boost::container::small_vector<Reg, exec::kMaxResults>;
 
 struct Origin {
   u32 ptx_line = 0;

@@ -1,7 +1,7 @@
 #include "timing/core/load_counters.hpp"
 
 #include <algorithm>
-#include <span>
+#include <utility>
 
 namespace warpsim::timing {
 namespace {
@@ -24,11 +24,11 @@ std::vector<std::size_t> find_first_uses(const exec::Program& program) {
     const exec::Op& op = program.ops[pc];
     if (exec::is_control(op.opcode)) control = pc;
     first_uses[pc] = control;
-    for (const exec::Slot slot : std::span(op.results).first(op.result_count)) {
+    for (const exec::Slot slot : program.results_of(op)) {
       if (slot.bank() == exec::Slot::Bank::registers)
         first_uses[pc] = std::min(first_uses[pc], std::exchange(next_use[slot.index()], pc));
     }
-    for (const exec::Slot slot : std::span(op.sources).first(op.source_count)) {
+    for (const exec::Slot slot : program.sources_of(op)) {
       if (slot.bank() == exec::Slot::Bank::registers) next_use[slot.index()] = pc;
     }
   }

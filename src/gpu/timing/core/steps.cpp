@@ -1,7 +1,6 @@
 #include "timing/core/steps.hpp"
 
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -75,7 +74,7 @@ class Decoder {
     for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
       const exec::Op& op = program_.ops[pc];
       if (config_.pipe.operand_hold == 0 || !program_.annotations[pc].recipe.uses(Unit::memory)) continue;
-      for (const Slot slot : std::span(op.sources).first(op.source_count)) {
+      for (const Slot slot : program_.sources_of(op)) {
         if (slot.bank() != Slot::Bank::registers) continue;
         Operand& hold = hold_of_row_[slot.index()];
         if (hold == kAlwaysReady) hold = out_.operands++;
@@ -136,8 +135,8 @@ class Decoder {
     add_needs(op, out_.steps[op.issued_before], decoded);
     if (recipe.size() == 1 && recipe.last_unit() != Unit::uniform) {
       decoded.register_reads = reads.sources;
-      decoded.register_writes = std::ranges::count(std::span(op.results).first(op.result_count),
-                                                   Slot::Bank::registers, &Slot::bank);
+      decoded.register_writes =
+          std::ranges::count(program_.results_of(op), Slot::Bank::registers, &Slot::bank);
     }
 
     Step& last = out_.steps.back();
@@ -177,11 +176,11 @@ class Decoder {
         decoded.rows |= std::uint64_t{1} << slot.index();
       need(operand(slot, kAlwaysReady));
     };
-    for (const Slot slot : std::span(op.sources).first(op.source_count)) {
+    for (const Slot slot : program_.sources_of(op)) {
       use(slot);
       note_read(operand(slot, kAlwaysReady), step);
     }
-    for (const Slot slot : std::span(op.results).first(op.result_count)) {
+    for (const Slot slot : program_.results_of(op)) {
       use(slot);
       // Memory instructions keep their order, so one needn't wait for another to read.
       if (slot.bank() == Slot::Bank::registers && step.route.first != Pipe::memory)

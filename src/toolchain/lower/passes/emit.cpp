@@ -5,6 +5,7 @@
 #include "lower/passes/allocate_registers.hpp"
 #include "lower/passes/passes.hpp"
 #include "lower/passes/waiting.hpp"
+#include "ptx/module.hpp"
 
 namespace warpsim::lower {
 namespace {
@@ -75,8 +76,24 @@ class Emitter {
     return {Slot::Bank::constants, found->second};
   }
 
-  void emit_op(const Inst& inst) {
+  /// Leaves the operation with as many operands as an Op holds.
+  std::uint16_t split_off_tuples(Inst& inst) {
+    if (inst.results.size() <= exec::kMaxResults && inst.sources.size() <= exec::kMaxSources) return 0;
+    if (program_.tuples.size() == UINT16_MAX) {
+      throw ptx::Error({static_cast<int>(inst.origin.ptx_line), 1},
+                       "the kernel has more than 65535 instructions on register tuples");
+    }
+    exec::Tuples& tuples = program_.tuples.emplace_back();
+    for (const Reg result : inst.results) tuples.results.push_back(slot_of(Value::reg(result)));
+    for (const Value source : inst.sources) tuples.sources.push_back(slot_of(source));
+    inst.results.resize(std::min<std::size_t>(inst.results.size(), exec::kMaxResults));
+    inst.sources.resize(std::min<std::size_t>(inst.sources.size(), exec::kMaxSources));
+    return program_.tuples.size();
+  }
+
+  void emit_op(Inst inst) {
     exec::Op op{.opcode = inst.opcode,
+                .tuples = split_off_tuples(inst),
                 .guard = slot_of(inst.guard),
                 .issued_before = issued_,
                 .qualifiers = inst.qualifiers};
