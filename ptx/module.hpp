@@ -27,8 +27,8 @@ class Error : public std::runtime_error {
 
 // clang-format off
 enum class Type : std::uint8_t {
-  pred, b8, b16, b32, b64, u8, u16, u32, u64, s8, s16, s32, s64, f16, f16x2, f32, f64,
-  texref, samplerref, surfref
+  pred, b8, b16, b32, b64, u8, u16, u32, u64, s8, s16, s32, s64, f16, f16x2, bf16, bf16x2, tf32,
+  e4m3x2, e5m2x2, f32, f64,   texref, samplerref, surfref
 };
 // clang-format on
 

@@ -21,12 +21,9 @@ Parameter::Kind kind_of(const ptx::Symbol& symbol) {
 }
 
 bool sees_timing(const exec::Op& op) {
-  using enum exec::AtomicKind;
   if (op.opcode == exec::Opcode::special) return op.qualifiers.as<exec::Special>() == exec::Special::core;
   if (op.opcode != exec::Opcode::atomic) return op.opcode == exec::Opcode::clock;
-  const auto kind = op.qualifiers.as<exec::AtomicKind>();
-  return op.result_count != 0 || kind == add_float || kind == add_float_flushed || kind == exchange ||
-         kind == compare_swap;
+  return op.result_count != 0 || !is_associative(op.qualifiers.as<exec::AtomicKind>());
 }
 
 Dim3 to_dim3(const std::array<std::uint32_t, 3>& size) { return {size[0], size[1], size[2]}; }

@@ -44,8 +44,26 @@ enum class AtomicKind : std::uint8_t {
   bit_or,
   bit_xor,
   exchange,
-  compare_swap
+  compare_swap,
+  // On each 16 bits:
+  add_f16,
+  min_f16,
+  max_f16,
+  add_bf16,
+  min_bf16,
+  max_bf16,
 };
+
+/// Whether an access of more than a word is a vector, rather than one value.
+constexpr bool is_for_each_word(AtomicKind kind) {
+  return kind == AtomicKind::add_float_flushed || kind >= AtomicKind::add_f16;
+}
+
+/// Whether several can be done as one, in any order.
+constexpr bool is_associative(AtomicKind kind) {
+  return kind < AtomicKind::exchange && kind != AtomicKind::add_float &&
+         kind != AtomicKind::add_float_flushed;
+}
 
 enum class Special : std::uint8_t {
   local_x,
@@ -78,9 +96,6 @@ enum class ImageQuery : std::uint8_t { width, height, depth, layers, channel_typ
 
 /// Flags in the `control` of image_read and image_write.
 enum ImageFlag : std::uint8_t { kFloatCoordinates = 1, kRawTexels = 2 };
-
-/// Flags in the `control` of fma_f16x2.
-enum HalfFlag : std::uint8_t { kFlushHalves = 1, kSaturateHalves = 2 };
 
 /// What an access promises other work-items. Only a weak one can race, and `volatile` is relaxed.
 enum class Ordering : std::uint8_t { weak, relaxed, acquire, release, acquire_release };

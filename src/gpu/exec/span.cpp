@@ -5,7 +5,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "exec/ops/lanewise.hpp"
+#include "exec/ops/half.hpp"
 #include "exec/ops/modifiers.hpp"
 
 namespace warpsim::exec {
@@ -13,9 +13,19 @@ namespace {
 
 template <typename Word>
 Word add_as_float(Word a, Word b) {
-  using Real = std::conditional_t<sizeof(Word) == 4, float, double>;
-  const ops::Words sum = ops::result_words(std::bit_cast<Real>(a) + std::bit_cast<Real>(b));
+  using Real = std::conditional_t<sizeof(Word) == 8, double, float>;
+  using Bits = std::conditional_t<sizeof(Word) == 8, u64, u32>;
+  const ops::Words sum = ops::result_words(std::bit_cast<Real>(Bits{a}) + std::bit_cast<Real>(Bits{b}));
   return join_words(sum.low, sum.high);
+}
+
+u32 updated_halves(AtomicKind kind, u32 old, u32 value) {
+  const bool is_brain_float = kind >= AtomicKind::add_bf16;
+  const SmallFloat format = is_brain_float ? kBrainFloat : kHalf;
+  if (kind == AtomicKind::add_f16 || kind == AtomicKind::add_bf16)
+    return (is_brain_float ? ops::fma_bf16x2 : ops::fma_f16x2)(value, format.one() * 0x1'0001, old, {});
+  const bool is_greater = kind == AtomicKind::max_f16 || kind == AtomicKind::max_bf16;
+  return ops::extreme_halves(old, value, {half_control(format, is_greater ? kGreaterHalf : 0)});
 }
 
 template <typename Word>
@@ -37,14 +47,14 @@ Word updated(AtomicKind kind, Word old, Word value, Word replacement) {
     case AtomicKind::bit_xor: return old ^ value;
     case AtomicKind::exchange: return value;
     case AtomicKind::compare_swap: return old == value ? replacement : old;
+    default: return updated_halves(kind, old, value);
   }
-  return old;
 }
 
 template <typename Word>
 void update_words(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
                   bool concurrent) {
-  constexpr unsigned kWords = sizeof(Word) / 4;
+  constexpr unsigned kWords = (sizeof(Word) + 3) / 4;
   const auto operand = [&](unsigned index, unsigned lane) -> Word {
     return join_words((*operands[index * kWords])[lane], (*operands[index * kWords + kWords - 1])[lane]);
   };
@@ -73,11 +83,12 @@ u32 combine_words(AtomicKind kind, u32 old, u32 value) { return updated<u32>(kin
 
 void update_span(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
                  bool concurrent) {
-  if (span.size == 8) {
-    update_words<u64>(span, kind, operands, results, concurrent);
-  } else {
-    update_words<u32>(span, kind, operands, results, concurrent);
-  }
+  if (span.size == 4) return update_words<u32>(span, kind, operands, results, concurrent);
+  if (span.size == 2) return update_words<std::uint16_t>(span, kind, operands, results, concurrent);
+  if (!is_for_each_word(kind)) return update_words<u64>(span, kind, operands, results, concurrent);
+  Span part = span;
+  for (u32 word = 0; word < span.size / 4; ++word, part.base += 4)
+    update_words<u32>(part, kind, {operands[word]}, {results[word]}, concurrent);
 }
 
 }  // namespace warpsim::exec

@@ -53,10 +53,10 @@ bool TensorMap::is_valid() const {
     holds &= is_im2col != 0 && i > 0 ? box[1] - 1U < kMostPixels : box[i] - 1U < kLongestBoxSide;
     if (i > 0) holds &= strides[i - 1] % alignment == 0 && strides[i - 1] >> 40 == 0;
   }
-  if (interleave != Interleave::none) return holds;
   const u32 row_bytes = box[0] * element_bytes();
   return holds && row_bytes % 16 == 0 &&
-         (swizzle == Swizzle::none || row_bytes <= 16U << static_cast<unsigned>(swizzle));
+         (swizzle == Swizzle::none || interleave != Interleave::none ||
+          row_bytes <= 16U << static_cast<unsigned>(swizzle));
 }
 
 std::optional<TensorMap> encode_tiled(const TensorDescription& tensor, const u32* box) {

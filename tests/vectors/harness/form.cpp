@@ -36,7 +36,7 @@ std::vector<std::string> types_in(const std::string& statement) {
   }
   std::vector<std::string> types = pieces_of(opcode, '.');
   std::erase_if(types, [](const std::string& word) {
-    return word != "pred" &&
+    return word != "pred" && word != "bf16" &&
            !(word.find_first_of("bsuf") == 0 && word.find_first_not_of("0123456789", 1) == word.npos);
   });
   return types;

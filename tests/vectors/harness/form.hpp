@@ -35,7 +35,7 @@ std::vector<std::string> form_files(const std::filesystem::path& folder);
 unsigned register_bits(const std::string& type);
 
 inline constexpr const char* module_header =
-    ".version 7.8\n.target sm_90, texmode_independent\n.address_size 64\n";
+    ".version 8.7\n.target sm_90, texmode_independent\n.address_size 64\n";
 
 std::string kernel_for(const Form& form, const std::string& name);
 

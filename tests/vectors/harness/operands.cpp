@@ -23,9 +23,10 @@ struct FloatFormat {
   }
 };
 
-bool is_float(const std::string& type) { return type.starts_with('f'); }
+bool is_float(const std::string& type) { return type.starts_with('f') || type == "bf16"; }
 
 FloatFormat format_of(const std::string& type) {
+  if (type == "bf16") return {16, 7};
   return type == "f16" ? FloatFormat{16, 10} : type == "f32" ? FloatFormat{32, 23} : FloatFormat{64, 52};
 }
 

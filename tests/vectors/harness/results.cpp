@@ -16,9 +16,12 @@ std::size_t cases_kept(const Form& form) { return form.ulps > 0 ? 256 : 6; }
 
 /// PTX leaves a NaN's sign and payload open, so all NaNs count as one.
 std::uint64_t canonical(const std::string& type, std::uint64_t bits) {
-  if (!type.starts_with('f')) return bits;
+  if (!type.starts_with('f') && type != "bf16") return bits;
   const std::uint64_t magnitude = ~0ULL >> (65 - register_bits(type));
-  const std::uint64_t infinity = type == "f16" ? 0x7c00 : type == "f32" ? 0x7f800000 : 0x7ffULL << 52;
+  const std::uint64_t infinity = type == "f16"    ? 0x7c00
+                                 : type == "bf16" ? 0x7f80
+                                 : type == "f32"  ? 0x7f800000
+                                                  : 0x7ffULL << 52;
   return (bits & magnitude) > infinity ? magnitude : bits;
 }
 
@@ -34,12 +37,13 @@ std::uint64_t digest_of(const Form& form, const Words& outputs) {
 bool agree(const Form& form, const std::string& type, std::uint64_t got, std::uint64_t recorded) {
   if (canonical(type, got) == canonical(type, recorded)) return true;
   if (form.ulps == 0) return false;
+  const std::uint64_t ulps = std::max(got, recorded) - std::min(got, recorded);
+  if (register_bits(type) == 16) return ulps <= form.ulps;
   const auto number = [&](std::uint64_t bits) {
     return type == "f64" ? std::bit_cast<double>(bits)
                          : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   };
   const double error = std::abs(number(got) - number(recorded));
-  const std::uint64_t ulps = std::max(got, recorded) - std::min(got, recorded);
   return !std::isnan(error) && (ulps <= form.ulps || error < form.absolute);
 }
 

@@ -46,28 +46,4 @@ inline u64 f64_to_u64(double a) { return to_integer<u64>(a); }
 inline double f32_to_f64(float a) { return a; }
 inline float f64_to_f32(double a) { return static_cast<float>(a); }
 
-inline float f16_to_f32(u32 half) {
-  const u32 magnitude = (half & 0x7fff) << 13;
-  const float finite =
-      std::bit_cast<float>(magnitude) * 0x1p112F;  // The difference of the exponents' biases.
-  const u32 bits = (half & 0x7c00) == 0x7c00 ? magnitude | 0x7f80'0000 : std::bit_cast<u32>(finite);
-  return std::bit_cast<float>(bits | (half & 0x8000) << 16);
-}
-
-inline u32 f64_to_f16(double a) {
-  constexpr u32 kInfinity = 0x7c00;
-  const u32 sign = std::signbit(a) ? 0x8000 : 0;
-  if (a != a) return 0x7fff;
-  if (std::isinf(a)) return sign | kInfinity;
-  // Anything larger rounds like this value, which lies just under the first that would need another exponent.
-  const double bounded = std::copysign(std::min(std::abs(a), 65535.0), a);
-  const int exponent = std::max(static_cast<int>(std::bit_cast<u64>(bounded) >> 52 & 0x7ff) - 1023, -14);
-  const double scale = std::bit_cast<double>(static_cast<u64>(1023 + 10 - exponent) << 52);
-  // The sign goes only once it is an integer. GCC would move a float's abs to before the rounding.
-  const u32 steps = std::abs(static_cast<i32>(std::nearbyint(bounded * scale)));
-  // The steps include the leading one, which adds the last 1 to the exponent, or 2 if it was rounded up.
-  return sign | (((exponent + 14) << 10) + steps);
-}
-inline u32 f32_to_f16(float a) { return f64_to_f16(a); }
-
 }  // namespace warpsim::exec::ops

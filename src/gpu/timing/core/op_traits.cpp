@@ -19,8 +19,7 @@ MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
   use.counts_lanes = kind == exec::AtomicKind::add && !use.has_result &&
                      value.bank() == exec::Slot::Bank::constants &&
                      program.constants[value.index()] == exec::Constant{false, 1};
-  use.is_combined = kind != exec::AtomicKind::add_float && kind != exec::AtomicKind::add_float_flushed &&
-                    kind != exec::AtomicKind::exchange && kind != exec::AtomicKind::compare_swap;
+  use.is_combined = is_associative(kind);
   return use;
 }
 

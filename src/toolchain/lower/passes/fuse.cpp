@@ -1,6 +1,7 @@
 // Runs the rules of fusion.hpp, and has those for floats and offsets.
 #include <algorithm>
 
+#include "exec/small_float.hpp"
 #include "lower/passes/fusion.hpp"
 #include "lower/passes/passes.hpp"
 
@@ -53,6 +54,22 @@ void fuse_saturation(const Fusion& f, Inst& inst) {
   inst.qualifiers.saturate = true;
 }
 
+/// The instructions on halves can take either half of a source, and the one that narrows has room for two.
+void fuse_halves(const Fusion& f, Inst& inst) {
+  if (inst.opcode == Opcode::f16_to_f32) {
+    const Inst* shift = f.definitions().of(inst.sources[0], Opcode::shift_right_u);
+    if (shift != nullptr && shift->sources[1].is(16) && inst.qualifiers.control == 0)
+      rewrite(inst, inst.opcode, {shift->sources[0]}, 16);
+    return;
+  }
+  const Inst* low = f.definitions().of(inst.sources[0], Opcode::narrow_pair);
+  const Inst* high = f.definitions().of(inst.sources[1], Opcode::narrow_pair);
+  if (low == nullptr || high == nullptr || !inst.sources[2].is(0x5410) || low->qualifiers != high->qualifiers)
+    return;
+  if (exec::format_in(low->qualifiers.control).bits() == 16 && low->recipe.empty())
+    rewrite(inst, Opcode::narrow_pair, {high->sources[1], low->sources[1]}, low->qualifiers.control);
+}
+
 void fold_offset(const Fusion& f, Inst& inst) {
   const bool wide = exec::address_words(inst.qualifiers.space) == 2;
   const Inst* sum = wide ? f.definitions().of(inst.pair(0), Opcode::add64)
@@ -91,6 +108,8 @@ void Fusion::visit(Inst& inst) {
     case Opcode::compare_s32:
     case Opcode::compare_u32: return fuse_bit_test(*this, inst);
     case Opcode::predicate_logic: return fuse_comparison(*this, inst);
+    case Opcode::f16_to_f32:
+    case Opcode::permute: return fuse_halves(*this, inst);
     case Opcode::copy_f32: return fuse_saturation(*this, inst);
     default: return;
   }

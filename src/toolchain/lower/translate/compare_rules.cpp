@@ -22,24 +22,32 @@ class Comparison {
         {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
     relations_ = 1 + (named ? *named : s.take_one({"lo", "", "ls", "hi", "", "hs"}));
     const bool sign = is_signed(type) && named;
-    if (is_float(type)) {
+    if (is_half(type)) {
+      opcode_ = Opcode::compare_u32;
+      const Qualifiers halves{.control = half_control(format_of(type), take_half_flags(s), relations_)};
+      halves_ = t.word(Opcode::compare_halves, {t.read_word(s[1]), t.read_word(s[2])}, halves);
+      relations_ = kGreater;
+    } else if (is_float(type)) {
       opcode_ = is_wide(type) ? Opcode::compare_f64 : Opcode::compare_f32;
-      qualifiers_.flush_sources = type != Type::f16 && s.take("ftz") && !is_wide(type);
+      qualifiers_.flush_sources = s.take("ftz") && !is_wide(type);
     } else if (is_wide(type)) {
       opcode_ = sign ? Opcode::compare_s64 : Opcode::compare_u64;
     } else {
       opcode_ = sign ? Opcode::compare_s32 : Opcode::compare_u32;
     }
-    sources_ = flatten(is_wide(type), {t.read_extended(s[1], type), t.read_extended(s[2], type)});
-    for (Value& source : sources_) {
-      if (type == Type::f16) source = t.word(Opcode::f16_to_f32, {source});
-    }
+    sources_ = halves_ ? Sources{kZero, kZero}
+                       : flatten(is_wide(type), {t.read_extended(s[1], type), t.read_extended(s[2], type)});
     const auto combine = s.take_any({"and", "or", "xor"});
     qualifiers_.combine = static_cast<exec::Combine>(combine.value_or(0));
     sources_.push_back(combine ? t.read_predicate(s[3]) : kTrue);
   }
 
-  Value make(bool inverted) {
+  /// Of 16-bit floats: all ones in each half for which the relation holds.
+  std::optional<Value> halves() const { return halves_; }
+
+  /// `shift` says which of a pair.
+  Value make(bool inverted, unsigned shift = 0) {
+    if (halves_) sources_[0] = t_.word(Opcode::bit_and, {*halves_, Value::literal(0xffffU << shift)});
     qualifiers_.control = inverted ? relations_ ^ kAnyRelation : relations_;
     return t_.predicate(opcode_, sources_, qualifiers_);
   }
@@ -50,21 +58,35 @@ class Comparison {
   Sources sources_;
   Qualifiers qualifiers_;
   u32 relations_;
+  std::optional<Value> halves_;
 };
 
+bool is_pair(Type type) { return is_half(type) && bits_of(type) == 32; }
+
 void translate_setp(Translator& t, Statement& s) {
-  Comparison comparison(t, s, s.take_type());
+  const Type type = s.take_type();
+  Comparison comparison(t, s, type);
   const Value holds = comparison.make(false);
   if (s[0].kind != ptx::Operand::Kind::pair) return t.write_predicate(s[0], holds);
-  t.write_predicate(s[0].parts[1], comparison.make(true));
+  t.write_predicate(s[0].parts[1], is_pair(type) ? comparison.make(false, 16) : comparison.make(true));
   t.write_predicate(s[0].parts[0], holds);
 }
 
 void translate_set(Translator& t, Statement& s) {
-  const Type result = s.take_type();
-  const Value holds = Comparison(t, s, s.take_type()).make(false);
-  const u32 yes = result == Type::f32 ? std::bit_cast<u32>(1.0F) : ~0U;
-  t.write(s[0], result, t.select(false, Pair::literal(yes), {}, holds));
+  const Type result = s.take_type(), type = s.take_type();
+  Comparison comparison(t, s, type);
+  s.ignore({"ftz"});
+  const u32 yes = is_half(result)       ? format_of(result).one() * 0x1'0001
+                  : result == Type::f32 ? std::bit_cast<u32>(1.0F)
+                                        : ~0U;
+  const auto choose = [&](unsigned shift) {
+    return t.select(false, Pair::literal(yes), {}, comparison.make(false, shift));
+  };
+  if (const auto halves = comparison.halves();
+      halves && s.operand_count() == 3 && bits_of(result) == bits_of(type))
+    return t.write(s[0], result, {t.word(Opcode::bit_and, {*halves, Value::literal(yes)})});
+  const Pair low = choose(0);
+  t.write(s[0], result, is_pair(type) ? Pair{t.insert(low.low, choose(16).low, 16, 16)} : low);
 }
 
 void translate_selp(Translator& t, Statement& s) {

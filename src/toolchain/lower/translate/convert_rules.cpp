@@ -101,8 +101,14 @@ Pair float_to_integer(Translator& t, Pair value, Type from, Type to, const Quali
 
 Pair float_to_float(Translator& t, Pair value, Type from, Type to, const Qualifiers& qualifiers) {
   const Sources sources = flatten(is_wide(from), {value});
-  if (to == Type::f16)
-    return {t.word(is_wide(from) ? Opcode::f64_to_f16 : Opcode::f32_to_f16, sources, qualifiers)};
+  if (is_half(to) && is_wide(from)) {
+    const u32 control = half_control(format_of(to), 0, static_cast<u32>(qualifiers.rounding));
+    return {t.word(Opcode::narrow_f64, sources, {.control = control})};
+  }
+  if (is_half(to)) {
+    if (qualifiers.flush_sources) value.low = t.word(Opcode::copy_f32, sources, {.flush_sources = true});
+    return {narrow(t, kZero, value.low, to, qualifiers.rounding)};
+  }
   if (to == Type::f32)
     return {t.word(is_wide(from) ? Opcode::f64_to_f32 : Opcode::copy_f32, sources, qualifiers)};
   return is_wide(from) ? value : t.wide(Opcode::f32_to_f64, sources, qualifiers);
@@ -115,20 +121,22 @@ Pair saturate_float(Translator& t, Pair value, Type type) {
   return t.wide(Opcode::min_f64, flatten(true, {positive, Pair::literal(std::bit_cast<u64>(1.0))}));
 }
 
-/// The first source goes to the upper half.
-void convert_to_halves(Translator& t, Statement& s) {
-  const Qualifiers qualifiers{.rounding = take_rounding(s)};
-  const auto half = [&](std::size_t index) {
-    return t.word(Opcode::f32_to_f16, {t.read(s[index], Type::f32).low}, qualifiers);
+/// A double that a 16-bit float can be rounded from: exact, or else the neighbour that is odd.
+Pair integer_to_odd_double(Translator& t, Pair value, Type from) {
+  const auto rounded = [&](exec::Rounding rounding) {
+    return t.wide(for_integer(kToF64, from), flatten(is_wide(from), {value}), {.rounding = rounding});
   };
-  const Value upper = half(1);
-  t.write(s[0], Type::b32, {t.insert(half(2), upper, 16, 16)});
+  if (!is_wide(from)) return rounded(exec::Rounding::nearest);
+  const Pair below = rounded(exec::Rounding::down);
+  const Value last_bit = t.word(Opcode::bit_and, {below.low, Value::literal(1)});
+  return t.select(true, rounded(exec::Rounding::up), below,
+                  t.compare(Opcode::compare_u32, last_bit, kZero, exec::kEqual));
 }
 
 void translate_cvt(Translator& t, Statement& s) {
+  if (convert_packed(t, s)) return;
   const Type to = s.take_type();
   Type from = s.take_type();
-  if (to == Type::f16x2 && from == Type::f32) return convert_to_halves(t, s);
   const bool saturate = s.take("sat");
   Pair value = is_float(from) ? t.read(s[1], from) : t.read_extended(s[1], from);
   if (is_integer(from) && is_integer(to))
@@ -138,19 +146,21 @@ void translate_cvt(Translator& t, Statement& s) {
   const bool flush = s.take("ftz");
   Qualifiers qualifiers{.rounding = to_whole ? static_cast<exec::Rounding>(*to_whole) : take_rounding(s),
                         .flush_sources = flush && from == Type::f32 && to != Type::f16};
-  if (from == Type::f16) {
-    value = {t.word(Opcode::f16_to_f32, {value.low})};
+  if (is_half(from)) {
+    value = {half_to_f32(t, value.low, from)};
     from = Type::f32;
   }
   if (is_integer(to)) return t.write(s[0], to, float_to_integer(t, value, from, to, qualifiers));
 
   bool converted = false;
-  if (is_integer(from)) {
-    // A half is rounded from a double, which is exact wherever the half is finite.
-    const bool wide = to != Type::f32;
-    const Opcode opcode = for_integer(wide ? kToF64 : kToF32, from);
-    value = t.sized(wide, opcode, flatten(is_wide(from), {value}), qualifiers);
-    from = wide ? Type::f64 : Type::f32;
+  if (is_integer(from) && to == Type::bf16) {
+    value = integer_to_odd_double(t, value, from);
+    from = Type::f64;
+  } else if (is_integer(from)) {
+    // A half is rounded from a float, which is exact wherever the half is finite.
+    const Opcode opcode = for_integer(is_wide(to) ? kToF64 : kToF32, from);
+    value = t.sized(is_wide(to), opcode, flatten(is_wide(from), {value}), qualifiers);
+    from = is_wide(to) ? Type::f64 : Type::f32;
     converted = from == to;
   } else if (to_whole) {
     value = t.sized(is_wide(from), is_wide(from) ? Opcode::round_f64 : Opcode::round_f32,

@@ -95,7 +95,7 @@ bool fits(const ptx::Operand& operand, const Expected& expected, const ptx::Symb
   const Type type = expected.type;
   switch (operand.kind) {
     case Kind::pair: return fits(operand.parts[0], expected, symbols);
-    case Kind::integer: return !is_half(type);
+    case Kind::integer: return !is_small_float(type);
     case Kind::float32: return type == Type::f32 || type == Type::f64 || type == Type::b32;
     case Kind::float64: return type == Type::f32 || type == Type::f64 || type == Type::b64;
     case Kind::symbol: break;
@@ -106,6 +106,7 @@ bool fits(const ptx::Operand& operand, const Expected& expected, const ptx::Symb
   if (symbol.space != ptx::Space::reg || symbol.type == Type::pred || type == Type::pred) return true;
   if (symbol.size < expected.bytes || (symbol.size > expected.bytes && !expected.may_be_wider)) return false;
   if (is_untyped(type) || is_untyped(symbol.type) || symbol.type == Type::f16x2) return true;
+  if (type == Type::tf32) return symbol.type == Type::f32;
   return is_float(type) ? symbol.type == type : !is_float(symbol.type);
 }
 

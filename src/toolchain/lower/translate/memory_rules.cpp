@@ -155,17 +155,20 @@ void translate_st(Translator& t, Statement& s) {
 }
 
 void translate_atom(Translator& t, Statement& s) {
-  const Type type = s.take_type();
+  const Type type = s.written_type(0);
+  const Packed packed(t, s);
   const std::size_t at = s.opcode() == "atom" ? 1 : 0;
   Place place = take_place(t, s, s[at], true);
   const exec::AtomicKind kind = take_atomic_kind(s, type, place.qualifiers.space);
   place.qualifiers.control = static_cast<u32>(kind);
-  place.qualifiers.size = ptx::size_of(type);
+  place.qualifiers.size = packed.bytes();
+  if (packed.bytes() > ptx::size_of(type) && place.qualifiers.space == Space::shared)
+    s.fail("an atomic on a vector must be in global memory");
   for (std::size_t i = 1; i <= (kind == exec::AtomicKind::compare_swap ? 2 : 1); ++i) {
-    for (const Value word : flatten(is_wide(type), {t.read(s[at + i], type)})) place.sources.push_back(word);
+    for (const Value word : packed.gather(s[at + i])) place.sources.push_back(word);
   }
-  const Pair old = t.sized(is_wide(type), Opcode::atomic, place.sources, place.qualifiers);
-  if (at == 1) t.write(s[0], type, old);
+  const std::vector<Value> old = t.words(Opcode::atomic, place.sources, place.qualifiers);
+  if (at == 1 && s[0].kind != ptx::Operand::Kind::sink) packed.scatter(s[0], old);
 }
 
 void translate_fence(Translator& t, Statement& s) {
@@ -232,6 +235,11 @@ void scatter_words(Translator& t, std::span<const ptx::Operand> elements, Type t
 
 exec::AtomicKind take_atomic_kind(Statement& s, Type type, Space space) {
   using enum exec::AtomicKind;
+  if (is_half(type)) {
+    s.ignore({"noftz"});
+    constexpr std::array kOnHalves{add_f16, min_f16, max_f16, add_bf16, min_bf16, max_bf16};
+    return kOnHalves[s.take_one({"add", "min", "max"}) + (is_brain_float(type) ? 3 : 0)];
+  }
   if (s.take("add"))
     return !is_float(type)                               ? add
            : type == Type::f32 && space != Space::shared ? add_float_flushed

@@ -2,6 +2,7 @@
 // kind, and its forms to forms.def.
 #pragma once
 
+#include "exec/small_float.hpp"
 #include "lower/translate/translator.hpp"
 
 namespace warpsim::lower {
@@ -34,6 +35,17 @@ void scatter_words(Translator& t, std::span<const ptx::Operand> elements, Type t
                    const std::vector<Value>& words, unsigned shift = 0);
 
 exec::AtomicKind take_atomic_kind(Statement& s, Type type, Space space);
+
+exec::SmallFloat format_of(Type type);
+/// Takes the modifiers that are HalfFlags.
+u32 take_half_flags(Statement& s);
+/// The 16-bit float that starts `shift` bits into a word.
+Value half_to_f32(Translator& t, Value pair, Type type, unsigned shift = 0);
+/// Two 32-bit floats as small ones, side by side.
+Value narrow(Translator& t, Value upper, Value lower, Type to,
+             exec::Rounding rounding = exec::Rounding::nearest, u32 flags = 0);
+/// Translates a cvt, if it is of a form that only small floats and packed integers have.
+bool convert_packed(Translator& t, Statement& s);
 
 /// Takes .rn, .rm, .rp or .rz, if there is one.
 exec::Rounding take_rounding(Statement& statement);

@@ -18,7 +18,10 @@ inline bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64;
 inline bool is_integer(Type type) { return type >= Type::b8 && type <= Type::s64; }
 inline bool is_float(Type type) { return type >= Type::f16 && type <= Type::f64; }
 inline bool is_untyped(Type type) { return type >= Type::b8 && type <= Type::b64; }
-inline bool is_half(Type type) { return type == Type::f16 || type == Type::f16x2; }
+/// Whether it is one or two floats of 16 bits.
+inline bool is_half(Type type) { return type >= Type::f16 && type <= Type::bf16x2; }
+inline bool is_brain_float(Type type) { return type == Type::bf16 || type == Type::bf16x2; }
+inline bool is_small_float(Type type) { return type >= Type::f16 && type < Type::f32; }
 
 class Statement {
  public:
@@ -44,8 +47,8 @@ class Statement {
   Type take_type();
   /// The type that `take_type` would take.
   std::optional<Type> next_type() const;
-  /// 1, 2 or 4, from .v2 and .v4.
-  unsigned take_vector_length() { return take("v2") ? 2 : take("v4") ? 4 : 1; }
+  /// 1, or what .v2, .v4 or .v8 says.
+  unsigned take_vector_length() { return take("v2") ? 2 : take("v4") ? 4 : take("v8") ? 8 : 1; }
 
   void finish() const;
   [[noreturn]] void unsupported() const;
