@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/language.hpp"
+#include "device/samples.hpp"
 #include "opencl/core/reply.hpp"
 #include "opencl/objects/identity.hpp"
 #include "opencl/objects/platform.hpp"
@@ -146,6 +147,17 @@ void describe_limits(cl_device_info name, const Reply& reply) {
   }
 }
 
+/// The key that an answer gives away, unless every application depends on it anyway.
+const char* key_behind(cl_device_info name) {
+  switch (name) {
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return "core.count";
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: return "core.clock_mhz";
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return "l2.size";
+    case CL_DEVICE_REGISTERS_PER_BLOCK_NV: return "core.registers";
+    default: return nullptr;
+  }
+}
+
 void describe_device(const Device& self, cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_TYPE: return reply.put<cl_device_type>(CL_DEVICE_TYPE_GPU);
@@ -207,7 +219,10 @@ Devices get_devices(cl_uint count, const cl_device_id* handles, const Devices& a
 extern "C" {
 
 cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, void* value, size_t* size) {
-  return entry([&] { describe_device(*get<Device>(handle), name, {capacity, value, size}); });
+  return entry([&] {
+    describe_device(*get<Device>(handle), name, {capacity, value, size});
+    if (const char* key = key_behind(name)) device::note_keys_asked(platform().settings, {key});
+  });
 }
 
 // References to a root device aren't counted.

@@ -56,7 +56,7 @@ device::Device& Devices::model_of(Slot& slot) {
 void Devices::start(const TaskPtr& task) {
   Slot& slot = slots_[task->device];
   // The timing model can't go back. But once it is idle it has no time of its own.
-  const bool may_be_late = settings_.mode == config::Mode::performance && !slot.running.empty();
+  const bool may_be_late = settings_.mode != config::Mode::functional && !slot.running.empty();
   task->start = task->end = may_be_late ? std::max(task->ready, slot.reached) : task->ready;
   slot.reached = slot.running.empty() ? task->start : std::max(slot.reached, task->start);
   ++under_way_;

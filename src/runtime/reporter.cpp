@@ -48,7 +48,7 @@ void Reporter::print_summary() {
   if (recorder_) recorder_->conclude();
   if (outstanding_ > 0) {
     print_message("launches that were never flushed or could not end, and that were not simulated: " +
-                  std::to_string(outstanding_));
+                  std::to_string(outstanding_.load()));
   }
 }
 

@@ -1,6 +1,7 @@
 // All that the library tells the user: a kernel's output, warnings, progress and statistics.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <unordered_set>
@@ -25,7 +26,7 @@ class Reporter {
   /// For a launch that won't run because a task that it waited for failed.
   void launch_cancelled() { --outstanding_; }
   /// Only the thread that is simulating calls this, and it doesn't hold the lock.
-  void show_progress(const std::string& kernel, double fraction) { progress_.update(kernel, fraction); }
+  void show_progress(const std::string& kernel, double fraction) { progress_.update(kernel, fraction, std::max<std::int64_t>(outstanding_ - 1, 0)); }
   /// Passes on its output, warnings and fault.
   void launch_ran(const device::Completion& completion);
   void launch_ended(stats::LaunchStats stats, unsigned device);
@@ -37,9 +38,9 @@ class Reporter {
  private:
   const config::Settings& settings_;
   std::optional<stats::Recorder> recorder_;
-  stats::ProgressLine progress_;
+  stats::ProgressLine progress_{2, settings_.mode == config::Mode::performance};
   std::unordered_set<std::string> warned_;
-  std::int64_t outstanding_ = 0;
+  std::atomic<std::int64_t> outstanding_ = 0;
 };
 
 }  // namespace warpsim::runtime

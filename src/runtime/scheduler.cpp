@@ -1,5 +1,7 @@
 #include "runtime/scheduler.hpp"
 
+#include "device/samples.hpp"
+
 namespace warpsim::runtime {
 namespace {
 
@@ -14,7 +16,8 @@ constexpr Nanoseconds kPatienceAlone = 2s;
 }  // namespace
 
 Scheduler::Scheduler(const config::Settings& settings, Reporter& reporter, Observers& observers)
-    : reporter_(reporter),
+    : settings_(settings),
+      reporter_(reporter),
       observers_(observers),
       courier_([this] { return background_.work(is_alone()); }),
       effects_(courier_, reporter, observers),
@@ -134,6 +137,7 @@ void Scheduler::finish(Stream& stream) {
 }
 
 Stage Scheduler::poll(const TaskPtr& task, bool needs_times) {
+  device::note_time_asked(settings_);
   if (task->number == 0 || driver_.is_known_to_be_over(*task)) return task->stage;
   if (effects_.is_announced(*task)) {
     if (courier_.cause() && !needs_times) return Stage::done;

@@ -61,6 +61,7 @@ class Scheduler {
   /// Runs until the task ends or nothing can move, and tells the application of its end.
   Driver::Stop pursue(const TaskPtr& task, const Driver::Goal& goal);
 
+  const config::Settings& settings_;
   Reporter& reporter_;
   Observers& observers_;
   Courier courier_;

@@ -139,6 +139,7 @@ Result cuKernelSetCacheConfig(Handle kernel, int choice, int device) {
 Result cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, Handle function, int threads,
                                                             Size shared_bytes, unsigned flags) {
   return answer(blocks, [&] {
+    disclose_occupancy();
     require(threads > 0 && flags <= 1);
     return blocks_per_core(*current_function(function), threads, shared_bytes);
   });
@@ -154,6 +155,8 @@ Result cuOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threads, Hand
                                                  SharedBytesFunction shared_for, Size shared_bytes, int limit,
                                                  unsigned flags) {
   return entry([&] {
+    disclose_occupancy();
+    disclose({"core.count"});
     constexpr int kWarp = 32;
     const auto function = current_function(handle);
     require(limit >= 0 && flags <= 1);
@@ -181,6 +184,7 @@ Result cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Handle functi
 
 Result cuOccupancyAvailableDynamicSMemPerBlock(Size* bytes, Handle handle, int blocks, int threads) {
   return answer(bytes, [&] {
+    disclose_occupancy();
     const auto function = current_function(handle);
     require(blocks > 0 && threads > 0);
     const auto has_room = [&](Size size) {
@@ -196,6 +200,8 @@ Result cuOccupancyAvailableDynamicSMemPerBlock(Size* bytes, Handle handle, int b
 
 Result cuOccupancyMaxActiveClusters(int* clusters, Handle handle, const LaunchConfig* config) {
   return answer(clusters, [&] {
+    disclose_occupancy();
+    disclose({"core.count", "crossbar.clusters"});
     const auto function = current_function(handle);
     std::optional<Dim3> size = function->cluster_size();
     for (const auto& [id, value] : attributes_of(given(config))) {
@@ -209,6 +215,8 @@ Result cuOccupancyMaxActiveClusters(int* clusters, Handle handle, const LaunchCo
 
 Result cuOccupancyMaxPotentialClusterSize(int* blocks, Handle handle, const LaunchConfig* config) {
   return answer(blocks, [&] {
+    disclose_occupancy();
+    disclose({"core.count", "crossbar.clusters"});
     const auto function = current_function(handle);
     const auto required = function->cluster_size();
     Size size = required ? volume(*required) : largest_cluster(*function);

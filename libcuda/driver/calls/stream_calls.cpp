@@ -195,6 +195,7 @@ Result cuEventElapsedTime_v2(float* milliseconds, Handle first, Handle second) {
     scheduler().run_until(have_ended, false);
     require(have_ended(), Result::not_ready);
     check_health(*to);
+    device::note_time_asked(library().below->settings);
     return std::chrono::duration<float, std::milli>(end->end - start->end).count();
   });
 }

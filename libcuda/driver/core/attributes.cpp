@@ -77,11 +77,26 @@ std::optional<double> configured(Attribute which, int ordinal) {
   }
 }
 
+/// But for the limits that every application depends on.
+void disclose_keys_of(Attribute which) {
+  using enum Attribute;
+  if (which == clock) disclose({"core.clock_mhz"});
+  if (which == memory_clock) disclose({"dram.clock_mhz"});
+  if (which == memory_bus) disclose({"dram.channels", "dram.bus_width"});
+  if (which == l2_size || which == persisting_l2) disclose({"l2.enabled", "l2.size"});
+  if (which == cores) disclose({"core.count"});
+  if (which == double_ratio) disclose({"pipe.fp64_interval", "pipe.fma_count", "pipe.fma_interval"});
+  constexpr std::array kOfOccupancy{opt_in_shared,  reserved_shared, core_shared, block_registers,
+                                    core_registers, core_threads,    core_blocks};
+  if (std::ranges::count(kOfOccupancy, which) != 0) disclose_occupancy();
+}
+
 }  // namespace
 
 int device_attribute(Attribute which, int ordinal) {
   device_at(ordinal);
   require(which >= Attribute::block_threads && which <= Attribute::last);
+  disclose_keys_of(which);
   if (const auto value = configured(which, ordinal)) return std::min<double>(*value, INT32_MAX);
   return fixed(which);
 }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "cuda/abi/driver.hpp"
+#include "device/samples.hpp"
 #include "runtime/runtime.hpp"
 
 namespace warpsim::cuda {
@@ -51,6 +52,11 @@ Library& library();
 Thread& this_thread();
 inline runtime::Scheduler& scheduler() { return library().below->scheduler; }
 inline const config::Config& gpu() { return library().below->settings.gpu; }
+/// The application learns these keys' values, which a sweep that shares its samples must know.
+inline void disclose(std::initializer_list<const char*> keys) {
+  device::note_keys_asked(library().below->settings, keys);
+}
+inline void disclose_occupancy() { device::note_occupancy_asked(library().below->settings); }
 Device& device_at(int ordinal);
 inline Nanoseconds rounded(double time) { return Nanoseconds(std::llround(time)); }
 

@@ -124,14 +124,24 @@ Settings settings_from_environment() {
                                     std::pair("WARPSIM_MAX_CYCLES", &settings.max_cycles)}) {
     if (const std::string text = variable(name, ""); !text.empty()) *limit = parse_limit(text, name);
   }
-  if (settings.max_cycles && settings.mode == Mode::functional)
-    throw Error("functional mode has no cycles to limit: use --max-instructions (WARPSIM_MAX_INSTRUCTIONS)");
+  if (settings.max_cycles && settings.mode != Mode::performance) {
+    throw Error(std::string(name_of(settings.mode)) +
+                " mode has no cycles to limit: use --max-instructions (WARPSIM_MAX_INSTRUCTIONS)");
+  }
   settings.check = parse_switch(variable("WARPSIM_CHECK", "off"), "WARPSIM_CHECK");
   settings.check_log = path_variable("WARPSIM_CHECK_LOG");
   settings.timed_launches = variable("WARPSIM_TIMED_LAUNCHES", "");
   const Selection well_formed(settings.timed_launches, "WARPSIM_TIMED_LAUNCHES");
   if (!settings.timed_launches.empty() && settings.mode == Mode::functional)
     throw Error("functional mode times no launch: leave out --timed-launches (WARPSIM_TIMED_LAUNCHES)");
+  if (settings.mode == Mode::sampled) {
+    settings.samples_path = path_variable(samples_variable);
+    settings.false_times = variable(false_times_variable, "");
+  }
+  if (!settings.false_times.empty()) {
+    settings.mode = Mode::functional;
+    settings.threads = 1;  // As sampled mode runs them, so that races end the same way.
+  }
   return settings;
 }
 

@@ -16,6 +16,19 @@ const char* name_of(Mode mode);
 /// A sweep's point has in this variable the path of a file, which whoever loses a result removes.
 inline constexpr const char* receipt_variable = "WARPSIM_RECEIPT";
 
+// What a sampled sweep and its points tell each other.
+/// A folder in which to save samples. It has an empty file of conditions.
+inline constexpr const char* samples_variable = "WARPSIM_SAVE_SAMPLES";
+/// A folder of samples, which `warpsim run` times in place of its application.
+inline constexpr const char* saved_samples_variable = "WARPSIM_SAVED_SAMPLES";
+inline constexpr const char* conditions_file = "conditions.tsv";
+/// How its lines start that say that the application has read a time, or why no GPU can use the samples.
+inline constexpr const char *times_condition = "times", *unfit_condition = "unfit\t";
+/// With one of these values, launches run functionally and report times that are nothing like the true ones:
+/// long and falling, or short and rising.
+inline constexpr const char* false_times_variable = "WARPSIM_FALSE_TIMES";
+inline constexpr const char* false_times_names[] = {"long", "short"};
+
 /// The name and the digest of each.
 using Plugins = std::vector<std::pair<std::string, std::string>>;
 
@@ -39,6 +52,9 @@ struct Settings {
   bool check = false;
   std::string check_log;       ///< A file to which each finding is appended, or empty.
   std::string timed_launches;  ///< A Selection, or empty for all. The others run functionally.
+
+  std::string samples_path;  ///< Empty unless samples are saved.
+  std::string false_times;   ///< Empty for true ones.
 
   Plugins plugins;  ///< Those in use. Whoever loads them fills this in.
 };

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <system_error>
 #include <vector>
 
 namespace warpsim {
@@ -70,6 +71,13 @@ std::size_t write_all(int descriptor, std::string_view bytes) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   errno = cause;
   return done;
+}
+
+void append_to_file(const std::string& path, std::string_view bytes) {
+  const int file = open_aside(path, O_WRONLY | O_APPEND);
+  bool is_written = file >= 0 && write_all(file, bytes) == bytes.size();
+  if (file >= 0) is_written = close(file) == 0 && is_written;
+  if (!is_written) throw std::system_error(errno, std::generic_category(), "can't write " + path);
 }
 
 bool is_standard_stream(int descriptor) {

@@ -24,6 +24,9 @@ int open_aside(const std::string& path, int flags);
 /// Returns how many bytes were written. If not all were, errno says why. It raises no signal.
 std::size_t write_all(int descriptor, std::string_view bytes);
 
+/// To a file that is there. Throws std::runtime_error.
+void append_to_file(const std::string& path, std::string_view bytes);
+
 /// Whether descriptor 1 or 2 still is that stream: the file that it was when we were loaded, or what captures
 /// it meanwhile, as test frameworks do.
 bool is_standard_stream(int descriptor);

@@ -37,6 +37,35 @@ std::uint64_t local_memory_bytes(const Kernel& kernel, const std::vector<Argumen
   return used;
 }
 
+std::shared_ptr<Allocation> allocation_at(const Launch& launch, Address address) {
+  if (launch.preview) {
+    const auto& copies = launch.preview->memory;
+    const auto copy =
+        std::ranges::find_if(copies, [&](const auto& block) { return block->holds(address, 1); });
+    return copy == copies.end() ? nullptr : *copy;
+  }
+  const auto block = launch.kernel->code->memory.around(address)[0];
+  return block && block->holds(address, 1) ? block : nullptr;
+}
+
+std::vector<std::shared_ptr<Allocation>> allocations_of(const Launch& launch) {
+  std::vector<std::shared_ptr<Allocation>> blocks{launch.kernel->code->variables};
+  for (const Argument& argument : launch.arguments) {
+    if (const auto* buffer = std::get_if<BufferArgument>(&argument)) blocks.push_back(buffer->allocation);
+    if (const auto* picture = std::get_if<ImageArgument>(&argument))
+      blocks.push_back(picture->memory.allocation);
+    const auto* value = std::get_if<ValueArgument>(&argument);
+    for (std::size_t end = sizeof(Address); value != nullptr && end <= value->size();
+         end += sizeof(Address)) {
+      Address address = 0;
+      std::memcpy(&address, value->data() + end - sizeof address, sizeof address);
+      blocks.push_back(allocation_at(launch, address));
+    }
+  }
+  std::erase(blocks, nullptr);
+  return blocks;
+}
+
 exec::Bindings bind_arguments(const Launch& launch, Reach& reach) {
   const Kernel& kernel = *launch.kernel;
   const exec::Program& program = kernel.code->program;

@@ -1,6 +1,7 @@
 #include "device/device.hpp"
 
 #include "device/functional_engine.hpp"
+#include "device/sampled/sampler.hpp"
 
 namespace warpsim::device {
 
@@ -8,23 +9,35 @@ Device::Device(const config::Settings& settings, ProgressObserver observer)
     : settings_(settings),
       timed_(settings.timed_launches.empty() ? "all" : settings.timed_launches, "WARPSIM_TIMED_LAUNCHES"),
       functional_(std::make_unique<FunctionalEngine>(settings, observer)),
-      timing_(settings.mode == config::Mode::performance ? make_timing_engine(settings, std::move(observer))
-                                                         : nullptr),
-      copy_engines_(settings_.gpu, timing_ ? timing_->transfer_path() : nullptr) {}
+      recency_(settings.mode == config::Mode::sampled ||
+                       (settings.mode == config::Mode::performance && !settings.timed_launches.empty())
+                   ? std::make_unique<sampling::Recency>(settings.gpu)
+                   : nullptr),
+      timing_(settings.mode != config::Mode::functional
+                  ? make_timing_engine(settings, std::move(observer), recency_.get())
+                  : nullptr),
+      copy_engines_(settings_.gpu, timing_ ? timing_->transfer_path() : nullptr) {
+  if (recency_) warmer_ = std::make_unique<Escort>(*recency_);
+  if (settings.mode == config::Mode::sampled)
+    sampler_ = std::make_unique<Sampler>(settings_, *recency_, *timing_);
+}
 
 Device::~Device() = default;
 
 LaunchId Device::start(Launch launch, Nanoseconds at) {
   auto job = std::make_unique<Job>(next_id_, std::move(launch), at, settings_, reported_);
-  if (timing_ && timed_.chooses(next_id_, job->kernel()->name)) {
-    timing_->take(std::move(job));
+  if (!timing_ || !timed_.chooses(next_id_, job->kernel()->name)) {
+    functional_->take(std::move(job), warmer_.get());
+  } else if (sampler_) {
+    functional_->take(std::move(job), sampler_.get());
   } else {
-    functional_->take(std::move(job));
+    timing_->take(std::move(job));
   }
   return next_id_++;
 }
 
 LaunchId Device::start(const Transfer& transfer, Nanoseconds at) {
+  if (Escort* escort = (sampler_ ? sampler_ : warmer_).get()) escort->note_transfer(transfer);
   copy_engines_.take(next_transfer_id_, transfer, at);
   return next_transfer_id_++;
 }

@@ -10,13 +10,18 @@
 #include "config/settings.hpp"
 #include "device/copy_engines.hpp"
 
+namespace warpsim::sampling {
+class Recency;
+}
+
 namespace warpsim::device {
 
 /// Called now and then during a launch, on the thread inside `Device::advance`. Returning false abandons the
 /// launch, which then completes with a fault.
 using ProgressObserver = std::function<bool(const std::string& kernel, double fraction_done)>;
 
-class Engine;
+class Escort;
+class ModelEngine;
 class FunctionalEngine;
 
 /// Runs launches and transfers in simulated time. Launches whose times overlap share the cores. One thread at
@@ -51,11 +56,13 @@ class Device {
 
  private:
   config::Settings settings_;
-  config::Selection timed_;  ///< In performance mode, the other launches are fast-forwarded.
+  config::Selection timed_;  ///< The other launches are fast-forwarded.
   LaunchId next_id_ = 0, next_transfer_id_ = LaunchId{1} << 63;
   std::set<std::string> reported_;
   std::unique_ptr<FunctionalEngine> functional_;
-  std::unique_ptr<Engine> timing_;
+  std::unique_ptr<sampling::Recency> recency_;  ///< If some launches are timed, and others may not be.
+  std::unique_ptr<ModelEngine> timing_;
+  std::unique_ptr<Escort> warmer_, sampler_;
   CopyEngines copy_engines_;
 };
 

@@ -6,6 +6,15 @@
 #include "exec/context.hpp"
 #include "support/crew.hpp"
 
+namespace warpsim::timing {
+class Model;
+struct Steps;
+}  // namespace warpsim::timing
+
+namespace warpsim::sampling {
+class Recency;
+}
+
 namespace warpsim::device {
 
 /// The simulated time of a launch that is not timed.
@@ -16,10 +25,6 @@ class Engine {
   Engine(const config::Settings& settings, ProgressObserver observer);
   virtual ~Engine() = default;
 
-  /// Null if it has no model of memory.
-  virtual TransferPath* transfer_path() { return nullptr; }
-
-  virtual void take(std::unique_ptr<Job> job) = 0;
   /// As Device::advance.
   virtual std::optional<Completion> advance(Nanoseconds limit) = 0;
   /// Whether `advance` has nothing more to return.
@@ -42,6 +47,24 @@ class Engine {
   Crew crew_;
 };
 
-std::unique_ptr<Engine> make_timing_engine(const config::Settings& settings, ProgressObserver observer);
+/// The one that has the timing model.
+class ModelEngine : public Engine {
+ public:
+  using Engine::Engine;
+
+  virtual void take(std::unique_ptr<Job> job) = 0;
+  virtual TransferPath* transfer_path() = 0;
+
+  /// It lives as long as the kernel's code does.
+  virtual const timing::Steps& steps_of(const Kernel& kernel) = 0;
+  /// While the engine is idle. `work` leaves the model idle.
+  virtual void lend_model(const std::function<void(timing::Model&)>& work) = 0;
+  /// What a mechanism threw, after which the model times nothing more.
+  virtual const std::optional<std::string>& failure() const = 0;
+};
+
+/// Before it times a launch, it gives L2 the uses that `recency` has noted, if there is one.
+std::unique_ptr<ModelEngine> make_timing_engine(const config::Settings& settings, ProgressObserver observer,
+                                                sampling::Recency* recency);
 
 }  // namespace warpsim::device

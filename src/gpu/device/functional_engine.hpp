@@ -6,37 +6,47 @@
 #include <map>
 
 #include "device/engine.hpp"
-#include "functional/functional.hpp"
+#include "device/escort.hpp"
 
 namespace warpsim::device {
 
 class FunctionalEngine : public Engine {
  public:
-  using Engine::Engine;
+  FunctionalEngine(const config::Settings& settings, ProgressObserver observer)
+      : Engine(settings, std::move(observer)), false_times_(settings.false_times) {}
 
-  void take(std::unique_ptr<Job> job) override;
+  /// With an escort, the launch runs as soon as it starts.
+  void take(std::unique_ptr<Job> job, Escort* escort);
   /// Each launch that is waiting gets one turn, or with no limit as many as it takes.
   std::optional<Completion> advance(Nanoseconds limit) override;
-  bool is_idle() const override { return due_.empty() && waiting_.empty(); }
+  bool is_idle() const override { return due_.empty() && waiting_.empty() && ended_.empty(); }
   bool is_stuck() const override;
 
-  /// When the next launch is due, or `Nanoseconds::max()`.
-  Nanoseconds next_due() const { return due_.empty() ? Nanoseconds::max() : due_.begin()->first; }
+  /// When the next launch is due to run or to end, or `Nanoseconds::max()`.
+  Nanoseconds next_due() const;
   /// Runs a job that never waits, at once.
   Completion run_now(const Job& job);
 
  private:
-  struct Started {
+  struct Taken {
     std::unique_ptr<Job> job;
+    Escort* escort;
+  };
+  struct Started : Taken {
     functional::Run run;
   };
 
-  functional::Run begin(const Job& job);
+  Nanoseconds end_of(const Job& job) const;
+  functional::Options options_for(const Job& job);
+  void begin(Taken taken);
   Completion complete(const Job& job, const functional::Run& run) const;
-  Completion retire(std::list<Started>::iterator started);
+  void retire(std::list<Started>::iterator started);
+  void give_turns(Nanoseconds limit);
 
-  std::multimap<Nanoseconds, std::unique_ptr<Job>> due_;  ///< By when they end.
+  std::string false_times_;
+  std::multimap<Nanoseconds, Taken> due_;
   std::list<Started> waiting_;
+  std::multimap<Nanoseconds, Completion> ended_;  ///< They have run, but their time isn't over.
 };
 
 }  // namespace warpsim::device

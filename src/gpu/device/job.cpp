@@ -51,6 +51,11 @@ Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& 
 
 Job::~Job() = default;
 
+std::unique_ptr<exec::Grid> Job::another_grid(const config::Config& config) {
+  return std::make_unique<exec::Grid>(grid_.program(), grid_.shape(), bind_arguments(launch_, reach_),
+                                      config.core.count);
+}
+
 void Job::explain(const exec::Findings& findings, Completion& completion) const {
   const Explainer explainer(launch_, grid_);
   std::set<std::string> subjects;

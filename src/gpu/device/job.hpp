@@ -26,6 +26,8 @@ class Job {
   ~Job();
 
   const exec::Grid& grid() const { return grid_; }
+  /// A like one, on the same memory, that nothing observes. It must not outlive the job.
+  std::unique_ptr<exec::Grid> another_grid(const config::Config& config);
   const std::shared_ptr<const Kernel>& kernel() const { return launch_.kernel; }
   LaunchId id() const { return id_; }
   const Preview* preview() const { return launch_.preview.get(); }

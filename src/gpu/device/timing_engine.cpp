@@ -5,20 +5,31 @@
 #include "device/decoded_kernels.hpp"
 #include "device/engine.hpp"
 #include "device/timed_transfers.hpp"
+#include "sampling/estimator.hpp"
+#include "sampling/recency.hpp"
 #include "timing/model.hpp"
 #include "timing/report.hpp"
 
 namespace warpsim::device {
 namespace {
 
-class TimingEngine : public Engine, TransferPath {
+class TimingEngine : public ModelEngine, TransferPath {
  public:
-  TimingEngine(const config::Settings& settings, ProgressObserver observer)
-      : Engine(settings, std::move(observer)), keeping_{settings.profile, !settings.trace_path.empty()} {
+  TimingEngine(const config::Settings& settings, ProgressObserver observer, sampling::Recency* recency)
+      : ModelEngine(settings, std::move(observer)),
+        recency_(recency),
+        is_sampled_(settings.mode == config::Mode::sampled),
+        keeping_{settings.profile, !settings.trace_path.empty()} {
     use_model([&] { transfers_.emplace(model_.emplace(config(), handlers(), crew()).memory(), clock_); });
   }
 
   TransferPath* transfer_path() override { return this; }
+
+  const timing::Steps& steps_of(const Kernel& kernel) override { return kernels_.steps_of(kernel.code); }
+  void lend_model(const std::function<void(timing::Model&)>& work) override {
+    use_model([&] { work(*model_); });
+  }
+  const std::optional<std::string>& failure() const override { return failure_; }
 
   std::optional<Completion> advance(Nanoseconds limit) override {
     use_model([&] { run_until(limit); });
@@ -111,9 +122,13 @@ class TimingEngine : public Engine, TransferPath {
       clock_.first_cycle = model_->now();
       clock_.first_time = new_jobs_.begin()->first;
     }
+    if (recency_ != nullptr) {
+      const std::uint64_t l2_bytes = config().l2.size;
+      sampling::warm(model_->memory(), recency_->take_uses(sampling::lasting_uses(l2_bytes)), l2_bytes);
+    }
     for (; !new_jobs_.empty(); new_jobs_.erase(new_jobs_.begin())) {
       auto& [begin, job] = *new_jobs_.begin();
-      const timing::Steps& steps = kernels_.steps_of(job->kernel()->code);
+      const timing::Steps& steps = steps_of(*job->kernel());
       const timing::Keeping keeping{keeping_.profile,
                                     keeping_.residencies && job->grid().group_count() <= kMostSpans};
       model_->submit(running_.emplace_back(std::move(job), steps, config(), keeping).launch,
@@ -146,6 +161,11 @@ class TimingEngine : public Engine, TransferPath {
     run->verdict.merge(timing::findings_of(launch));
     Completion completion = run->job->complete(end, run->verdict, launch.abandoned);
     timing::report(launch, config(), completion.stats);
+    if (is_sampled_) {
+      const bool is_exact = !recency_->has_given_uses();
+      completion.stats.estimate = sampling::bounds(is_exact ? "exact" : "whole", launch.cycles(),
+                                                   is_exact ? 0 : sampling::kDoubtOfWarming);
+    }
     completion.stats.start_ns = completion.start.count();
     completion.stats.time_ns = (completion.end - completion.start).count();
     completion.spans.reserve(launch.record.residencies.size());
@@ -158,6 +178,8 @@ class TimingEngine : public Engine, TransferPath {
     if (running_.empty()) transfers_->leave();
   }
 
+  sampling::Recency* recency_;
+  bool is_sampled_;
   timing::Keeping keeping_;
   std::multimap<Nanoseconds, std::unique_ptr<Job>> new_jobs_;  ///< By when their first work-group can start.
   std::list<Run> running_;
@@ -172,8 +194,9 @@ class TimingEngine : public Engine, TransferPath {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_timing_engine(const config::Settings& settings, ProgressObserver observer) {
-  return std::make_unique<TimingEngine>(settings, std::move(observer));
+std::unique_ptr<ModelEngine> make_timing_engine(const config::Settings& settings, ProgressObserver observer,
+                                                sampling::Recency* recency) {
+  return std::make_unique<TimingEngine>(settings, std::move(observer), recency);
 }
 
 }  // namespace warpsim::device

@@ -8,6 +8,7 @@ namespace {
 
 void observe_and_run(Context& context, const Op& op, Mask lanes) {
   static const Handlers& plain = *find_handlers("auto");
+  if (context.grid().observer() == nullptr) return plain[op.handler](context, op, lanes);
   Observer& observer = *context.grid().observer();
   if (op.opcode == Opcode::fence) {
     observer.before_fence(context, op, lanes);

@@ -1,5 +1,7 @@
 #include "exec/usage.hpp"
 
+#include <utility>
+
 #include "support/pages.hpp"
 
 namespace warpsim::exec {
@@ -7,6 +9,11 @@ namespace warpsim::exec {
 std::uint8_t* Usage::add_block(Address address) {
   const auto& storage = storage_.emplace_back(allocate_small_pages(std::size_t{kPlanes} * kPlaneBytes));
   return blocks[address >> kBlockShift & (kBlocks - 1)] = reinterpret_cast<std::uint8_t*>(storage.get());
+}
+
+void Usage::drop_block(unsigned number) {
+  const void* const block = std::exchange(blocks[number], nullptr);
+  std::erase_if(storage_, [block](const auto& storage) { return storage.get() == block; });
 }
 
 }  // namespace warpsim::exec

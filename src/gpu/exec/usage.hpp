@@ -49,6 +49,8 @@ class Usage {
     return block + (address >> kSectorShift & (kSectorsPerBlock - 1));
   }
   std::uint8_t* add_block(Address address);
+  /// Between groups.
+  void drop_block(unsigned number);
 
   // These two change only between groups.
   std::uint8_t epoch = 1;

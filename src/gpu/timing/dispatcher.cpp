@@ -6,22 +6,26 @@
 
 namespace warpsim::timing {
 
+std::vector<unsigned> cores_in_turn(const config::Config& config) {
+  // Cores are dealt to the clusters one at a time, but take their turns several at a time.
+  const unsigned clusters = config.crossbar.clusters, together = config.dispatch.neighbours;
+  std::vector<unsigned> cores(config.core.count);
+  std::iota(cores.begin(), cores.end(), 0);
+  std::ranges::stable_sort(
+      cores, {}, [&](unsigned core) { return std::pair(core / clusters / together, core % clusters); });
+  return cores;
+}
+
 Dispatcher::Dispatcher(const config::Config& config)
     : config_(config),
       placement_(make_mechanism<Placement>(config, config.dispatch.placement)),
       interval_(Ticks::of(config.dispatch.group_interval)),
-      core_of_turn_(config.core.count),
+      core_of_turn_(cores_in_turn(config)),
       turn_of_core_(config.core.count),
       free_(config.core.count, core_resources(config)),
       groups_(config.core.count),
       has_room_(config.core.count, 1),
       cores_with_room_(config.core.count) {
-  // Cores are dealt to the clusters one at a time, but take their turns several at a time.
-  const unsigned clusters = config.crossbar.clusters, together = config.dispatch.neighbours;
-  std::iota(core_of_turn_.begin(), core_of_turn_.end(), 0);
-  std::ranges::stable_sort(core_of_turn_, {}, [&](unsigned core) {
-    return std::pair(core / clusters / together, core % clusters);
-  });
   for (unsigned turn = 0; turn < core_of_turn_.size(); ++turn) turn_of_core_[core_of_turn_[turn]] = turn;
 }
 
@@ -62,7 +66,7 @@ void Dispatcher::place(TimedLaunch& launch, Cycle now) {
                                core_of_turn_,
                                launch.number,
                                launch.groups_started,
-                               launch.grid.group_count(),
+                               launch.group_count,
                                static_cast<unsigned>(launch.group.warps),
                                now};
   const unsigned turn = launch.record.tally.counting(*placement_).choose(choice);
@@ -81,7 +85,7 @@ void Dispatcher::place(TimedLaunch& launch, Cycle now) {
     placed.push_back({.time = now,
                       .start = now,
                       .launch = &launch,
-                      .group = launch.grid.group_in_turn(launch.groups_started++),
+                      .group = launch.grid.group_in_turn(launch.first_group + launch.groups_started++),
                       .core = core_of_turn_[at],
                       .cluster = cluster});
   }

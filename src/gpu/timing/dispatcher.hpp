@@ -10,6 +10,9 @@
 
 namespace warpsim::timing {
 
+/// The order in which the cores of an idle GPU are offered work-groups.
+std::vector<unsigned> cores_in_turn(const config::Config& config);
+
 class Dispatcher {
  public:
   explicit Dispatcher(const config::Config& config);

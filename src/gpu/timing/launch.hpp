@@ -69,6 +69,9 @@ struct TimedLaunch {
   const Resources group;  ///< What each work-group takes.
   const std::uint64_t l1_bytes;
 
+  /// Those to run, in the order in which they start. It may be a slice of the grid, of whole clusters.
+  std::uint64_t first_group = 0, group_count = grid.group_count();
+
   // These change only between the cores' runs.
   Cycle begin = 0, end = 0;
   LaunchSlot slot = 0;
@@ -78,7 +81,7 @@ struct TimedLaunch {
 
   LaunchRecord record;
 
-  bool has_groups_to_start() const { return !abandoned && groups_started < grid.group_count(); }
+  bool has_groups_to_start() const { return !abandoned && groups_started < group_count; }
   Cycle cycles() const { return end - begin; }
 };
 

@@ -16,7 +16,7 @@ constexpr Cycle kRestartPeriod = 1 << 14;
 constexpr Cycle kPatienceWithThrottling = 100'000;
 
 LaunchInfo describe(const TimedLaunch& launch) {
-  return {launch.number, launch.grid.program().name, launch.grid.group_count(), launch.begin};
+  return {launch.number, launch.grid.program().name, launch.group_count, launch.begin};
 }
 
 }  // namespace

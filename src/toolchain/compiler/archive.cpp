@@ -7,14 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/protocol.hpp"
-
-template <typename T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(json& to, const std::optional<T>& maybe) { to = maybe ? json(*maybe) : json(); }
-  static void from_json(const json& from, std::optional<T>& maybe) {
-    if (!from.is_null()) maybe = from.get<T>();
-  }
-};
+#include "support/json_optional.hpp"
 
 namespace warpsim::compiler {
 

@@ -104,10 +104,12 @@ void add_gpu_options(po::options_description& options) {
 }
 
 void add_simulation_options(po::options_description& options) {
-  options.add_options()                                                                                    //
-      ("mode", text_value("MODE"), "performance (default) models time; functional only computes results")  //
-      ("threads", text_value("N"), "Host threads that simulate (default: the cores available)")            //
-      ("devices", text_value("N"), "Simulated GPUs (default: 1)")                                          //
+  options.add_options()  //
+      ("mode", text_value("MODE"),
+       "performance (default) models time; sampled times only a part, and estimates the rest; functional "
+       "only computes results")                                                                  //
+      ("threads", text_value("N"), "Host threads that simulate (default: the cores available)")  //
+      ("devices", text_value("N"), "Simulated GPUs (default: 1)")                                //
       ("stats", text_value("FILE"),
        "Write a line of JSON for each launch to FILE, replacing what it held")                          //
       ("stats-format", text_value("FORMAT"), "json (default), or gpgpusim for that simulator's lines")  //

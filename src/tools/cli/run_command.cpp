@@ -85,6 +85,8 @@ void run_command(const Arguments& arguments) {
 }
 
 void run_application(CommandLine& line) {
+  if (const std::string samples = get_variable(config::saved_samples_variable); !samples.empty())
+    line.rest = {own_prefix() / "libexec/warpsim-replay", "--samples", samples};
   export_fault_options(line);
   const config::Settings settings = export_settings(line);
   const fs::path application = find_application(line.rest.front());

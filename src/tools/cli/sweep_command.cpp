@@ -169,6 +169,8 @@ sweep::Options options_of(CommandLine& line, const sweep::Study& study) {
     throw Failure("--capture-launches needs --capture DIR");
   options.cores = settings.threads;
   options.mode = settings.mode;
+  options.shares_samples = settings.mode == config::Mode::sampled && options.run_paths.empty() &&
+                           !settings.check && settings.timed_launches.empty() && !line.has("virtual-clock");
   options.run_options.push_back(fmt::format("--mode={}", config::name_of(settings.mode)));
   return options;
 }

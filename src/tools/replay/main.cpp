@@ -1,6 +1,6 @@
 // Runs saved launches, each on a new GPU, and checks their outputs. `warpsim replay` has read the options:
 // the GPU and the mode come in the environment, and the rest as TOLERANCE SOURCE =BUILD_OPTIONS FOLDER...
-// A SOURCE or =BUILD_OPTIONS that wasn't given is empty.
+// A SOURCE or =BUILD_OPTIONS that wasn't given is empty. With `--samples FOLDER`, it times a sweep's samples.
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -10,6 +10,7 @@
 #include "plugins/plugins.hpp"
 #include "replay/compare.hpp"
 #include "replay/folders.hpp"
+#include "replay/samples.hpp"
 #include "replay/saved_launch.hpp"
 #include "stats/recorder.hpp"
 #include "trace/trace.hpp"
@@ -120,6 +121,8 @@ Verdict replay_all(const std::vector<std::string>& words) {
 
 int main(int count, char** arguments) {
   try {
+    if (count == 3 && std::string_view(arguments[1]) == "--samples")
+      return warpsim::replay::time_saved_samples(arguments[2]);
     return warpsim::replay::replay_all({arguments + 1, arguments + count});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "warpsim: %s\n", error.what());

@@ -53,6 +53,11 @@ void Point::define(const std::string& configuration, const std::string& script_t
   update(folder_ / inputs_file, fmt::format("{}\n", fmt::join(std::set(inputs.begin(), inputs.end()), "\n")));
 }
 
+void Point::copy_definition(const Point& to) const {
+  to.define(contents(folder_ / configuration_file), contents(script()), inputs());
+  to.set_variables(variables());
+}
+
 // The list of inputs is left out: an argument that names an output is on it only from the second time.
 std::string Point::version() const {
   return config::digest(contents(folder_ / configuration_file) + contents(script()));

@@ -36,6 +36,7 @@ class Point {
 
   /// Makes the folder, and rewrites what differs.
   void define(const std::string& configuration, const std::string& script, const Words& inputs) const;
+  void copy_definition(const Point& to) const;
   /// Changes whenever the definition does.
   std::string version() const;
   Words inputs() const;

@@ -16,6 +16,7 @@
 #include "file_log/format.hpp"
 #include "stats/reader.hpp"
 #include "sweep/file_use.hpp"
+#include "sweep/sharing.hpp"
 
 namespace warpsim::sweep {
 namespace {
@@ -76,22 +77,12 @@ std::optional<std::string> flaw_in_results(const Point& point) {
   return flaw;
 }
 
-}  // namespace
-
-void supervise(const Point& point, double time_limit) {
-  if (!is_regular_file(point.script()))
-    throw std::runtime_error(point.folder().string() + " is not a sweep's point");
-  const FileLock lock(point.lock());
-  lock.acquire();
-  if (!point.outcome().is_missing()) return;
-  point.clear();
-
-  const std::string version = point.version();
-  const Words named = named_files(point);
-  for (const auto& [variable, path] :
+/// As RunScript. The variable may be null.
+Outcome run_script(const Point& point, const char* variable, const std::string& value, double time_limit) {
+  for (const auto& [name, path] :
        {std::pair(file_log::variable, point.file_log()), {config::receipt_variable, point.receipt()}}) {
     replace_file(path, "");
-    setenv(variable, absolute(path).c_str(), 1);
+    setenv(name, absolute(path).c_str(), 1);
   }
   const std::int64_t started = changed_at(point.receipt());
 
@@ -99,7 +90,9 @@ void supervise(const Point& point, double time_limit) {
   sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
+  if (variable != nullptr) setenv(variable, value.c_str(), 1);
   const pid_t child = start_script(point);
+  if (variable != nullptr) unsetenv(variable);
   Outcome outcome = await_script(child, signals, time_limit);
   kill(-child, SIGKILL);
   waitpid(child, nullptr, 0);
@@ -112,10 +105,61 @@ void supervise(const Point& point, double time_limit) {
   outcome.started = started;
   std::error_code error;
   if (const auto bytes = file_size(point.statistics(), error); !error) outcome.statistics_bytes = bytes;
+  return outcome;
+}
+
+/// Nothing if no set fits. Then the point's standard error says why.
+std::optional<Outcome> time_from_samples(const Point& point, const Shelf& shelf, double time_limit) {
+  for (const Path& set : shelf.sets()) {
+    const Outcome timed = run_script(point, config::saved_samples_variable, set, time_limit);
+    if (timed.state == "failed") {
+      remove(point.statistics());
+      continue;
+    }
+    // Its inputs are those of the run that saved the samples.
+    Outcome outcome = Point(set).outcome();
+    outcome.state = timed.state;
+    outcome.detail = timed.is_ok() ? timed_from_samples : timed.detail;
+    outcome.time_limit = time_limit;
+    outcome.statistics_bytes = timed.statistics_bytes;
+    return outcome;
+  }
+  return std::nullopt;
+}
+
+Outcome run_application(const Point& point, Shelf& shelf, double time_limit) {
+  const Words named = named_files(point);
+  const bool saves = shelf.wants_set();
+  if (saves) {
+    create_directory(shelf.new_set());
+    replace_file(shelf.new_set() / config::conditions_file, "");
+  }
+  const auto started = std::chrono::steady_clock::now();
+  Outcome outcome =
+      run_script(point, saves ? config::samples_variable : nullptr, absolute(shelf.new_set()), time_limit);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - started;
   // Of a point that was stopped too, so that what it wrote isn't taken for someone's change.
   add_file_use(point, named, outcome);
-  point.record(outcome, version);
-  for (const Path& path : {point.file_log(), point.receipt()}) remove(path, error);
+  if (saves) shelf.take_set(outcome, taken.count(), run_script);
+  return outcome;
+}
+
+}  // namespace
+
+void supervise(const Point& point, double time_limit) {
+  if (!is_regular_file(point.script()))
+    throw std::runtime_error(point.folder().string() + " is not a sweep's point");
+  const FileLock lock(point.lock());
+  lock.acquire();
+  if (!point.outcome().is_missing()) return;
+  point.clear();
+
+  const std::string version = point.version();
+  Shelf shelf(point);
+  const std::optional<Outcome> timed = time_from_samples(point, shelf, time_limit);
+  point.record(timed ? *timed : run_application(point, shelf, time_limit), version);
+  std::error_code ignored;
+  for (const Path& path : {point.file_log(), point.receipt()}) remove(path, ignored);
 }
 
 }  // namespace warpsim::sweep

@@ -12,6 +12,7 @@
 #include "sweep/point.hpp"
 #include "sweep/results.hpp"
 #include "sweep/runners.hpp"
+#include "sweep/sharing.hpp"
 #include "sweep/shell.hpp"
 #include "sweep/staleness.hpp"
 
@@ -106,6 +107,7 @@ std::vector<std::size_t> prepare_points(const Plan& plan, const Options& options
     point.set_variables(variables);
     pending.push_back(index);
   }
+  if (options.shares_samples) share_samples(plan, options.folder, pending, look_at(options));
   return pending;
 }
 
@@ -162,15 +164,17 @@ void gather_statistics(const Grid& grid, const Options& options) {
 
 std::size_t conclude(const Grid& grid, const Options& options) {
   std::map<std::string, std::size_t> states;
-  std::size_t idle = 0;
+  std::size_t idle = 0, from_samples = 0;
   for (std::size_t index = 0; index < grid.size(); ++index) {
     const Point point(options.folder / grid.folder(index));
     const Outcome outcome = point.outcome();
     ++states[outcome.state];
+    from_samples += outcome.detail == timed_from_samples;
     std::error_code ignored;
     idle += outcome.is_ok() && file_size(point.statistics(), ignored) == 0;
   }
   std::string text = fmt::format("{} of {} points succeeded", states["ok"], grid.size());
+  if (from_samples > 0) text += fmt::format(" ({} from saved samples)", from_samples);
   for (const auto& [state, words] : {std::pair{"failed", "failed"},
                                      {"timeout", "ran out of time"},
                                      {"missing", options.wait ? "did not finish" : "are left to Slurm"}}) {

@@ -11,6 +11,7 @@ struct Options {
   Path warpsim;  ///< The command's executable.
   Path library;  ///< The simulator. When it changes, every point is run again.
   config::Mode mode = config::Mode::performance;
+  bool shares_samples = false;  ///< Whether a point may be timed without running its application.
   Words run_options;
   /// Options of `run` whose value is a path: each point gets that name in its own folder.
   std::map<std::string, std::string> run_paths;

@@ -215,6 +215,14 @@ void MemorySystem::pass(TransferRequests& transfer, std::uint64_t bytes) {
   }
 }
 
+void MemorySystem::absorb(Packet request) {
+  holds_lines_ = true;
+  request.launch = copy_slot();
+  if (translation_) request.line = translation_->physical(request);
+  request.column = layout_.column(request.line);
+  columns_[request.column].absorb(request);
+}
+
 void MemorySystem::submit(TransferRequests& transfer) {
   auto engine = std::ranges::find_if(copy_engines_, &CopyEngine::is_free);
   if (engine == copy_engines_.end()) engine = copy_engines_.emplace(engine);

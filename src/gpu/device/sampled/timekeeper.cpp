@@ -1,0 +1,95 @@
+#include "device/sampled/timekeeper.hpp"
+
+#include <cmath>
+
+#include "device/kernel_code.hpp"
+#include "sampling/scaling.hpp"
+
+namespace warpsim::device {
+
+Dossier Timekeeper::open(Job& job) {
+  std::unique_ptr<exec::Grid> grid = job.another_grid(settings_.gpu);
+  const std::string_view constants(reinterpret_cast<const char*>(grid->constants()),
+                                   grid->program().constants.size() * sizeof(exec::Row));
+  const std::uint64_t places = std::uint64_t{job.occupancy().groups} * settings_.gpu.core.count;
+  sampling::Subject subject{*grid,
+                            engine_.steps_of(*job.kernel()),
+                            std::max<std::uint64_t>(places / grid->cluster_size(), 1) * grid->cluster_size(),
+                            std::hash<std::string_view>()(constants),
+                            job.kernel()->may_wait,
+                            job.watchdog()};
+  return {std::move(grid), std::move(subject)};
+}
+
+void Timekeeper::warm(std::span<const sampling::LineUse> uses, std::span<const std::uint8_t> sides,
+                      const sampling::Sketch& next) {
+  // Where the sides were others, groups must still find as much on their own side as they did there.
+  const double at_hand =
+      stats::ratio(next.near_sectors - next.far_sectors, next.near_sectors + next.far_sectors);
+  engine_.lend_model([&](timing::Model& model) {
+    model.settle();
+    sampling::warm(model.memory(), uses, settings_.gpu.l2.size,
+                   std::ranges::equal(sides, sides_) ? 0 : at_hand);
+  });
+}
+
+void Timekeeper::time(Dossier& dossier, sampling::Slice slice, const std::function<bool()>& goes_on) {
+  engine_.lend_model([&](timing::Model& model) {
+    dossier.trials.slices.push_back(time_slice({model, settings_.gpu, settings_.profile, goes_on},
+                                               dossier.subject, dossier.sketch, slice));
+  });
+}
+
+void Timekeeper::time_straggler(Dossier& dossier, std::uint64_t group) {
+  engine_.lend_model([&](timing::Model& model) {
+    dossier.trials.straggler = time_alone({model, settings_.gpu, false, [] { return true; }}, dossier.subject,
+                                          dossier.sketch, group);
+  });
+}
+
+void Timekeeper::conclude(const Job& job, const Dossier& dossier, const sampling::Census& census,
+                          Completion& completion) {
+  stats::LaunchStats& stats = completion.stats;
+  if (const auto& failure = engine_.failure())
+    stats.fault = completion.fault =
+        "kernel " + job.kernel()->name + " was not timed to its end: " + *failure;
+  estimator_.estimate(dossier.subject, dossier.sketch, census, dossier.trials, stats);
+  stats.mode = config::name_of(config::Mode::sampled);
+  if (!stats.cycles) return;
+  double share = std::min(census.work.groups / static_cast<double>(dossier.subject.wave), 1.0);
+  for (const auto& [unit, busy] : stats.utilisation) share = std::max(share, busy);
+  completion.end = std::max(admit(job.start() + job.overhead(), share, stats), job.start() + Nanoseconds(1));
+  stats.start_ns = completion.start.count();
+  stats.time_ns = (completion.end - completion.start).count();
+}
+
+Nanoseconds Timekeeper::admit(Nanoseconds ready, double share, stats::LaunchStats& stats) {
+  const double cycles_per_ns = settings_.gpu.core.clock_mhz / 1000;
+  const auto cycles_in = [&](Nanoseconds time) -> stats::Count {
+    return std::llround(static_cast<double>(time.count()) * cycles_per_ns);
+  };
+  std::erase_if(tenants_, [&](const Tenant& tenant) { return tenant.end <= ready; });
+  const Nanoseconds length(std::llround(static_cast<double>(*stats.cycles) / cycles_per_ns));
+  if (tenants_.empty()) {
+    last_admitted_ = ready;
+    return tenants_.emplace_back(Tenant{ready + length, share}).end;
+  }
+  // The dispatcher serves launches in turn.
+  Nanoseconds begin = std::max(ready, last_admitted_);
+  double taken = share;
+  std::size_t launches = 1;
+  for (auto tenant = tenants_.rbegin(); tenant != tenants_.rend(); ++tenant) {
+    if ((taken += tenant->share) <= 1 && ++launches <= settings_.gpu.dispatch.max_launches) continue;
+    begin = std::max(begin, tenant->end);
+    break;
+  }
+  last_admitted_ = begin;
+  // At best it has the GPU as if alone, and at worst it comes after them all.
+  stats.estimate->method = "overlapped";
+  stats.estimate->high += cycles_in(tenants_.back().end - ready);
+  sampling::add_waiting(cycles_in(begin - ready), stats);
+  const Tenant tenant{begin + length, share};
+  return tenants_.insert(std::ranges::upper_bound(tenants_, tenant.end, {}, &Tenant::end), tenant)->end;
+}
+
+}  // namespace warpsim::device

@@ -1,0 +1,1 @@
+warpsim_folder(sampling USES warpsim_functional warpsim_timing)

@@ -1,0 +1,117 @@
+#include "sampling/estimator.hpp"
+
+#include <cmath>
+
+#include "sampling/projection.hpp"
+#include "sampling/scaling.hpp"
+
+namespace warpsim::sampling {
+namespace {
+
+using stats::ratio;
+
+/// Launches that earlier ones account for are timed all the same, while all timing has cost less than this
+/// much and this share of timing everything.
+constexpr double kFreeCost = 1.5e6, kCheckedShare = 0.01;
+/// What timing a launch costs besides its instructions.
+constexpr double kCostOfLaunch = 1000;
+
+double largest_spot(const Sketch& sketch) {
+  double largest = 0;
+  for (const Work& spot : sketch.spots) largest = std::max(largest, spot.instructions / spot.groups);
+  return largest;
+}
+
+Traits traits_of(const Subject& subject, const Sketch& sketch, const Work& work,
+                 double longest_instructions) {
+  // Half of what the longest group has more than the usual one is taken to be one warp's.
+  const double usual = ratio(work.instructions, work.groups);
+  const double path =
+      std::max(usual / subject.grid.warps_per_group() + std::max(longest_instructions - usual, 0.0) / 2, 1.0);
+  return {work, Load(work, sketch, path), sketch.mix, subject.arguments};
+}
+
+std::array<double, 3> guess_from(const Sketch& sketch, std::uint64_t groups) {
+  const Work work = sketch.whole(groups);
+  return {work.instructions, work.sectors, largest_spot(sketch)};
+}
+
+/// The scouts of like launches are the same groups, so they miss the same things.
+double corrected(double guess, double last_guess, double last_truth) {
+  if (guess == last_guess) return last_truth;
+  const bool is_alike = std::abs(guess - last_guess) <= 0.25 * std::max(guess, last_guess);
+  return is_alike ? guess * last_truth / last_guess : guess;
+}
+
+}  // namespace
+
+stats::Estimate bounds(const char* method, stats::Count cycles, double doubt) {
+  const auto time = static_cast<double>(cycles);
+  return {method, static_cast<stats::Count>(time / (1 + doubt)),
+          static_cast<stats::Count>(std::ceil(time * (1 + doubt)))};
+}
+
+Family& Estimator::family_of(const Subject& subject) {
+  constexpr std::size_t kMostFamilies = 1024;
+  Kept& kept = families_[{subject.steps.first_pc, subject.grid.shape().local_size,
+                          subject.grid.shared_bytes(), subject.cluster()}];
+  kept.last_used = launches_;
+  if (families_.size() > kMostFamilies)
+    std::erase_if(families_,
+                  [&](const auto& entry) { return entry.second.last_used + kMostFamilies / 2 < launches_; });
+  return kept.family;
+}
+
+std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch) {
+  const Family& family = family_of(subject);
+  std::array<double, 3> figures = guess_from(sketch, subject.groups());
+  for (std::size_t kind = 0; kind < figures.size(); ++kind)
+    figures[kind] = corrected(figures[kind], family.last_guess[kind], family.last_truth[kind]);
+  const Traits guess =
+      traits_of(subject, sketch, {static_cast<double>(subject.groups()), figures[0], figures[1]}, figures[2]);
+  if (!family.is_empty() && family.novelty(guess) <= effort_.error) {
+    const std::uint64_t size = effort_.slice_size(subject.groups(), subject.wave, sketch);
+    const double spent_then = spent_ + sketch.whole(size).cost() + kCostOfLaunch;
+    const bool is_free = spent_then <= kFreeCost * effort_.scale;
+    const bool is_affordable = spent_then <= (kFreeCost + kCheckedShare * cost_of_all_) * effort_.scale;
+    if (!is_free && !(is_affordable && family.is_worth_checking(guess))) return {};
+  }
+  return choose_slices(subject, sketch, effort_, cores_);
+}
+
+void Estimator::estimate(const Subject& subject, const Sketch& sketch, const Census& census,
+                         const Trials& timed, stats::LaunchStats& stats) {
+  const std::vector<Trial>& trials = timed.slices;
+  Family& family = family_of(subject);
+  ++launches_;
+  family.last_guess = guess_from(sketch, subject.groups());
+  family.last_truth = {census.work.instructions, census.work.sectors, census.longest_instructions};
+  cost_of_all_ += census.work.cost() + kCostOfLaunch;
+  for (const Trial& trial : trials) {
+    const double share = ratio(static_cast<double>(trial.stats.warp_instructions), census.work.instructions);
+    spent_ += share * census.work.cost() + kCostOfLaunch;
+  }
+
+  const Traits traits = traits_of(subject, sketch, census.work, census.longest_instructions);
+  const bool is_whole = sampling::is_whole(trials, subject);
+  is_exact_ &= is_whole;
+  if (trials.empty()) {
+    // Only a launch that failed before its first slice has nothing to go by. It gets no time.
+    if (family.is_empty()) return;
+    const double doubt = family.predict(traits, stats);
+    stats.estimate = bounds("similar", *stats.cycles, doubt);
+    return;
+  }
+  double doubt = is_exact_ ? 0 : kDoubtOfWarming;
+  if (is_whole) {
+    const Part all{&trials[0].stats, 1, 1};
+    scale_counters({&all, 1}, *all.timed->cycles, stats);
+    stats.profile = all.timed->profile;
+  } else {
+    doubt = project(subject, sketch, census, timed, cores_, stats);
+  }
+  stats.estimate = bounds(is_exact_ ? "exact" : is_whole ? "whole" : "slices", *stats.cycles, doubt);
+  if (!stats.fault) family.add(traits, stats, doubt);
+}
+
+}  // namespace warpsim::sampling

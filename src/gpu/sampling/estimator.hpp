@@ -1,0 +1,44 @@
+// Decides what of each launch is timed, and gives every launch its cycles and counters.
+#pragma once
+
+#include <map>
+
+#include "sampling/family.hpp"
+#include "sampling/trial.hpp"
+
+namespace warpsim::sampling {
+
+/// How far a launch that is timed whole may be off, because L2 was warmed and not simulated.
+inline constexpr double kDoubtOfWarming = 0.02;
+
+/// `doubt` is a share of the cycles.
+stats::Estimate bounds(const char* method, stats::Count cycles, double doubt);
+
+class Estimator {
+ public:
+  explicit Estimator(const config::Config& config)
+      : effort_(config.sampling.error), cores_(config.core.count) {}
+
+  /// Before a launch runs: the slices to time, in the grid's order. None, if earlier launches say enough.
+  std::vector<Slice> plan(const Subject& subject, const Sketch& sketch);
+  /// After it has run. `stats` has what functional mode knows.
+  void estimate(const Subject& subject, const Sketch& sketch, const Census& census, const Trials& timed,
+                stats::LaunchStats& stats);
+
+ private:
+  struct Kept {
+    Family family;
+    std::uint64_t last_used = 0;
+  };
+
+  Family& family_of(const Subject& subject);
+
+  Effort effort_;
+  unsigned cores_;
+  std::map<std::tuple<std::uint32_t, Dim3, std::uint32_t, std::uint64_t>, Kept> families_;
+  std::uint64_t launches_ = 0;
+  double cost_of_all_ = 0, spent_ = 0;  ///< Of timing every launch so far, and of what was timed.
+  bool is_exact_ = true;                ///< All that has run was timed.
+};
+
+}  // namespace warpsim::sampling

@@ -1,0 +1,82 @@
+#include "sampling/family.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sampling/scaling.hpp"
+
+namespace warpsim::sampling {
+
+using stats::ratio;
+
+const Family::Member& Family::nearest(const Traits& traits) const {
+  // Of those that are as good as equally near, the latest with the same arguments.
+  constexpr double kOtherArguments = 0.005, kOlder = 0.001;
+  const Member* best = nullptr;
+  double least = INFINITY;
+  for (const Member& member : members_) {
+    const double distance =
+        traits.distance(member.traits) + kOtherArguments * (member.traits.arguments != traits.arguments);
+    if (distance > least + kOlder) continue;
+    best = &member;
+    least = std::min(least, distance);
+  }
+  return *best;
+}
+
+double Family::novelty(const Traits& traits) const {
+  return roughness_ * traits.distance(nearest(traits).traits);
+}
+
+bool Family::is_worth_checking(const Traits& traits) const {
+  return launches_ + 1 >= 4 * launches_when_timed_ - 2 ||
+         nearest(traits).traits.arguments != traits.arguments;
+}
+
+double Family::cycles_by(const Member& member, const Traits& traits) const {
+  // Time grows as a power of the load, which the members near this one show, and which is 1 until they do.
+  constexpr double kPrior = 0.002, kNear = 0.5;
+  double spread = kPrior, rise = kPrior;
+  for (const Member& other : members_) {
+    if (other.traits.distance(member.traits) > kNear) continue;
+    const double load = std::log(other.traits.load.total() / member.traits.load.total());
+    spread += load * load;
+    rise +=
+        load * std::log(static_cast<double>(*other.stats.cycles) / static_cast<double>(*member.stats.cycles));
+  }
+  const double power = std::clamp(rise / spread, 0.0, 1.5);
+  return static_cast<double>(*member.stats.cycles) *
+         std::pow(traits.load.total() / member.traits.load.total(), power);
+}
+
+double Family::predict(const Traits& traits, stats::LaunchStats& stats) {
+  ++launches_;
+  const Member& member = nearest(traits);
+  const double instructions = ratio(traits.work.instructions, member.traits.work.instructions);
+  const double memory = ratio(traits.work.sectors, member.traits.work.sectors);
+  const Part part{&member.stats, instructions, memory > 0 ? memory : instructions};
+  scale_counters({&part, 1}, std::llround(cycles_by(member, traits)), stats);
+  return member.doubt + noise_ + novelty(traits);
+}
+
+void Family::add(const Traits& traits, const stats::LaunchStats& stats, double doubt) {
+  constexpr std::size_t kMostMembers = 96;
+  constexpr double kAlike = 0.02, kLeastNoise = 0.01, kLeastRoughness = 0.2, kMemory = 0.6;
+  if (!is_empty()) {
+    const Member& member = nearest(traits);
+    const double off = std::abs(cycles_by(member, traits) / static_cast<double>(*stats.cycles) - 1);
+    const double distance = traits.distance(member.traits);
+    // A surprise counts at once, and is forgotten slowly.
+    if (distance < kAlike) {
+      noise_ = std::max({off, kMemory * noise_ + (1 - kMemory) * off, kLeastNoise});
+    } else {
+      const double seen = std::clamp((off - doubt / 2) / distance, 0.0, 2.0);
+      roughness_ = std::max({seen, kMemory * roughness_ + (1 - kMemory) * seen, kLeastRoughness});
+    }
+  }
+  launches_when_timed_ = ++launches_;
+  if (members_.size() == kMostMembers) members_.pop_front();
+  members_.push_back({traits, stats, doubt});
+}
+
+}  // namespace warpsim::sampling

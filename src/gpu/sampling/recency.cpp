@@ -1,0 +1,188 @@
+#include "sampling/recency.hpp"
+
+#include <cmath>
+
+#include "timing/dispatcher.hpp"
+
+namespace warpsim::sampling {
+namespace {
+
+using exec::Usage;
+using Stamp = std::uint8_t;
+
+constexpr std::uint64_t kSectorsPerEpoch = 1 << 16;
+constexpr unsigned kSectorsPerLine = timing::kLineBytes / timing::kSectorBytes;
+/// The table is read in pieces of so many stamps, most of which are passed over after one look.
+constexpr unsigned kPiece = 256;
+
+Stamp latest_in_piece(const Stamp* stamps) {
+  Stamp latest = 0;
+  for (unsigned place = 0; place < kPiece; ++place) latest = std::max(latest, stamps[place]);
+  return latest;
+}
+
+LineUse use_of(const Stamp* stamps, Stamp since) {
+  LineUse use;
+  for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
+    use.sectors |= (stamps[sector] >= since) << sector;
+    use.epoch = std::max(use.epoch, stamps[sector]);
+  }
+  return use;
+}
+
+/// A write takes the line from the other half of the GPU, so only later reads count there.
+void list_line(timing::Line line, const Stamp* stamps, Stamp since, std::vector<LineUse>& uses) {
+  LineUse write = use_of(stamps + Usage::kWrittenPlane * Usage::kPlaneBytes, since);
+  const std::array reads{use_of(stamps, since), use_of(stamps + Usage::kPlaneBytes, since)};
+  write.line = line;
+  write.writes = true;
+  write.side = reads[0].epoch != write.epoch && reads[1].epoch >= write.epoch;
+  if (write.sectors != 0) uses.push_back(write);
+  for (const std::uint8_t side : {0, 1}) {
+    const LineUse& read = reads[side];
+    const bool is_the_write =
+        side == write.side && read.epoch == write.epoch && read.sectors == write.sectors;
+    if (read.sectors != 0 && read.epoch >= write.epoch && !is_the_write)
+      uses.push_back({line, read.sectors, side, false, read.epoch});
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> sides_in_turn(const config::Config& config) {
+  std::vector<std::uint8_t> sides;
+  for (const unsigned core : timing::cores_in_turn(config)) sides.push_back(core % 2);
+  return sides;
+}
+
+void warm(timing::MemorySystem& memory, std::span<const LineUse> uses, std::uint64_t l2_bytes,
+          double on_both_sides) {
+  constexpr unsigned kShares = 256;
+  memory.absorb_transfers();
+  for (const LineUse& use : uses.last(std::min(uses.size(), lasting_uses(l2_bytes)))) {
+    timing::Packet request{.line = use.line, .core = use.side};
+    for (unsigned sector = 0; sector < kSectorsPerLine; ++sector)
+      request.words |= (use.sectors >> sector & 1) * (0xffU << 8 * sector);
+    request.kind = use.writes ? timing::Packet::Kind::write : timing::Packet::Kind::read;
+    request.purpose = use.writes ? timing::CacheAccess::Kind::store : timing::CacheAccess::Kind::load;
+    memory.absorb(request);
+    if (timing::scatter(use.line, kShares) + 0.5 < on_both_sides * kShares)
+      memory.absorb({.line = use.line, .words = request.words, .core = use.side == 0});
+  }
+}
+
+void Recency::before_group(std::uint64_t number) {
+  usage_.side = sides_[number % sides_.size()];
+  if (usage_.sectors - began_[usage_.epoch] >= kSectorsPerEpoch) next_epoch();
+}
+
+void Recency::note_transfer(std::span<const AddressRows> reads, std::span<const AddressRows> writes) {
+  constexpr std::uint64_t kAtOnce = 4096;
+  const bool has_seen_all = usage_.sectors == seen_sectors_;
+  for (const bool is_write : {false, true}) {
+    for (const AddressRows& rows : is_write ? writes : reads) {
+      for (std::uint64_t row = 0; row < rows.count; ++row) {
+        for (std::uint64_t done = 0; done < rows.bytes; done += kAtOnce) {
+          before_group(usage_.sectors / (kAtOnce / timing::kSectorBytes));
+          usage_.note(rows.address + row * rows.pitch + done, std::min(rows.bytes - done, kAtOnce), is_write);
+        }
+      }
+    }
+  }
+  if (has_seen_all) forget_uses();
+}
+
+double Recency::coldness(Address address) {
+  constexpr double kWarmSectors = 2 * kSectorsPerEpoch, kDoublingsToCold = 5;
+  const Stamp* const stamps = usage_.stamp_of(address);
+  const Stamp stamp = std::max(stamps[0], stamps[Usage::kPlaneBytes]);
+  if (stamp == 0) return 1;
+  const auto since = static_cast<double>(usage_.sectors - began_[stamp]);
+  return since <= kWarmSectors ? 0 : std::min(std::log2(since / kWarmSectors) / kDoublingsToCold, 1.0);
+}
+
+int Recency::nearness(Address address, std::uint64_t group) {
+  const Stamp* const stamps = usage_.stamp_of(address);
+  const Stamp valid = std::max<Stamp>(stamps[Usage::kWrittenPlane * Usage::kPlaneBytes], 1);
+  const bool side = sides_[group % sides_.size()] != 0;
+  return (stamps[side * Usage::kPlaneBytes] >= valid) - (stamps[!side * Usage::kPlaneBytes] >= valid);
+}
+
+std::vector<LineUse> Recency::take_uses(std::size_t most) {
+  if (usage_.sectors == seen_sectors_) return {};
+  has_given_uses_ = true;
+  const Stamp since = first_unseen_;
+  // Enough epochs are taken, from the latest back, that the list stays short however much was used.
+  std::array<std::size_t, 256> pieces{};
+  for (const Stamp* block : usage_.blocks) {
+    for (unsigned start = 0; block != nullptr && start < Usage::kSectorsPerBlock; start += kPiece)
+      ++pieces[std::max(latest_in_piece(block + start), latest_in_piece(block + Usage::kPlaneBytes + start))];
+  }
+  std::vector<LineUse> uses;
+  for (std::size_t wanted = most / (kPiece / kSectorsPerLine);; wanted *= 4) {
+    first_unseen_ = usage_.epoch;
+    for (std::size_t taken = pieces[first_unseen_]; first_unseen_ > since && taken < wanted;)
+      taken += pieces[--first_unseen_];
+    uses.clear();
+    for (unsigned block = 0; block < Usage::kBlocks; ++block) list_uses(block, uses);
+    if (uses.size() >= most || first_unseen_ == since) break;
+    wanted += 1;
+  }
+  std::ranges::stable_sort(uses, {}, &LineUse::epoch);
+  uses.erase(uses.begin(), uses.end() - static_cast<std::ptrdiff_t>(std::min(uses.size(), most)));
+  forget_uses();
+  return uses;
+}
+
+void Recency::list_uses(unsigned block, std::vector<LineUse>& uses) const {
+  const Stamp* const stamps = usage_.blocks[block];
+  for (unsigned start = 0; stamps != nullptr && start < Usage::kSectorsPerBlock; start += kPiece) {
+    if (std::max(latest_in_piece(stamps + start), latest_in_piece(stamps + Usage::kPlaneBytes + start)) <
+        first_unseen_)
+      continue;
+    for (unsigned sector = start; sector < start + kPiece; sector += kSectorsPerLine) {
+      const timing::Line line =
+          block * (Usage::kSectorsPerBlock / kSectorsPerLine) + sector / kSectorsPerLine;
+      list_line(line, stamps + sector, first_unseen_, uses);
+    }
+  }
+}
+
+void Recency::forget_uses() {
+  next_epoch();
+  first_unseen_ = usage_.epoch;
+  seen_sectors_ = usage_.sectors;
+}
+
+void Recency::next_epoch() {
+  if (usage_.epoch == began_.size() - 1) age();
+  began_[++usage_.epoch] = usage_.sectors;
+}
+
+void Recency::age() {
+  constexpr Stamp kShift = 127;
+  // Unless much has been used since, even the oldest sectors may still be in L2.
+  const Stamp oldest_kept = usage_.sectors - began_[kShift] >= 64 * kSectorsPerEpoch ? 2 : 1;
+  const auto aged = [oldest_kept](Stamp stamp) -> Stamp {
+    return stamp > kShift ? stamp - kShift : stamp >= oldest_kept;
+  };
+  for (unsigned block = 0; block < Usage::kBlocks; ++block) {
+    Stamp* const stamps = usage_.blocks[block];
+    if (stamps == nullptr) continue;
+    bool is_used = false;
+    for (unsigned plane = 0; plane < Usage::kPlanes; ++plane) {
+      for (unsigned start = 0; start < Usage::kSectorsPerBlock; start += kPiece) {
+        Stamp* const piece = stamps + plane * Usage::kPlaneBytes + start;
+        if (latest_in_piece(piece) == 0) continue;
+        for (unsigned place = 0; place < kPiece; ++place) piece[place] = aged(piece[place]);
+        is_used = true;
+      }
+    }
+    if (!is_used) usage_.drop_block(block);
+  }
+  std::copy(began_.begin() + kShift + 2, began_.end(), began_.begin() + 2);
+  first_unseen_ = std::max<Stamp>(aged(first_unseen_), 1);
+  usage_.epoch = aged(usage_.epoch);
+}
+
+}  // namespace warpsim::sampling

@@ -1,0 +1,65 @@
+// Keeps time in the table of when each sector was last used, and reads from it what L2 would now hold.
+#pragma once
+
+#include "exec/usage.hpp"
+#include "timing/memory/memory_system.hpp"
+
+namespace warpsim::sampling {
+
+/// The last use of some of a line's sectors from one half of the GPU.
+struct LineUse {
+  timing::Line line = 0;
+  std::uint8_t sectors = 0;  ///< A bit for each.
+  std::uint8_t side = 0;
+  bool writes = false;
+  std::uint8_t epoch = 0;
+};
+
+/// How many of the latest uses can leave a trace in an L2 of this size.
+constexpr std::size_t lasting_uses(std::uint64_t l2_bytes) { return 2 * l2_bytes / timing::kLineBytes; }
+
+/// The half of the GPU that takes each of a launch's first groups, one for each core. Later groups follow the
+/// same pattern for as long as every core has room, so launch after launch may find its data on its own side.
+std::vector<std::uint8_t> sides_in_turn(const config::Config& config);
+
+/// Leaves in L2 what these uses would, the earliest first. A share of their lines is put on both sides.
+void warm(timing::MemorySystem& memory, std::span<const LineUse> uses, std::uint64_t l2_bytes,
+          double on_both_sides = 0);
+
+class Recency {
+ public:
+  explicit Recency(const config::Config& config) : sides_(sides_in_turn(config)) {}
+
+  exec::Usage& usage() { return usage_; }
+
+  /// Call before each group that stamps the table.
+  void before_group(std::uint64_t number);
+  /// For a copy or a fill, of which L2 hears at once. It must stay later than the uses that it has yet to
+  /// see.
+  void note_transfer(std::span<const AddressRows> reads, std::span<const AddressRows> writes);
+  /// From 0 for a sector that was used so lately that any L2 has it, to 1 for one that none has.
+  double coldness(Address address);
+  /// 1 if only the side that takes this group has the sector, -1 if only the other has, and otherwise 0.
+  int nearness(Address address, std::uint64_t group);
+
+  /// The latest uses since the last call, the earliest first.
+  std::vector<LineUse> take_uses(std::size_t most);
+  /// L2 has seen the uses so far for itself.
+  void forget_uses();
+  bool has_given_uses() const { return has_given_uses_; }
+
+ private:
+  void next_epoch();
+  /// Makes room for new epochs: the older half become one, and what was that old already is dropped.
+  void age();
+  void list_uses(unsigned block, std::vector<LineUse>& uses) const;
+
+  std::vector<std::uint8_t> sides_;
+  exec::Usage usage_;
+  std::array<std::uint64_t, 256> began_{};  ///< For each epoch, the sectors that had been noted by then.
+  std::uint8_t first_unseen_ = 1;
+  std::uint64_t seen_sectors_ = 0;
+  bool has_given_uses_ = false;
+};
+
+}  // namespace warpsim::sampling

@@ -1,0 +1,255 @@
+#include "sampling/trial.hpp"
+
+#include <cmath>
+
+#include "sampling/journal.hpp"
+#include "timing/report.hpp"
+
+namespace warpsim::sampling {
+namespace {
+
+using stats::ratio;
+
+/// Timing this much takes about a twentieth of a second.
+constexpr double kSmallCost = 300'000;
+/// A group that stays for less than this many cycles is timed to its end, since starting and ending are then
+/// much of its time.
+constexpr double kLongStay = 12'000;
+
+/// How far a trial had come at some time.
+struct Mark {
+  double cycles = 0, instructions = 0;
+  double started = 0, ended = 0;
+  Mix mix;
+};
+using Marks = std::span<const Mark>;
+
+Mark mark_of(const timing::TimedLaunch& launch, const Subject& subject, timing::Cycle now) {
+  Mark mark{static_cast<double>(now - launch.begin), static_cast<double>(launch.record.warp_instructions()),
+            static_cast<double>(launch.groups_started), static_cast<double>(launch.groups_ended)};
+  std::vector<timing::Visits> visits(launch.steps.stretches);
+  for (const auto& core : launch.record.cores) {
+    for (std::size_t stretch = 0; core && stretch < visits.size(); ++stretch) {
+      visits[stretch].warps += core->stretches[stretch].warps;
+      visits[stretch].lanes += core->stretches[stretch].lanes;
+    }
+  }
+  for (std::size_t pc = 0; pc < subject.weights.size(); ++pc) {
+    const std::uint32_t stretch = launch.steps.ops[pc].stretch;
+    mark.mix.add(stretch, subject.weights[pc], static_cast<double>(visits[stretch].warps),
+                 static_cast<double>(visits[stretch].lanes));
+  }
+  return mark;
+}
+
+/// The slope of the line through them. Groups that start together keep in step for long, so the rate between
+/// any two marks swings.
+double rate_over(Marks marks) {
+  double weights = 0, x = 0, y = 0, xx = 0, xy = 0;
+  for (std::size_t place = 0; place < marks.size(); ++place) {
+    const double weight =
+        marks[std::min(place + 1, marks.size() - 1)].cycles - marks[place - (place > 0)].cycles;
+    const double cycles = marks[place].cycles - marks[0].cycles;
+    weights += weight;
+    x += weight * cycles;
+    y += weight * marks[place].instructions;
+    xx += weight * cycles * cycles;
+    xy += weight * cycles * marks[place].instructions;
+  }
+  return ratio(weights * xy - x * y, weights * xx - x * x);
+}
+
+/// By how much the rates of its two halves differ from its own.
+double unsteadiness(Marks marks) {
+  const double middle = (marks.front().cycles + marks.back().cycles) / 2;
+  const std::size_t half = std::ranges::lower_bound(marks, middle, {}, &Mark::cycles) - marks.begin();
+  return ratio(std::abs(rate_over(marks.first(half + 1)) - rate_over(marks.subspan(half))),
+               2 * rate_over(marks));
+}
+
+/// The marks of the last part of the time so far.
+Marks lately(Marks marks, double share) {
+  const auto first = std::ranges::lower_bound(marks, (1 - share) * marks.back().cycles, {}, &Mark::cycles);
+  return {first, marks.end()};
+}
+
+class Timer {
+ public:
+  Timer(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice, double least_cost)
+      : bench_(bench),
+        subject_(subject),
+        sketch_(sketch),
+        launch_(subject.grid, subject.steps, bench.config,
+                {.profile = bench.profiles, .residencies = slice.size() < subject.groups()}),
+        least_instructions_(least_cost * ratio(sketch.work.instructions, sketch.work.cost())) {
+    launch_.first_group = slice.first;
+    launch_.group_count = slice.size();
+  }
+
+  Trial run() {
+    const Journal journal(subject_.grid);
+    timing::Model& model = bench_.model;
+    model.settle();
+    model.submit(launch_, model.now());
+    for (unsigned windows = 1; model.run_window().empty(); ++windows) {
+      if (launch_.abandoned) continue;
+      const auto instructions = static_cast<double>(launch_.record.warp_instructions());
+      const auto cycles = static_cast<double>(model.now() - launch_.begin);
+      if (instructions > marks_.back().instructions * kMarkGrowth ||
+          cycles > marks_.back().cycles * kMarkGrowth) {
+        marks_.push_back(mark_of(launch_, subject_, model.now()));
+        if (has_shown_its_pace()) model.abandon(launch_);
+      }
+      if (windows % 8 == 0 && must_stop()) model.abandon(launch_);
+    }
+    return conclude();
+  }
+
+ private:
+  static constexpr double kSteadyShare = 0.6, kMarkGrowth = 1.02;
+
+  double mix_distance(Marks marks) const {
+    return (marks.back().mix - marks.front().mix).distance(sketch_.mix);
+  }
+
+  /// Whether long groups have run steadily for a while, through the parts of the program that whole ones do.
+  bool has_shown_its_pace() const {
+    const Mark& now = marks_.back();
+    const double each = ratio(sketch_.work.instructions, sketch_.work.groups);
+    const double whole = each * static_cast<double>(launch_.group_count);
+    if (now.instructions < least_instructions_ || now.instructions > whole * 0.7 ||
+        now.cycles < kLongStay / 2)
+      return false;
+    const Marks steady = lately(marks_, kSteadyShare);
+    const double residents = now.started - now.ended, error = Effort(bench_.config.sampling.error).error;
+    const bool is_full = residents >= 0.9 * static_cast<double>(std::min(launch_.group_count, subject_.wave));
+    const double rate = rate_over(steady);
+    return is_full && residents * each >= kLongStay * rate && steady.size() >= 8 &&
+           unsteadiness(steady) <= error / 2 && mix_distance(steady) <= 2 * error &&
+           std::abs(now.instructions / now.cycles - rate) <= 4 * error * rate;
+  }
+
+  /// The launch itself will say so if it never ends.
+  bool must_stop() {
+    const exec::Progress now{launch_.record.warp_instructions(), bench_.model.now() - launch_.begin};
+    if (static_cast<double>(now.warp_instructions) > 4 * sketch_.whole(subject_.groups()).instructions + 2e7)
+      return true;
+    exec::Findings unused;
+    return !bench_.goes_on() ||
+           (watchdog_.is_due(now) &&
+            watchdog_.inspect(now, bench_.model.groups_of(launch_), bench_.model.hangs_on(launch_), unused));
+  }
+
+  /// Of a slice that ran to its end: the time from a group's start to that of the one which takes its place,
+  /// a wave later. That holds whether the groups keep in step or not. The first wave counts only if it must,
+  /// since it starts all at once.
+  void measure_turnover(Trial& trial) const {
+    std::vector<double> starts;
+    for (const timing::Residency& stay : launch_.record.residencies)
+      starts.push_back(static_cast<double>(stay.start));
+    std::ranges::sort(starts);
+    const std::size_t wave = subject_.wave;
+    if (starts.size() <= wave) return;
+    const auto period = [&](std::size_t first, std::size_t end) {
+      double sum = 0;
+      for (std::size_t group = first; group < end; ++group) sum += starts[group + wave] - starts[group];
+      return sum / static_cast<double>(end - first);
+    };
+    const std::size_t end = starts.size() - wave, first = end >= wave + wave / 4 ? wave : 0;
+    const double lasting = period(first, end), each = static_cast<double>(trial.stats.warp_instructions) /
+                                                      static_cast<double>(starts.size());
+    trial.rate = ratio(each * static_cast<double>(wave), lasting);
+    trial.doubt =
+        first == 0 ? 0.05 : ratio(std::abs(period(first, (first + end + 1) / 2) - lasting), lasting);
+  }
+
+  /// How long a few groups outlasted all the rest by more than a usual stay. In the launch they need not come
+  /// last.
+  double straggling() const {
+    std::vector<timing::Cycle> ends, stays;
+    for (const timing::Residency& stay : launch_.record.residencies) {
+      ends.push_back(stay.time);
+      stays.push_back(stay.time - stay.start);
+    }
+    if (ends.size() <= subject_.wave) return 0;
+    std::ranges::sort(ends, std::greater());
+    std::ranges::sort(stays);
+    const timing::Cycle usual_end =
+        ends[std::max<std::size_t>(subject_.wave / 32, 1)] + stays[stays.size() / 2];
+    return static_cast<double>(ends[0] - std::min(ends[0], usual_end));
+  }
+
+  Trial conclude() {
+    Trial trial{.slice = {launch_.first_group, launch_.first_group + launch_.groups_started},
+                .is_cut = launch_.abandoned};
+    const exec::Findings findings = timing::findings_of(launch_);
+    trial.stats.warp_instructions = findings.warp_instructions;
+    trial.stats.thread_instructions = findings.thread_instructions;
+    timing::report(launch_, bench_.config, trial.stats);
+    const Mark end = trial.is_cut ? marks_.back() : mark_of(launch_, subject_, launch_.end);
+    trial.residents = std::max<double>(std::min(launch_.groups_started, subject_.wave), 1);
+    if (!trial.is_cut) {
+      measure_turnover(trial);
+    } else if (const Marks steady = lately(marks_, kSteadyShare); (trial.rate = rate_over(steady)) > 0) {
+      trial.doubt = unsteadiness(steady) + mix_distance(steady) / 2;
+      // Groups that come later may find in L1 what these had to wait for.
+      const double slots = end.cycles * bench_.config.core.count * bench_.config.core.subcores;
+      trial.doubt +=
+          0.2 * ratio(static_cast<double>(stats::figure(trial.stats.stalls, "global_memory")), slots);
+    }
+    if (trial.rate <= 0) {
+      trial.rate = std::max(end.instructions, 1.0) / std::max(end.cycles, 1.0);
+      trial.doubt = 0.2;
+    }
+    trial.overhead = end.cycles - end.instructions / trial.rate - (trial.is_cut ? 0 : straggling());
+    return trial;
+  }
+
+  const Bench& bench_;
+  const Subject& subject_;
+  const Sketch& sketch_;
+  timing::TimedLaunch launch_;
+  double least_instructions_;
+  exec::Watchdog watchdog_ = subject_.watchdog;
+  std::vector<Mark> marks_{1};
+};
+
+}  // namespace
+
+Effort::Effort(double percent) : error(percent / 100), scale(std::pow(3 / percent, 2)) {}
+
+double Effort::least_cost(const Work& launch) const {
+  constexpr double kShare = 0.01, kPlenty = 8e6;
+  return std::clamp(kShare * launch.cost(), kSmallCost, kPlenty) * scale;
+}
+
+std::uint64_t Effort::slice_size(std::uint64_t groups, std::uint64_t wave, const Sketch& sketch) const {
+  const Work launch = sketch.whole(groups);
+  const double affordable = least_cost(launch) / sketch.whole(wave).cost();
+  const double waves = std::max(2.5 * std::max(std::sqrt(scale), 1.0), std::min(affordable, 8 * scale));
+  if (launch.cost() < kSmallCost * scale) return groups;
+  if ((waves + 1.5) * static_cast<double>(wave) > static_cast<double>(groups)) {
+    // Long groups will be cut short, and then those of the first wave, which finds the caches cold, would
+    // mislead.
+    return affordable < 0.5 && groups >= 3 * wave ? groups - wave : groups;
+  }
+  // Its last wave is as full as the launch's.
+  const auto least = static_cast<std::uint64_t>(waves * static_cast<double>(wave));
+  return least + (groups - least) % wave;
+}
+
+Trial time_alone(const Bench& bench, const Subject& subject, const Sketch& sketch, std::uint64_t group) {
+  return Timer(bench, subject, sketch, {group, group + subject.cluster()}, kSmallCost / 4).run();
+}
+
+Trial time_slice(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice) {
+  const double least_cost = Effort(bench.config.sampling.error).least_cost(sketch.whole(subject.groups()));
+  Trial trial = Timer(bench, subject, sketch, slice, least_cost).run();
+  if (!trial.is_cut && slice.size() == subject.groups()) return trial;
+  const Trial lone = time_alone(bench, subject, sketch, slice.first);
+  trial.lone_rate =
+      std::max(lone.rate / static_cast<double>(subject.cluster()), trial.rate / trial.residents);
+  return trial;
+}
+
+}  // namespace warpsim::sampling

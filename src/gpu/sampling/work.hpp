@@ -1,0 +1,83 @@
+// What is known of a launch without timing it, and how alike two launches are. None of it depends on the GPU.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace warpsim::sampling {
+
+/// Of some work-groups.
+struct Work {
+  double groups = 0, instructions = 0, sectors = 0;
+
+  Work& operator+=(const Work& more);
+  Work operator*(double factor) const { return {groups * factor, instructions * factor, sectors * factor}; }
+  /// About what timing them costs the host, in instructions that only compute.
+  double cost() const { return instructions + 3 * sectors; }
+};
+
+/// Where in the program the work-items spend their time, if each kind of operation takes what it usually
+/// does.
+class Mix {
+ public:
+  static constexpr unsigned kParts = 64;
+
+  /// For visits to a stretch of the program.
+  void add(std::uint32_t stretch, double weight, double warps, double lanes);
+  Mix operator-(const Mix& earlier) const;
+  /// 0 for equal shares, and at most 1.
+  double distance(const Mix& other) const;
+
+  std::array<double, kParts> lanes{};
+  double warps = 0;
+};
+
+/// What a few groups did when they were tried before their launch.
+struct Sketch {
+  Work work;
+  double cold_sectors = 0;  ///< Those that had not been used for long.
+  double passes = 0;        ///< Over the banks of local memory, and of atomics on one address.
+  double near_sectors = 0, far_sectors = 0;  ///< Those that only their own half of L2 had, or only the other.
+  Mix mix;
+  std::vector<Work> spots;  ///< Evenly spread over the grid, in its order.
+
+  /// Its guess at the whole launch.
+  Work whole(std::uint64_t groups) const { return work * (static_cast<double>(groups) / work.groups); }
+};
+
+/// What all groups did. They are counted in the order in which they start.
+struct Census {
+  static constexpr std::size_t kSegments = 256, kLastGroups = 16384;
+
+  Work work;
+  std::vector<Work> segments;
+  std::vector<double> last_groups;  ///< The instructions of each.
+  /// Of each segment: its longest group, and that one's instructions.
+  std::vector<std::pair<std::uint64_t, double>> peaks;
+  double longest_instructions = 0;
+
+  /// Of the groups from the first up to the end, as near as the segments tell.
+  Work between(std::uint64_t first, std::uint64_t end) const;
+};
+
+/// Work in terms that can be added: roughly the cycles that each kind would take a large GPU by itself. It
+/// only says how alike two pieces of work are, and how their times compare if they are.
+class Load {
+ public:
+  Load() = default;
+  /// `path` is the instructions of its longest warp, or 0 for a part of a launch.
+  Load(const Work& work, const Sketch& sketch, double path);
+
+  double total() const;
+  /// 0 for equal loads, and at most 1.
+  double distance(const Load& other) const;
+  /// Likewise, if both had the same total.
+  double shape_distance(const Load& other) const;
+
+ private:
+  std::array<double, 6> parts_{};
+};
+
+}  // namespace warpsim::sampling

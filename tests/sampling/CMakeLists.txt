@@ -1,0 +1,2 @@
+warpsim_tests(sampling USES warpsim_device warpsim_compiler warpsim_sampling)
+warpsim_python_tests(sampled_sweep)
