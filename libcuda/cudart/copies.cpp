@@ -9,10 +9,15 @@ namespace {
 
 using Async = std::optional<Handle>;
 
-/// Addresses say where memory is, so a direction only has to be one of those that there are.
-void check_direction(Direction direction) {
-  require(direction >= Direction::host_to_host && direction <= Direction::inferred,
-          Result::invalid_direction);
+/// Addresses say where memory is, but an end that is said to be on the device must be known to it.
+Copy3d directed(Copy3d copy, Direction direction) {
+  using enum Direction;
+  require(direction >= host_to_host && direction <= inferred, Result::invalid_direction);
+  for (const auto& [end, own] : {std::pair(&copy.from, to_host), std::pair(&copy.to, to_device)}) {
+    if (end->array == nullptr && (direction == own || direction == device_to_device))
+      end->type = MemoryType::device;
+  }
+  return copy;
 }
 
 void start_copy(const Copy3d& copy, Async async) {
@@ -32,10 +37,9 @@ CopyEnd in_array(Handle array, Size x, Size y) {
 Result copy_rows(const CopyEnd& to, const CopyEnd& from, Size width, Size height, Direction direction,
                  Async async = {}) {
   return copy_as(async, [&] {
-    check_direction(direction);
     for (const CopyEnd* end : {&to, &from})
       require(end->array != nullptr || height <= 1 || width <= end->pitch, Result::invalid_pitch);
-    return Copy3d{from, to, width, height};
+    return directed({from, to, width, height}, direction);
   });
 }
 
@@ -48,7 +52,6 @@ Size row_bytes_of(Handle array) {
 /// A run of bytes goes on from one row of an array to the next.
 Result copy_run(CopyEnd to, CopyEnd from, Size size, Direction direction, Async async = {}) {
   return call([&] {
-    check_direction(direction);
     const auto row_of = [](const CopyEnd& end) {
       return end.array != nullptr ? row_bytes_of(end.array) : SIZE_MAX;
     };
@@ -60,7 +63,7 @@ Result copy_run(CopyEnd to, CopyEnd from, Size size, Direction direction, Async 
       };
       const Size height = fills_rows(to) && fills_rows(from) ? size / width : 1;
       to.pitch = from.pitch = width;
-      start_copy({from, to, width, height}, async);
+      start_copy(directed({from, to, width, height}, direction), async);
       for (CopyEnd* end : {&to, &from}) {
         const Size reached = end->x + width * height;
         end->device += width * height;
@@ -94,7 +97,6 @@ Size element_size_of(Handle array) {
 }
 
 Copy3d driver_copy(const RuntimeCopy& copy) {
-  check_direction(copy.direction);
   const auto end_of = [](const RuntimeCopyEnd& end) {
     const auto& [array, place, memory] = end;
     require((array == nullptr) != (memory.address == 0));
@@ -111,13 +113,13 @@ Copy3d driver_copy(const RuntimeCopy& copy) {
                    memory.height};
   };
   const Size element = std::max(element_size_of(copy.from.array), element_size_of(copy.to.array));
-  return {end_of(copy.from), end_of(copy.to), multiply_add(copy.extent.x, element), copy.extent.y,
-          copy.extent.z};
+  return directed({end_of(copy.from), end_of(copy.to), multiply_add(copy.extent.x, element), copy.extent.y,
+                   copy.extent.z},
+                  copy.direction);
 }
 
 Copy3d linear_copy(Pointer to, Pointer from, Size size, Direction direction) {
-  check_direction(direction);
-  return {in_rows(from, size), in_rows(to, size), size};
+  return directed({in_rows(from, size), in_rows(to, size), size}, direction);
 }
 
 Copy3d copy_to_symbol(const void* symbol, Pointer from, Size size, Size offset, Direction direction) {

@@ -56,8 +56,8 @@ Handle kernel_for(const void* function) {
   if (known != registry().kernels.end() && known->first == function) return kernel_of(known->second);
   Handle handle = const_cast<void*>(function);
   const char* name = nullptr;
-  const Result found = cuFuncGetName(&name, handle);
-  check(found == Result::invalid_handle ? Result::invalid_function : found);
+  require(function != nullptr, Result::invalid_function);
+  check(cuFuncGetName(&name, handle));
   return handle;
 }
 

@@ -27,7 +27,15 @@ class Install(CommandTest):
         script = "unset OCL_ICD_FILENAMES; LD_PRELOAD=$(echo /usr/lib/*/libOpenCL.so.1) clinfo -l"
         self.assertIn("Platform #0: warpsim", self.warpsim("run", "--", "sh", "-c", script))
 
-    def test_nothing_lies_where_other_programs_look_for_opencl(self) -> None:
+    def test_programs_find_the_cuda_libraries_under_run(self) -> None:
+        script = """import ctypes
+count = ctypes.c_int()
+for name in "libcudart.so.12", "libcudart.so.13":
+    print(ctypes.CDLL(name).cudaGetDeviceCount(ctypes.byref(count)), count.value)
+print(ctypes.CDLL("libcuda.so").cuDeviceGetCount(ctypes.byref(count)), count.value)"""
+        self.assertEqual(self.warpsim("run", "--devices", "3", "--", "python3", "-c", script), "0 3\n" * 3)
+
+    def test_nothing_lies_where_other_programs_look_for_a_driver(self) -> None:
         self.assertEqual({path.name for path in self.prefix.iterdir()}, {"bin", "lib", "share"})
         self.assertEqual([path.name for path in (self.prefix / "lib").iterdir()], ["warpsim"])
 

@@ -4,26 +4,13 @@
 #include <array>
 #include <atomic>
 #include <mutex>
-#include <random>
 #include <string>
 #include <vector>
 
 #include "api/opencl.h"
+#include "dice.hpp"
 
 namespace warpsim::random_calls {
-
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-
-  size_t below(size_t limit) { return engine_() % limit; }
-  bool one_in(size_t odds) { return below(odds) == 0; }
-  /// Mostly a small multiple of 4, and now and then an absurd one.
-  size_t size() { return one_in(30) ? SIZE_MAX - below(8) : 4 * below(one_in(4) ? 64 : 8); }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 /// References to one kind of object. A handle that one thread picks may be released by another before its
 /// use.

@@ -103,7 +103,7 @@ class Capture(CommandTest):
         path = self.folder / "saved/mixed/0/manifest.json"
         good = path.read_text()
         damages: list[tuple[list[Any], Any, str]] = [
-            (["warpsim_capture"], 2, "has version 2"),
+            (["warpsim_capture"], 3, "has version 3"),
             (["global_size"], [-1, 1, 1], '"global_size" must be a whole number'),
             (["local_size"], [63, 1, 1], "must divide"),
             (["local_size"], [2048, 1, 1], "the limit is"),

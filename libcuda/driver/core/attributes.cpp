@@ -27,7 +27,7 @@ int fixed(Attribute which) {
     {layered_surface_1d, {32 * kKi, 2 * kKi}}, {layered_surface_2d, {32 * kKi, 32 * kKi, 2 * kKi}},
     {cube_surface, {32 * kKi}}, {layered_cube_surface, {32 * kKi, 2046}},
     {linear_texture_width, {1 << 28}}, {pitched_texture, {128 * kKi, 65000, 2097120}},
-    {mipmap_1d, {32 * kKi}}, {mipmap_2d, {32 * kKi, 32 * kKi}}, {policy_window, {134213632}},
+    {mipmap_1d, {32 * kKi}}, {mipmap_2d, {32 * kKi, 32 * kKi}}, {policy_window, {128 << 20}},
     {sync_domains, {4}}, {numa_id, {-1}}};
 
   static constexpr Attribute kFeatures[] = {

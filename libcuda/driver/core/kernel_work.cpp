@@ -41,7 +41,8 @@ Result verdict_on(const device::Completion& completion) {
 }
 
 capture::Origin origin_of(const Function& function, const device::Launch& launch) {
-  capture::Origin origin{.kernel = launch.kernel->name, .ptx = function.module.lock()->code->ptx()};
+  capture::Origin origin{
+      .kernel = launch.kernel->name, .ptx = function.module.lock()->code->ptx(), .is_cuda = true};
   for (const device::Argument& argument : launch.arguments) {
     capture::Item& item = origin.arguments.emplace_back();
     item.name = fmt::format("argument-{}", origin.arguments.size() - 1);

@@ -102,6 +102,7 @@ std::shared_ptr<Object> find_object(Handle handle) {
 }
 
 Result run_entry(void (*body)(const void*), const void* closure, bool starts) {
+  if (runtime::the_lock().is_mine()) return Result::unknown;  // A signal handler is exiting.
   const runtime::Call call;
   try {
     if (library().below == nullptr) starts ? start_library() : fail(Result::not_initialized);

@@ -19,6 +19,12 @@ std::optional<std::uint64_t> launch_number(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+/// `scale` for C++'s `space::scale<float>`.
+std::string bare_name(const std::string& kernel) {
+  const std::string name = kernel.substr(0, kernel.find_first_of("<( "));
+  return name.substr(name.find_last_of(':') + 1);
+}
+
 }  // namespace
 
 Selection::Selection(const std::string& list, const std::string& origin) {
@@ -43,9 +49,9 @@ Selection::Selection(const std::string& list, const std::string& origin) {
 
 bool Selection::chooses(std::uint64_t launch, const std::string& kernel) {
   if (ranges_.empty() && kernels_.empty()) return seen_.insert(kernel).second;
-  return kernels_.contains(kernel) || std::ranges::any_of(ranges_, [&](const auto& range) {
-           return launch >= range.first && launch <= range.second;
-         });
+  return kernels_.contains(kernel) || kernels_.contains(bare_name(kernel)) ||
+         std::ranges::any_of(
+             ranges_, [&](const auto& range) { return launch >= range.first && launch <= range.second; });
 }
 
 }  // namespace warpsim::config

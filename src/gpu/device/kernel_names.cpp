@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "config/digest.hpp"
+
 namespace warpsim::device {
 namespace {
 
@@ -14,7 +16,6 @@ std::string demangled(const std::string& entry) {
       abi::__cxa_demangle(entry.c_str(), nullptr, nullptr, nullptr), std::free);
   std::string name = text ? text.get() : entry;
   if (name.starts_with("void ")) name.erase(0, name.find(' ') + 1);
-  // nvcc gives an anonymous namespace a name of its own, which the demangler knows.
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   for (std::size_t at = 0; (at = name.find(kAnonymous, at)) != std::string::npos;)
     name.erase(at, kAnonymous.size());
@@ -30,6 +31,28 @@ std::string without_parameters(const std::string& name) {
   return name;
 }
 
+/// Without qualifiers, and with `...` for template arguments that are nested deeper than `deepest`.
+std::string outline(const std::string& name, int deepest) {
+  std::string text;
+  int depth = 0;
+  for (const char letter : name) {
+    depth -= letter == '>' ? 1 : 0;
+    if (depth <= deepest) text += letter;
+    if (letter == '<' && depth++ == deepest) text += "...";
+    if (text.ends_with("::") && !text.ends_with(">::")) text.erase(text.find_last_of("<(, ") + 1);
+  }
+  return text;
+}
+
+std::string shortened(const std::string& name) {
+  constexpr std::size_t kLongest = 64, kHashDigits = 6;
+  if (name.size() <= kLongest) return name;
+  std::string text = outline(name, 0);
+  for (int deepest = 1; deepest < 4 && outline(name, deepest).size() <= kLongest; ++deepest)
+    text = outline(name, deepest);
+  return text.substr(0, 2 * kLongest) + " #" + config::digest(config::digest(name)).substr(0, kHashDigits);
+}
+
 }  // namespace
 
 std::map<std::string, std::string> readable_names(const std::vector<std::string>& entries) {
@@ -38,6 +61,7 @@ std::map<std::string, std::string> readable_names(const std::vector<std::string>
   for (const std::string& entry : entries) ++uses[without_parameters(names[entry] = demangled(entry))];
   for (auto& [entry, name] : names) {
     if (std::string brief = without_parameters(name); uses[brief] == 1) name = std::move(brief);
+    if (name != entry) name = shortened(name);
   }
   return names;
 }

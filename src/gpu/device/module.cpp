@@ -73,7 +73,12 @@ std::shared_ptr<const Kernel> Module::kernel(const std::string& entry) {
   code->variables = parts.storage;
   Kernel kernel = make_kernel(parts.module, function, parts.variables, parts.config, code);
   code->source = parts.sources.of(code->program);
-  if (parts.options.is_cuda) kernel.name = parts.readable_names.at(entry);
+  if (parts.options.is_cuda) {
+    kernel.name = parts.readable_names.at(entry);
+    for (Parameter& parameter : kernel.parameters) {
+      if (parameter.name.starts_with(entry + "_param_")) parameter.name.erase(0, entry.size() + 1);
+    }
+  }
   const ParameterNames& names = parts.options.parameter_names;
   if (const auto known = names.find(entry); known != names.end()) {
     for (std::size_t i = 0; i < std::min(known->second.size(), kernel.parameters.size()); ++i)

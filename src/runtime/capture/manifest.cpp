@@ -14,6 +14,7 @@ using Json = nlohmann::json;
 
 constexpr int kMaxDepth = 16;
 constexpr const char* kVersionKey = "warpsim_capture";
+constexpr const char* kCudaKey = "cuda";
 
 auto names_of(Item::Kind) { return std::array{"value", "local", "buffer", "image"}; }
 auto names_of(image::Shape) { return std::array{"1d", "1d_array", "2d", "2d_array", "3d"}; }
@@ -44,6 +45,14 @@ void members(auto& visit, Item& item) {
   visit("address", item.address);
   visit("written", item.written);
   if (item.kind == Item::Kind::image) visit("layout", item.layout);
+}
+
+void members(auto& visit, CudaLaunch& launch) {
+  visit("dynamic_local_bytes", launch.dynamic_local_bytes);
+  visit("stack_limit", launch.stack_limit);
+  visit("cluster_size", launch.cluster_size);
+  visit("cooperative", launch.cooperative);
+  visit("heap", launch.heap);
 }
 
 void members(auto& visit, Manifest& manifest) {
@@ -145,7 +154,8 @@ std::optional<std::size_t> Manifest::block_of(const Item& item) const {
 std::string to_json(const Manifest& manifest) {
   Manifest copy = manifest;
   Json json = encode(copy);
-  json[kVersionKey] = kManifestVersion;
+  json[kVersionKey] = copy.cuda ? kManifestVersion : 1;
+  if (copy.cuda) json[kCudaKey] = encode(*copy.cuda);
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -162,12 +172,13 @@ Manifest parse_manifest(std::string_view json) {
   if (!root.contains(kVersionKey)) throw std::runtime_error("it is not the manifest of a captured launch");
   unsigned version = 0;
   decode(root[kVersionKey], kVersionKey, version);
-  if (version != kManifestVersion) {
+  if (version < 1 || version > kManifestVersion) {
     throw std::runtime_error(
-        fmt::format("it has version {}, and this warpsim reads version {}", version, kManifestVersion));
+        fmt::format("it has version {}, and this warpsim reads versions 1 to {}", version, kManifestVersion));
   }
   Manifest manifest;
   decode(root, "", manifest);
+  if (root.contains(kCudaKey)) decode(root[kCudaKey], kCudaKey, manifest.cuda);
   validate(manifest);
   return manifest;
 }

@@ -10,7 +10,8 @@
 
 namespace warpsim::capture {
 
-inline constexpr unsigned kManifestVersion = 1;
+/// Version 2 adds `cuda`. A manifest without that is written as version 1, which every release can read.
+inline constexpr unsigned kManifestVersion = 2;
 inline constexpr std::size_t kMaxManifestBytes = 16 << 20;
 
 inline constexpr const char* kManifestFile = "manifest.json";
@@ -47,6 +48,14 @@ struct Item {
   image::Layout layout;  ///< Of an image.
 };
 
+/// What only a CUDA launch has. See device::Launch.
+struct CudaLaunch {
+  std::uint64_t dynamic_local_bytes = 0, stack_limit = 0;
+  std::optional<Dim3> cluster_size;
+  bool cooperative = false;
+  Block heap;
+};
+
 struct Manifest {
   std::string kernel;
   std::string entry;  ///< Its name in the PTX.
@@ -58,8 +67,9 @@ struct Manifest {
   std::optional<Dim3> local_size;  ///< None if the application left the choice to the device.
 
   std::vector<Block> blocks;  ///< In order of address.
-  Address variables = 0;      ///< Where the program's constants lie, if it has any.
+  Address variables = 0;      ///< Where the program's variables lie, if it has any.
   std::vector<Item> arguments, shared;
+  std::optional<CudaLaunch> cuda;
 
   /// The index of the block that holds an item's bytes, if one does.
   std::optional<std::size_t> block_of(const Item& item) const;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <cstdio>
@@ -62,6 +63,13 @@ void Recording::describe(const device::Launch& launch) {
                .local_size = launch.local_size,
                .variables = device::variables_address(*launch.kernel),
                .arguments = origin_.arguments};
+  if (origin_.is_cuda) {
+    manifest_.cuda = {launch.dynamic_local_bytes,
+                      launch.stack_limit,
+                      launch.cluster_size,
+                      launch.cooperative,
+                      {launch.heap.address, launch.heap.size}};
+  }
   for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
     const device::Argument& argument = launch.arguments[index];
     Item& item = manifest_.arguments[index];
@@ -89,7 +97,14 @@ void Recording::save_inputs(device::Launch& launch, const device::AddressSpace& 
     const Item& item = manifest_.arguments[index];
     if (!item.is_memory()) save(item.input_file(), bytes_of(launch.arguments[index]));
   }
-  for (const auto& block : memory.shared_blocks()) save_other(block);
+  if (origin_.is_cuda) {
+    // The watcher doesn't hear of these.
+    for (const Address address : {manifest_.variables, launch.heap.address}) {
+      if (address != 0) save_other(memory.around(address)[0]);
+    }
+  } else {
+    for (const auto& block : memory.shared_blocks()) save_other(block);
+  }
   save(kPtxFile, origin_.ptx);
   if (!origin_.source.empty()) save(kSourceFile, origin_.source);
   save_manifest();
@@ -149,7 +164,10 @@ void Recording::save_outputs(const device::Completion& completion) {
 
 /// Another process, or an earlier run, may have taken the launch's number.
 void Recording::make_folder() {
-  const fs::path parent = root_ / origin_.kernel;
+  constexpr std::size_t kLongestName = 255;
+  std::string name = origin_.kernel.substr(0, kLongestName);
+  std::ranges::replace(name, '/', '_');
+  const fs::path parent = root_ / name;
   fs::create_directories(parent);
   folder_ = parent / std::to_string(origin_.launch);
   for (unsigned attempt = 2; !fs::create_directory(folder_); ++attempt)

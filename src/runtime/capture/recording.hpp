@@ -18,6 +18,7 @@ struct Origin {
   std::string source;  ///< Empty if it is not known.
   /// With each argument's name and type, and for memory its size and whether it may be written.
   std::vector<Item> arguments;
+  bool is_cuda = false;
 };
 
 /// The functions throw std::runtime_error if the disk refuses.

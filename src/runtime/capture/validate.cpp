@@ -31,6 +31,22 @@ void check_range(const Manifest& manifest) {
   }
 }
 
+void check_cuda(const Manifest& manifest, const CudaLaunch& cuda) {
+  constexpr std::uint64_t kMostBytes = 1 << 24, kLargestCluster = 16;
+  insist(manifest.local_size.has_value(), "the local size", "must be given for CUDA");
+  insist(std::max(cuda.dynamic_local_bytes, cuda.stack_limit) <= kMostBytes,
+         "the dynamic local memory or the stack", "is too large");
+  const Dim3 cluster = cuda.cluster_size.value_or(Dim3{1, 1, 1});
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    insist(
+        cluster[axis] > 0 && manifest.global_size[axis] / (*manifest.local_size)[axis] % cluster[axis] == 0,
+        "the cluster size", "must divide the number of groups");
+  }
+  insist(volume(cluster) <= kLargestCluster, "the cluster size", "is too large");
+  insist(cuda.heap.size == 0 || manifest.block_of({.size = cuda.heap.size, .address = cuda.heap.address}),
+         "the heap", "lies in none of the blocks");
+}
+
 bool image_fits(const Item& item) {
   const image::Layout& layout = item.layout;
   const auto formats = image::supported_formats();
@@ -71,6 +87,7 @@ void validate(const Manifest& manifest) {
     end = block.address + block.size;
   }
   insist(manifest.variables < kAddressLimit, "the variables", "lie beyond the GPU's addresses");
+  if (manifest.cuda) check_cuda(manifest, *manifest.cuda);
 
   std::set<std::string> names;
   for (const auto* list : {&manifest.arguments, &manifest.shared}) {

@@ -14,11 +14,13 @@ namespace {
 constexpr const char* library_name = "libOpenCL.so.1";
 
 /// What the user preloads stays in front, so that a tracer sees the application's calls.
-std::string preloads_besides_opencl() {
+std::string preloads_besides_drivers() {
   std::string list = get_variable("LD_PRELOAD"), kept;
   std::ranges::replace(list, ' ', ':');
   for (const std::string& entry : config::split(list, ':')) {
-    if (!std::filesystem::path(entry).filename().string().starts_with("libOpenCL.so"))
+    const std::string name = std::filesystem::path(entry).filename();
+    if (!name.starts_with("libOpenCL.so") && !name.starts_with("libcuda.so") &&
+        !name.starts_with("libcudart.so"))
       kept = joined(kept, ':', entry);
   }
   return kept;
@@ -69,7 +71,7 @@ void redirect_opencl() {
 
   // Linked with -lOpenCL. LD_PRELOAD can't hold a space, but it searches LD_LIBRARY_PATH for a bare name.
   const bool has_space = library.find(' ') != std::string::npos;
-  set_variable("LD_PRELOAD", joined(preloads_besides_opencl(), ':', has_space ? library_name : library));
+  set_variable("LD_PRELOAD", joined(preloads_besides_drivers(), ':', has_space ? library_name : library));
   // dlopen("libOpenCL.so"), and Ruby's bindings.
   set_variable("LD_LIBRARY_PATH", joined(folder, ':', get_variable("LD_LIBRARY_PATH")));
   set_variable("LIBOPENCL_SO", library);

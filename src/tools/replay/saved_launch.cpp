@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "device/module.hpp"
 #include "replay/boast.hpp"
 #include "replay/folders.hpp"
 
@@ -62,6 +64,8 @@ SavedLaunch::SavedLaunch(fs::path folder, const std::optional<Source>& source, c
   if (is_dump && !source)
     throw std::runtime_error("it has no manifest. If BOAST wrote it, name the kernel's source with --source");
   if (!is_dump) manifest_ = read_manifest(folder_ / capture::kManifestFile);
+  if (source && manifest_.cuda)
+    throw std::runtime_error("--source takes OpenCL C, and this is a CUDA launch");
   if (source) {
     const compiler::Binary binary = compile_source(*source, manifest_.build_options, gpu);
     if (is_dump)
@@ -76,8 +80,12 @@ SavedLaunch::SavedLaunch(fs::path folder, const std::optional<Source>& source, c
                 fs::exists(captured_source) ? read_whole(captured_source) : "", gpu);
   }
 
-  for (const capture::Block& block : manifest_.blocks)
-    blocks_.push_back(memory_.allocate_at(block.address, block.size));
+  for (const capture::Block& block : manifest_.blocks) {
+    const auto variables = block.address == manifest_.variables ? memory_.around(block.address)[0] : nullptr;
+    if (variables && !variables->holds(block.address, block.size))
+      throw std::runtime_error("the program's variables are not those that were captured");
+    blocks_.push_back(variables ? variables : memory_.allocate_at(block.address, block.size));
+  }
   for (const Item& item : manifest_.shared) load_memory(item);
   for (std::size_t index = 0; index < manifest_.arguments.size(); ++index)
     launch_.arguments.push_back(load_argument(manifest_.arguments[index], launch_.kernel->parameters[index]));
@@ -85,14 +93,21 @@ SavedLaunch::SavedLaunch(fs::path folder, const std::optional<Source>& source, c
   launch_.global_offset = manifest_.global_offset;
   launch_.global_size = manifest_.global_size;
   launch_.local_size = manifest_.local_size ? manifest_.local_size : launch_.kernel->required_group_size;
+  if (const auto& cuda = manifest_.cuda) {
+    launch_.dynamic_local_bytes = cuda->dynamic_local_bytes;
+    launch_.stack_limit = cuda->stack_limit;
+    launch_.cluster_size = cuda->cluster_size;
+    launch_.cooperative = cuda->cooperative;
+    launch_.heap = {cuda->heap.address, cuda->heap.size};
+    launch_.overhead = Nanoseconds(std::llround(gpu.cuda.launch_overhead));
+  }
   check_fit(gpu);
 }
 
 void SavedLaunch::load_kernel(const std::string& ptx, const std::string& source, const config::Config& gpu) {
   memory_ = device::AddressSpace(manifest_.variables != 0 ? manifest_.variables : kSpareAddress);
-  for (const auto& kernel : device::load_program(ptx, gpu, memory_, source)) {
-    if (kernel->name == manifest_.entry) launch_.kernel = kernel;
-  }
+  const device::ModuleOptions options{.source = source, .is_cuda = manifest_.cuda.has_value()};
+  launch_.kernel = device::Module(ptx, gpu, memory_, options).kernel(manifest_.entry);
   if (!launch_.kernel) throw std::runtime_error("the program has no kernel named " + manifest_.entry);
   if (launch_.kernel->parameters.size() != manifest_.arguments.size()) {
     throw std::runtime_error(fmt::format("the kernel takes {} arguments, but {} were captured",
@@ -130,8 +145,8 @@ device::Argument SavedLaunch::load_argument(const Item& item, const device::Para
 /// The launch was valid where it was captured, but the GPU or the source may be another.
 void SavedLaunch::check_fit(const config::Config& gpu) const {
   const device::Kernel& kernel = *launch_.kernel;
-  if (const auto bytes = device::local_memory_bytes(kernel, launch_.arguments);
-      bytes > gpu.local.max_per_group) {
+  const auto bytes = device::local_memory_bytes(kernel, launch_.arguments, launch_.dynamic_local_bytes);
+  if (!manifest_.cuda && bytes > gpu.local.max_per_group) {
     throw std::runtime_error(fmt::format("it needs {} bytes of local memory, and local.max_per_group is {}",
                                          bytes, gpu.local.max_per_group));
   }
@@ -146,6 +161,12 @@ void SavedLaunch::check_fit(const config::Config& gpu) const {
         fmt::format("its work-groups have {} work-items, and on this GPU the limit is {}", volume(local),
                     kernel.max_group_size));
   }
+  const std::uint64_t together = launch_.cooperative ? volume(launch_.global_size) / volume(local)
+                                                     : volume(launch_.cluster_size.value_or(Dim3{1, 1, 1}));
+  if (together > 1 &&
+      together > std::uint64_t{device::groups_per_core(kernel, volume(local), bytes, gpu)} * gpu.core.count)
+    throw std::runtime_error(
+        fmt::format("{} of its work-groups must run at once, and this GPU can't hold them", together));
 }
 
 }  // namespace warpsim::replay
