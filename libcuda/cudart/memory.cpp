@@ -8,10 +8,12 @@ namespace {
 template <typename SetRows>
 Result set_volume(const PitchedPointer& memory, const Extent& extent, const SetRows& set_rows) {
   return call([&] {
+    if (extent.x == 0 || extent.y == 0) return;
     if (extent.y == memory.height) return check(set_rows(memory.address, multiply_add(extent.y, extent.z)));
-    require(extent.z <= 1 || extent.y < memory.height);
-    for (Size z = 0; z < extent.z && extent.x != 0 && extent.y != 0; ++z)
-      check(set_rows(memory.address + z * memory.height * memory.pitch, extent.y));
+    require(extent.z <= 1 || (extent.x <= memory.pitch && extent.y < memory.height));
+    // The last comes first, so that a volume which is too large is refused at once.
+    for (Size z = extent.z; z-- > 0;)
+      check(set_rows(multiply_add(z, multiply_add(memory.height, memory.pitch), memory.address), extent.y));
   });
 }
 

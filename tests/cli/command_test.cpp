@@ -69,6 +69,17 @@ TEST_F(Command, RunHandsOverTheSettingsWithAbsolutePaths) {
             HasSubstr("WARPSIM_DEVICES=2\n"), HasSubstr("WARPSIM_STATS=" + scratch_.path("s") + "\n")));
 }
 
+TEST_F(Command, AnApplicationKeepsItsOwnCxxLibraryIfThatIsNewer) {
+  for (const std::string release : {"0", "99"}) {
+    const std::filesystem::path folder = prefix_ + "/conda" + release + "/lib";
+    create_directories(folder);
+    std::ofstream(folder / ("libstdc++.so.6.0." + release)).flush();
+    std::filesystem::create_symlink("libstdc++.so.6.0." + release, folder / "libstdc++.so.6");
+    ASSERT_EQ(warpsim("run -- env", "CONDA_PREFIX=" + folder.parent_path().string()), 0);
+    EXPECT_EQ(out_.find("libstdc++.so.6.0.") != std::string::npos, release == "99");
+  }
+}
+
 TEST_F(Command, RunRedirectsEveryWayIn) {
   const std::string library = prefix_ + "/lib/libOpenCL.so.1";
   ASSERT_EQ(warpsim("run -- env", "LD_PRELOAD='libm.so.6 /none/libOpenCL.so' LD_LIBRARY_PATH=/mine"), 0);

@@ -101,6 +101,10 @@ TEST_F(Cuda, ParametersMayComeInOneBlock) {
   EXPECT_EQ(read(sum + 4), 5);
   --size;
   EXPECT_EQ(launch(), Result::invalid_value);
+  EXPECT_OK(cuParamSetv(function, 0, block.data(), sizeof block));
+  EXPECT_OK(cuFuncSetBlockShape(function, 3, 1, 1));
+  EXPECT_OK(cuLaunchGrid(function, 1, 1));
+  EXPECT_EQ(read(sum + 4), 10);
 }
 
 TEST_F(Cuda, SeparateTextsAreLinkedAndKeepTheirOwnNames) {

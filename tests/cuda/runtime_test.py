@@ -24,6 +24,12 @@ int main() {
   printf("%s\\n", cudaGetErrorName(cudaMemcpy(&result, value, 4, cudaMemcpyDefault)));
 }
 """
+LOADER = """from ctypes import CDLL, byref, c_void_p
+cuda, handle = CDLL("libcuda.so.1"), c_void_p()
+print(cuda.cuInit(0) or cuda.cuCtxCreate_v2(byref(handle), 0, 0)
+      or cuda.cuModuleLoad(byref(handle), b"small.cubin")
+      or cuda.cuModuleGetFunction(byref(handle), handle, b"_Z5countPKPi") or cuda.cuFuncLoad(handle))
+"""
 
 
 @unittest.skipUnless(NVCC, "there is no nvcc")
@@ -54,5 +60,7 @@ class Runtime(CommandTest):
         self.assertIn("saved/count/1: outputs match", self.warpsim("replay", "saved"))
         self.assertRegex(self.warpsim("run", "--check", "--", "./app", status=1),
                          r"kernel count, line 7 of \S*small.cu")
+        self.execute(NVCC, "-arch=sm_90", "-lineinfo", "-cubin", "small.cu")
+        self.assertEqual(self.warpsim("run", "--", "python3", "-c", LOADER), "0\n")
         self.build("small.o", "--no-device-link")
         self.assertIn("-cudart shared", self.warpsim("run", "--", "./app"))

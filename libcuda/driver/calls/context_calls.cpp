@@ -85,6 +85,24 @@ Result cuCtxDestroy_v2(Handle handle) {
   });
 }
 
+Result cuCtxAttach(Handle* handle, unsigned flags) {
+  return answer(handle, [&] {
+    require(flags == 0);
+    ++current_context()->retained;
+    return current_handle();
+  });
+}
+
+Result cuCtxDetach(Handle handle) {
+  bool is_last = false;
+  const Result result = entry([&] {
+    const auto context = get<Context>(handle, Result::invalid_context);
+    is_last = context->retained == 0;
+    if (!is_last) --context->retained;
+  });
+  return is_last ? cuCtxDestroy_v2(handle) : result;
+}
+
 Result cuCtxPushCurrent_v2(Handle context) {
   return entry([&] {
     require(context != nullptr);

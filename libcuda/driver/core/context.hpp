@@ -26,7 +26,7 @@ struct Context : Object, std::enable_shared_from_this<Context> {
 
   const int ordinal;
   unsigned flags = 0;
-  unsigned retained = 0;  ///< Only a primary context counts.
+  unsigned retained = 0;  ///< A primary context needs 1. For another, those beyond its maker.
   Health health = std::make_shared<Result>();
 
   /// All that may have commands left, destroyed ones too.

@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "cuda/core/cubin.hpp"
 #include "cuda/core/library.hpp"
 
 namespace warpsim::cuda {
@@ -28,7 +29,7 @@ struct FatHeader {
 };
 
 struct FatEntry {
-  static constexpr std::uint16_t kPtx = 1;
+  static constexpr std::uint16_t kPtx = 1, kCubin = 2;
   static constexpr Uint64 kLz4 = 0x2000, kZstd = 0x8000, kOneArchitecture = 0x100000;
 
   std::uint16_t kind, version;
@@ -63,7 +64,6 @@ std::string unpack(const FatEntry& entry, const char* payload) {
                           : LZ4_decompress_safe(payload, text.data(), entry.packed_bytes, text.size());
     expect_whole(made == text.size());
   }
-  text.resize(std::strlen(text.c_str()));
   return text;
 }
 
@@ -74,7 +74,8 @@ auto rank_of(const FatEntry& entry, unsigned architecture) {
   return std::tuple(runs, -std::abs(std::int64_t{entry.architecture} - architecture), is_exact);
 }
 
-std::optional<std::string> choose_ptx(const char* bytes, Size size, unsigned architecture) {
+std::optional<std::string> choose_entry(std::uint16_t kind, const char* bytes, Size size,
+                                        unsigned architecture) {
   const auto header = read_at<FatHeader>(bytes, size);
   expect_whole(header.magic == kFatMagic && fits(header.header_bytes, header.bytes, size));
   std::optional<FatEntry> best;
@@ -82,8 +83,7 @@ std::optional<std::string> choose_ptx(const char* bytes, Size size, unsigned arc
   for (Size at = header.header_bytes, end = at + header.bytes; at < end;) {
     const auto entry = read_at<FatEntry>(bytes + at, end - at);
     expect_whole(entry.header_bytes >= sizeof entry && fits(entry.header_bytes, entry.bytes, end - at));
-    if (entry.kind == FatEntry::kPtx &&
-        (!best || rank_of(entry, architecture) > rank_of(*best, architecture))) {
+    if (entry.kind == kind && (!best || rank_of(entry, architecture) > rank_of(*best, architecture))) {
       best = entry;
       payload = bytes + at + entry.header_bytes;
     }
@@ -91,11 +91,26 @@ std::optional<std::string> choose_ptx(const char* bytes, Size size, unsigned arc
   }
   if (!best) return std::nullopt;
   if (!std::get<0>(rank_of(*best, architecture))) {
-    warn(fmt::format(
-        "PTX for compute_{} is run, though a real GPU of compute capability {}.{} would refuse it",
-        best->architecture, architecture / 10, architecture % 10));
+    warn(
+        fmt::format("code for sm_{} is chosen, though a real GPU of compute capability {}.{} would refuse it",
+                    best->architecture, architecture / 10, architecture % 10));
   }
   return unpack(*best, payload);
+}
+
+std::vector<std::string> ptx_in_fat_binary(const Wrapper& wrapper, Size size, unsigned architecture) {
+  std::vector<std::string> texts;
+  const auto take = [&](const char* bytes) {
+    if (const auto text = choose_entry(FatEntry::kPtx, bytes, size, architecture))
+      texts.emplace_back(text->c_str());
+  };
+  take(wrapper.data);
+  if (texts.empty() && wrapper.version == 2 && wrapper.parts != nullptr) {
+    for (const char* const* part = wrapper.parts; *part != nullptr; ++part) take(*part);
+  }
+  if (!texts.empty()) return texts;
+  const auto cubin = choose_entry(FatEntry::kCubin, wrapper.data, size, architecture).value_or("");
+  return ptx_in_cubin(cubin.data(), cubin.size());
 }
 
 [[noreturn]] void refuse_machine_code(const void* image, unsigned architecture) {
@@ -103,7 +118,7 @@ std::optional<std::string> choose_ptx(const char* bytes, Size size, unsigned arc
   const bool is_in_file = dladdr(image, &place) != 0 && place.dli_fname != nullptr;
   fail(Result::no_binary_for_gpu,
        fmt::format("{0} has machine code but no PTX, which is what is simulated. Build it with nvcc's "
-                   "-gencode arch=compute_{1},code=compute_{1}, or take PTX from NVRTC",
+                   "-gencode arch=compute_{1},code=compute_{1}, or make its cubin with -lineinfo",
                    is_in_file ? place.dli_fname : "a CUDA module", architecture));
 }
 
@@ -115,18 +130,13 @@ std::vector<std::string> ptx_in(const void* image, Size size, unsigned architect
   // No magic number has a zero byte, and a text may be shorter than one.
   std::uint32_t magic = 0;
   std::memcpy(&magic, bytes, strnlen(bytes, std::min(size, sizeof magic)));
-  if (magic == kElfMagic) refuse_machine_code(image, architecture);
   const bool is_wrapper = magic == kWrapperMagic && size == kUnknownSize;
-  if (magic != kFatMagic && !is_wrapper)
+  if (magic != kFatMagic && magic != kElfMagic && !is_wrapper)
     return {std::string(bytes, size == kUnknownSize ? std::strlen(bytes) : strnlen(bytes, size))};
 
   const Wrapper wrapper = is_wrapper ? read_at<Wrapper>(bytes, size) : Wrapper{0, 1, bytes};
-  if (auto text = choose_ptx(wrapper.data, size, architecture)) return {std::move(*text)};
-  std::vector<std::string> texts;
-  for (const char* const* part = wrapper.parts; wrapper.version == 2 && part != nullptr && *part != nullptr;
-       ++part) {
-    if (auto text = choose_ptx(*part, size, architecture)) texts.push_back(std::move(*text));
-  }
+  auto texts =
+      magic == kElfMagic ? ptx_in_cubin(bytes, size) : ptx_in_fat_binary(wrapper, size, architecture);
   if (texts.empty()) refuse_machine_code(image, architecture);
   return texts;
 }

@@ -14,14 +14,13 @@ Dim3 to_dim3(Triple size) { return {size.x, size.y, size.z}; }
 
 /// The block of parameters that a launch's `extra` list points to.
 std::span<const std::byte> packed_parameters(void* const* extra) {
-  constexpr std::uintptr_t kPointer = 1, kSize = 2;
   const std::byte* bytes = nullptr;
   Size size = 0;
   for (; *extra != nullptr; extra += 2) {
     const auto key = reinterpret_cast<std::uintptr_t>(*extra);
-    require(key == kPointer || key == kSize);
-    if (key == kPointer) bytes = static_cast<const std::byte*>(extra[1]);
-    if (key == kSize) size = given(static_cast<const Size*>(extra[1]));
+    require(key == KernelWork::kPointerKey || key == KernelWork::kSizeKey);
+    if (key == KernelWork::kPointerKey) bytes = static_cast<const std::byte*>(extra[1]);
+    if (key == KernelWork::kSizeKey) size = given(static_cast<const Size*>(extra[1]));
   }
   return {bytes, bytes != nullptr ? size : 0};
 }

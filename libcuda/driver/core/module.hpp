@@ -21,6 +21,8 @@ struct Function : Object {
   std::string entry;
   std::shared_ptr<const device::Kernel> lowered;
   std::map<FunctionAttribute, int> chosen;  ///< The attributes that have been set.
+  LaunchShape staged_shape{};               ///< For `cuLaunchGrid`.
+  std::vector<char> staged_parameters;
 };
 
 struct Module : Object, std::enable_shared_from_this<Module> {

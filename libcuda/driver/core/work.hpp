@@ -9,6 +9,9 @@ struct Event;
 struct Graph;
 
 struct KernelWork {
+  /// In a launch's `extra` list.
+  static constexpr std::uintptr_t kPointerKey = 1, kSizeKey = 2;
+
   /// It copies the arguments, and doesn't yet check the shape.
   KernelWork(const KernelNode& call, Context& context);
 

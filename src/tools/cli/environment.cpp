@@ -1,8 +1,11 @@
 // The environment that this process hands to the application.
 #include "cli/environment.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 
 #include "cli/commands.hpp"
@@ -87,6 +90,22 @@ void redirect_cuda() {
   // symbols have different versions.
   for (const char* name : {"libcudart.so.13", "libcudart.so.12", "libcuda.so.1"}) {
     if (exists(own_prefix() / "lib" / name)) preload(name);
+  }
+}
+
+void prefer_newer_cxx_library(const std::filesystem::path& application) {
+  namespace fs = std::filesystem;
+  Dl_info place{};
+  dladdr(dlsym(RTLD_NEXT, "__cxa_throw"), &place);
+  std::error_code ignored;
+  const fs::path ours = fs::canonical(place.dli_fname != nullptr ? place.dli_fname : "", ignored).filename();
+  const fs::path beside = fs::canonical(application, ignored).parent_path().parent_path();
+  for (const fs::path& prefix : {beside, fs::path(get_variable("CONDA_PREFIX"))}) {
+    const fs::path theirs = fs::canonical(prefix / "lib/libstdc++.so.6", ignored);
+    const bool can_be_listed = theirs.string().find_first_of(" :") == std::string::npos;
+    if (prefix.empty() || !can_be_listed || strverscmp(theirs.filename().c_str(), ours.c_str()) <= 0)
+      continue;
+    return set_variable("LD_PRELOAD", joined(get_variable("LD_PRELOAD"), ':', theirs));
   }
 }
 

@@ -26,5 +26,8 @@ void preload(const char* name);
 void redirect_opencl();
 /// Likewise for CUDA. Call it after `redirect_opencl`.
 void redirect_cuda();
+/// Our libraries load first, and would bring the system's libstdc++ to an application that needs its own, as
+/// one from conda does. So that one is preloaded, if it is newer.
+void prefer_newer_cxx_library(const std::filesystem::path& application);
 
 }  // namespace warpsim::cli

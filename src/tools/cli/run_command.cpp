@@ -93,6 +93,7 @@ void run_application(CommandLine& line) {
   check_interpreter(application);
   redirect_opencl();
   redirect_cuda();
+  prefer_newer_cxx_library(application);
   // In a sweep's point, whose study may have set LD_PRELOAD.
   if (!get_variable(file_log::variable).empty()) preload(file_log::library_name);
   check_gpu_file(get_variable("WARPSIM_GPU"));
