@@ -20,6 +20,18 @@ TEST(Crew, RunsEveryTaskOnceInEveryRound) {
   }
 }
 
+TEST(Crew, NoTwoThreadsAreOneMemberEvenAfterATaskRanAnotherCrew) {
+  Crew crew(3);
+  std::array<std::atomic<unsigned>, 3> users{};
+  crew.run(30, [&](std::size_t) {
+    const unsigned member = crew.member();
+    EXPECT_EQ(++users[member], 1U);
+    Crew(2).run(2, [](std::size_t) {});
+    EXPECT_EQ(crew.member(), member);
+    --users[member];
+  });
+}
+
 TEST(Crew, PassesOnAnExceptionAndCanBeUsedAgain) {
   Crew crew(3);
   const auto fail_once = [](std::size_t task) {

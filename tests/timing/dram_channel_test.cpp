@@ -27,7 +27,8 @@ std::vector<Cycle> transfer_starts(const std::vector<Ask>& asks, const std::stri
                           .token = ask.writes ? 0 : reads++,
                           .kind = ask.writes ? Packet::Kind::write : Packet::Kind::read});
   }
-  while (channel.next_event() < kNever) channel.run(channel.next_event() + 100);
+  SortingRoom room;
+  while (channel.next_event() < kNever) channel.run(channel.next_event() + 100, room);
   EXPECT_EQ(channel.replies.size(), asks.size());
   std::vector<Cycle> starts(reads);
   for (const Packet& reply : channel.replies) {

@@ -37,12 +37,15 @@ class Column {
 
  private:
   Times run(Cycle time) {
-    column_.run(time + 1);
+    std::vector<Packet> replies;
+    column_.open_until(time + 1, room_);
+    column_.run(replies);
     Times times;
-    for (const Packet& reply : std::exchange(column_.replies, {})) times.push_back(reply.time);
+    for (const Packet& reply : replies) times.push_back(reply.time);
     return times;
   }
 
+  SortingRoom room_;
   config::Config config_;
   Layout layout_{config_};
   L2Column column_{config_, layout_};

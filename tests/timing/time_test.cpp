@@ -1,10 +1,12 @@
-// The parts that keep time: ports, links, mailboxes and alarms.
+// The parts that keep time: ports, links, mailboxes, sorters and alarms.
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "timing/core/alarm_wheel.hpp"
 #include "timing/mailbox.hpp"
+#include "timing/memory/exchange.hpp"
+#include "timing/memory/packet_sorter.hpp"
 #include "warpsim/link.hpp"
 
 namespace warpsim::timing {
@@ -50,6 +52,63 @@ TEST(Mailbox, DeliversByTimeThenByPosting) {
   }
   std::ranges::sort(posted);
   EXPECT_EQ(read, posted);
+}
+
+template <unsigned kBins>
+void check_sorting() {
+  std::mt19937 random(3);
+  PacketSorter<&Packet::core, kBins> sorter(7);
+  SortingRoom room;
+  Fifo<Packet> sorted;
+  std::vector<std::tuple<Cycle, unsigned, unsigned>> posted, taken;
+  for (Cycle start = 0; start < 20'000; start += 100) {
+    std::vector<Packet> packets(start < 9000 ? random() % (2 << start / 100 % 7) : 0);
+    for (Packet& packet : packets) {
+      // Some wait for longer than the bins take to come round.
+      packet.time = start + random() % (random() % 4 == 0 ? 10'000 : 150);
+      packet.core = random() % 7;
+      packet.token = posted.size();
+      posted.emplace_back(packet.time, packet.core, packet.token);
+    }
+    if constexpr (kBins == 1) {
+      sorter.take_until(start + 100, room, sorted, [&](auto post) { post(packets); });
+    } else {
+      for (const Packet& packet : packets) sorter.post(packet);
+      sorter.take_until(start + 100, room, sorted);
+    }
+    for (; !sorted.empty(); sorted.pop())
+      taken.emplace_back(sorted.front().time, sorted.front().core, sorted.front().token);
+    std::ranges::sort(posted);
+    ASSERT_EQ(sorter.next(), taken.size() < posted.size() ? std::get<0>(posted[taken.size()]) : kNever);
+    ASSERT_GE(sorter.next(), start + 100);
+  }
+  EXPECT_EQ(taken, posted);
+}
+
+TEST(PacketSorter, GivesEachWindowsByTimeThenSenderThenPosting) {
+  check_sorting<1>();
+  check_sorting<4>();
+}
+
+TEST(Exchange, GivesEachReceiverItsOwnInOrderOfSender) {
+  Exchange exchange(3, 3);
+  const auto column_of = [](const Packet& packet) { return packet.column; };
+  const auto tokens_for = [&](unsigned receiver) {
+    std::vector<unsigned> tokens;
+    exchange.take(receiver, [&](std::span<const Packet> packets) {
+      for (const Packet& packet : packets) tokens.push_back(packet.token);
+    });
+    return tokens;
+  };
+  exchange.send(2, std::vector<Packet>{{.token = 1, .column = 2}, {.token = 2}, {.token = 3, .column = 2}},
+                column_of);
+  exchange.send(0, std::vector<Packet>{{.token = 4, .column = 2}}, column_of);
+  EXPECT_EQ(exchange.close(), 4U);
+  EXPECT_EQ(tokens_for(0), std::vector{2U});
+  EXPECT_FALSE(exchange.has_mail(1));
+  EXPECT_EQ(tokens_for(2), (std::vector{4U, 1U, 3U}));
+  EXPECT_EQ(exchange.close(), 0U);
+  EXPECT_FALSE(exchange.has_mail(2));
 }
 
 TEST(AlarmWheel, WakesEachWarpAtItsCycleHoweverFarOff) {

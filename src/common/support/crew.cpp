@@ -7,6 +7,8 @@
 
 namespace warpsim {
 
+constinit thread_local unsigned Crew::member_ = 0;
+
 Crew::~Crew() {
   stopping_ = true;
   round_ += 2;
@@ -63,6 +65,7 @@ void Crew::serve(unsigned member) {
 }
 
 void Crew::work(unsigned member) {
+  const unsigned outer = std::exchange(member_, member);  // A task may have a crew of its own.
   for (unsigned step = 0; step < size(); ++step) {
     Share& share = shares_[(member + step) % size()];
     for (std::size_t number = share.next++; number < share.end; number = share.next++) {
@@ -74,6 +77,7 @@ void Crew::work(unsigned member) {
       }
     }
   }
+  member_ = outer;
 }
 
 }  // namespace warpsim

@@ -1,6 +1,7 @@
 // Host threads that share out numbered tasks.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <functional>
@@ -21,6 +22,9 @@ class Crew {
   ~Crew();
 
   unsigned size() const { return shares_.size(); }
+
+  /// Within a task: a number below `size()` that no other thread has. For choosing what a thread works in.
+  unsigned member() const { return std::min(member_, size() - 1); }
 
   using Task = std::function<void(std::size_t number)>;
   /// Runs tasks 0 to count - 1, and rethrows an exception of theirs. A thread takes the same tasks each time,
@@ -43,6 +47,7 @@ class Crew {
   void serve(unsigned member);
   void work(unsigned member);
 
+  static constinit thread_local unsigned member_;
   std::vector<Share> shares_;
   std::vector<std::thread> threads_;
   int process_ = 0;

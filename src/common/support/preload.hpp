@@ -10,27 +10,50 @@ namespace warpsim {
 
 inline constexpr std::size_t kHostLineBytes = 64;
 
-/// Into the second-level cache, which can wait for many more lines at once than the first.
+/// How many others run before an object does. At each lead it can follow the pointers that it loaded at the
+/// one before, without waiting.
+enum class Lead : unsigned char { near = 1, middle, far };
+
+/// A hint, which holds nothing up. The host drops those that come while about a hundred lines are on their
+/// way, so it suits a few lines at a time, some way ahead of their use.
 template <typename T>
 inline void preload(const T* first, std::size_t count = 1) {
   const auto* bytes = reinterpret_cast<const char*>(first);
   for (std::size_t offset = 0; offset < count * sizeof(T); offset += kHostLineBytes) {
-    __builtin_prefetch(bytes + offset, 0, 2);
+    __builtin_prefetch(bytes + offset);
   }
   asm volatile("");  // Or GCC takes a function that only prefetches to do nothing, and drops its calls.
 }
 
-/// For a large object whose first line is the busy one.
-inline void preload_start(const void* object) { preload(static_cast<const char*>(object)); }
+/// For a run of an object's members.
+inline void preload_between(const void* begin, const void* end) {
+  preload(static_cast<const char*>(begin), static_cast<const char*>(end) - static_cast<const char*>(begin));
+}
 
-template <typename Vector>
-inline void preload_front(const Vector& values, std::size_t max_bytes) {
-  preload(values.data(), std::min(values.size(), max_bytes / sizeof values[0]));
+/// For many lines in a row: it reads a byte of each, which the host can't drop, and waits for all at once.
+template <typename T>
+inline void touch(const T* first, std::size_t count = 1) {
+  const auto* bytes = reinterpret_cast<const volatile char*>(first);
+  for (std::size_t offset = 0; offset < count * sizeof(T); offset += kHostLineBytes) (void)bytes[offset];
+}
+
+/// For a large object whose first line is the busy one.
+inline void touch_start(const void* object) { touch(static_cast<const char*>(object)); }
+
+/// Whichever suits so many.
+template <typename T>
+inline void preload_any(const T* first, std::size_t count) {
+  count * sizeof(T) <= 24 * kHostLineBytes ? preload(first, count) : touch(first, count);
 }
 
 template <typename Vector>
-inline void preload_for_appending(const Vector& values) {
-  __builtin_prefetch(values.data() + values.size() + 2, 1);
+inline void preload_front(const Vector& values, std::size_t max_bytes) {
+  preload_any(values.data(), std::min(values.size(), max_bytes / sizeof values[0]));
+}
+
+/// For one who writes here, and will go on.
+inline void preload_for_appending(const void* place) {
+  __builtin_prefetch(static_cast<const char*>(place) + 4 * kHostLineBytes, 1);
 }
 
 }  // namespace warpsim

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "support/preload.hpp"
 #include "warpsim/time.hpp"
 
 namespace warpsim::timing {
@@ -14,8 +15,10 @@ class Latencies {
   void add(Cycle latency) {
     sum_ += latency;
     const unsigned shift = std::bit_width(latency >> (kBits + 1));
-    ++buckets_[std::min<Cycle>((shift << kBits) + (latency >> shift), buckets_.size() - 1)];
+    last_ = std::min<Cycle>((shift << kBits) + (latency >> shift), buckets_.size() - 1);
+    ++buckets_[last_];
   }
+  void preload_likely() const { preload(&buckets_[last_]); }
   Latencies& operator+=(const Latencies& more) {
     sum_ += more.sum_;
     if (more.sum_ == 0) return *this;
@@ -45,6 +48,7 @@ class Latencies {
   static constexpr unsigned kBits = 4, kPowers = 20;
 
   std::uint64_t sum_ = 0;
+  std::size_t last_ = 0;  ///< The bucket last added to.
   std::array<std::uint64_t, kPowers << kBits> buckets_{};
 };
 

@@ -193,8 +193,10 @@ void Model::admit_launches() {
 }
 
 void Model::run_cores() {
-  crew_.run_if(std::exchange(core_work_, 0) >= kInstructionsWorthSharing, cores_.select(now_),
-               [&](std::size_t task) { cores_.selected(task).run(now_); });
+  const bool shares = std::exchange(core_work_, 0) >= kInstructionsWorthSharing && crew_.size() > 1;
+  crew_.run_if(shares, cores_.select(now_), [&](std::size_t task) {
+    cores_.run(task, !shares, [&](Core& core, unsigned) { core.run(now_); });
+  });
   cores_.collect([&](Core& core, unsigned number) {
     if (core.issued != 0) last_progress_ = now_;
     core_work_ += core.issued + core.requests().size();
@@ -244,11 +246,10 @@ Cycle Model::end_of(const TimedLaunch& launch) const {
 }
 
 void Model::sample(TimedLaunch& launch, Cycle start) {
-  using enum Counted;
-  const stats::Activity total{
-      .warp_instructions = launch.record.warp_instructions(),
-      .l2_sectors = memory_.counted_in_l2(launch.slot, {l2_hits, l2_merges, l2_misses, l2_writes}),
-      .dram_bytes = memory_.counted_in_l2(launch.slot, {dram_read_bytes, dram_write_bytes})};
+  const MemorySystem::Traffic traffic = memory_.traffic(launch.slot);
+  const stats::Activity total{.warp_instructions = launch.record.warp_instructions(),
+                              .l2_sectors = traffic.l2_sectors,
+                              .dram_bytes = traffic.dram_bytes};
   launch.record.activity.note_totals(start - std::min(start, launch.begin), total);
 }
 

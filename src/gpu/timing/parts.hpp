@@ -8,11 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "support/preload.hpp"
 #include "warpsim/time.hpp"
 
 namespace warpsim::timing {
 
-/// A Part has `run(end)` and `next_event()`.
+/// A Part has `next_event()` and `preload_ahead(lead)`.
 template <typename Part>
 class Parts {
  public:
@@ -43,18 +44,24 @@ class Parts {
     return selected_.size();
   }
 
-  /// Different ones can run on different threads.
-  Part& selected(std::size_t index) { return *parts_[selected_[index]]; }
+  /// Calls `work(part, number)` for the one of this index among them. Different ones can run on different
+  /// threads. If this thread runs all in order, it preloads those that come next, and otherwise only this
+  /// one.
+  template <typename Work>
+  void run(std::size_t index, bool runs_all, Work work) {
+    for (const Lead lead : {Lead::far, Lead::middle, Lead::near}) {
+      const std::size_t later = runs_all ? index + static_cast<unsigned>(lead) : index;
+      if (later < selected_.size()) parts_[selected_[later]]->preload_ahead(lead);
+    }
+    const unsigned number = selected_[index];
+    work(*parts_[number], number);
+    next_[number] = parts_[number]->next_event();
+  }
 
-  unsigned selected_number(std::size_t index) const { return selected_[index]; }
-
-  /// Ends the selected parts' run. Calls `visit(part, number)` for each, in order of number.
+  /// Calls `visit(part, number)` for each selected part, in order of number.
   template <typename Visit>
   void collect(Visit visit) {
-    for (const unsigned number : selected_) {
-      visit(*parts_[number], number);
-      next_[number] = parts_[number]->next_event();
-    }
+    for (const unsigned number : selected_) visit(*parts_[number], number);
   }
 
   /// Calls `visit(part)` for each that has been selected since `forget_use`.

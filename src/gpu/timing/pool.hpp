@@ -26,7 +26,10 @@ class Pool {
   void remove(std::uint32_t number) { free_.push_back(number); }
   Value& operator[](std::uint32_t number) { return values_[number]; }
   const Value& operator[](std::uint32_t number) const { return values_[number]; }
-  void preload_all() const { preload_front(values_, 16384); }
+  void preload_values(std::size_t max_bytes) const { preload_front(values_, max_bytes); }
+  void preload_for_adding() const {
+    if (!free_.empty()) preload(&free_.back());
+  }
 
  private:
   std::vector<Value> values_;

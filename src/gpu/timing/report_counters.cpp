@@ -101,14 +101,19 @@ stats::Counters counters_of(const TimedLaunch& launch, const CoreCounters& sum,
   figures[atomic_busy_cycles] = std::round(tally.cycles(atomic_busy_cycles));
   figures[dram_queue_time] = stats::ratio(figures[dram_queue_cycles], figures[dram_reads]);
 
-  const std::vector<stats::CounterInfo> infos = stats::counter_infos();
+  // Plugins can add counters at any time, so only the others are listed once.
+  static const std::vector<stats::CounterInfo> built_in = [] {
+    std::vector<stats::CounterInfo> infos = stats::counter_infos();
+    infos.resize(infos.size() - registry::contents().counters.size());
+    return infos;
+  }();
   stats::Counters counters;
-  counters.reserve(infos.size());
-  for (const stats::CounterInfo& info : infos) {
-    counters.emplace_back(info.name, info.number < stats::kCountedCount
-                                         ? figures[static_cast<Counted>(info.number)]
-                                         : static_cast<double>(tally.numbered(info.number)));
-  }
+  counters.reserve(built_in.size() + registry::contents().counters.size());
+  for (const stats::CounterInfo& info : built_in)
+    counters.emplace_back(info.name, figures[static_cast<Counted>(info.number)]);
+  for (const registry::Declarations::Counter& counter : registry::contents().counters)
+    counters.emplace_back(counter.name,
+                          static_cast<double>(tally.numbered(stats::kCountedCount + *counter.place)));
   return counters;
 }
 

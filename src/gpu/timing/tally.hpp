@@ -7,6 +7,7 @@
 
 #include "registry/registry.hpp"
 #include "stats/counters.hpp"
+#include "support/preload.hpp"
 #include "timing/memory/packet.hpp"
 
 namespace warpsim::timing {
@@ -54,10 +55,11 @@ class Tally {
 class Tallies {
  public:
   Tally& operator[](LaunchSlot slot) {
-    if (slot < tallies_.size() && tallies_[slot]) [[likely]]
-      return *tallies_[slot];
-    return make(slot);
+    if (slot != last_slot_) [[unlikely]]
+      turn_to(slot);
+    return *last_;
   }
+  void preload_last() const { preload(last_); }
   /// Null if nothing was ever counted for it.
   const Tally* find(LaunchSlot slot) const { return slot < tallies_.size() ? tallies_[slot].get() : nullptr; }
 
@@ -69,11 +71,15 @@ class Tallies {
   }
 
  private:
-  [[gnu::noinline]] Tally& make(LaunchSlot slot) {
+  [[gnu::noinline]] void turn_to(LaunchSlot slot) {
     tallies_.resize(std::max<std::size_t>(tallies_.size(), slot + 1));
-    return *(tallies_[slot] = std::make_unique<Tally>());
+    if (!tallies_[slot]) tallies_[slot] = std::make_unique<Tally>();
+    last_slot_ = slot;
+    last_ = tallies_[slot].get();
   }
 
+  int last_slot_ = -1;  ///< That was counted for, and most likely will be next.
+  Tally* last_ = nullptr;
   std::vector<std::unique_ptr<Tally>> tallies_;
 };
 

@@ -47,6 +47,8 @@ class AlarmWheel {
     return occupied_ == 0 ? kNever : now_ + 1 + std::countr_zero(std::rotr(occupied_, (now_ + 1) % kSlots));
   }
 
+  const void* end_of_busy_part() const { return &distant_cycles_; }
+
   void clear() {
     slots_ = {};
     occupied_ = distant_ = 0;

@@ -1,5 +1,7 @@
 #include "timing/core/coalescer.hpp"
 
+#include <tmmintrin.h>
+
 #include <utility>
 
 namespace warpsim::timing {
@@ -16,8 +18,7 @@ Words words_at(const Access& access, unsigned lane) {
   return ((1U << words_in(access)) - 1) << bank_of(access, lane);
 }
 
-/// The most lines that have the same word. It counts for all 32 banks at once, with a mask for each binary
-/// digit.
+/// The most lines that have the same word.
 unsigned deepest_bank(std::span<const LineAccess> lines) {
   // The commonest cases are that no two lines share a bank, and that all do.
   Words any = 0, shared = 0, all = ~Words{0};
@@ -29,20 +30,22 @@ unsigned deepest_bank(std::span<const LineAccess> lines) {
   if (shared == 0) return 1;
   if (all != 0) return lines.size();
 
-  std::array<Words, 8> digits{};
+  // NOLINTBEGIN(portability-simd-intrinsics)
+  // A byte for each bank. It takes the byte of the words that has its bit, and picks that out.
+  const __m128i bits = _mm_set1_epi64x(static_cast<long long>(0x8040201008040201));
+  const __m128i lower = _mm_set_epi64x(0x0101010101010101, 0);
+  const __m128i upper = _mm_set_epi64x(0x0303030303030303, 0x0202020202020202);
+  __m128i lower_depths{}, upper_depths{};
   for (const LineAccess& line : lines) {
-    Words carry = line.words;
-#pragma GCC unroll 8
-    for (Words& digit : digits) carry &= ~(digit ^= carry);
+    const __m128i words = _mm_cvtsi32_si128(static_cast<int>(line.words));
+    lower_depths = _mm_sub_epi8(lower_depths, _mm_cmpeq_epi8(_mm_shuffle_epi8(words, lower) & bits, bits));
+    upper_depths = _mm_sub_epi8(upper_depths, _mm_cmpeq_epi8(_mm_shuffle_epi8(words, upper) & bits, bits));
   }
-  unsigned depth = 0;
-  Words leaders = ~Words{0};
-  for (unsigned digit = std::bit_width(lines.size()); digit-- > 0;) {
-    if ((leaders & digits[digit]) == 0) continue;
-    leaders &= digits[digit];
-    depth |= 1U << digit;
-  }
-  return depth;
+  const auto depths = std::bit_cast<std::array<std::uint8_t, 16>>(_mm_max_epu8(lower_depths, upper_depths));
+  // NOLINTEND(portability-simd-intrinsics)
+  std::uint8_t deepest = 0;
+  for (const std::uint8_t depth : depths) deepest = std::max(deepest, depth);
+  return deepest;
 }
 
 }  // namespace
@@ -94,14 +97,28 @@ void Coalescer::add_lanes(const Access& access) {
   Line highest = 0;
   for (const LineAccess& line : std::span(lines_).first(count_)) highest = std::max(highest, line.line);
   const unsigned joined = count_;
-  for (; left != 0 && lines[exec::first_lane(left)] > highest; left &= left - 1) {
-    highest = lines[exec::first_lane(left)];
-    lines_[count_++] = {highest, words[exec::first_lane(left)]};
+  Mask falling = left;
+  for (; falling != 0 && lines[exec::first_lane(falling)] > highest; falling &= falling - 1) {
+    highest = lines[exec::first_lane(falling)];
+    lines_[count_++] = {highest, words[exec::first_lane(falling)]};
   }
-  if (left == 0) return;
-  for (const unsigned listed = std::exchange(count_, joined); count_ < listed;)
-    add(lines_[count_].line, lines_[count_].words);
-  exec::each_lane(left, [&](unsigned lane) { add(lines[lane], words[lane]); });
+  if (falling == 0) return;
+  // Otherwise each lane gathers the words of all with its line, and the first of them lists it. That is more
+  // work than a hash table, but has no branch for the host to guess.
+  exec::Row all_words{}, same{};
+  exec::each_lane(left, [&](unsigned other) {
+    const std::uint32_t line = lines[other], its_words = words[other], bit = 1U << other;
+    exec::all_lanes([&](unsigned lane) {
+      const Mask is_same = exec::ones_if(lines[lane] == line);
+      all_words[lane] |= is_same & its_words;
+      same[lane] |= is_same & bit;
+    });
+  });
+  const Mask first =
+      exec::lanes_where([&](unsigned lane) { return (same[lane] & (exec::kLaneBit[lane] - 1)) == 0; });
+  LineAccess* next = lines_.data() + joined;
+  exec::each_lane(left & first, [&](unsigned lane) { *next++ = {lines[lane], all_words[lane]}; });
+  count_ = next - lines_.data();
 }
 
 void Coalescer::add_run(Address first, unsigned bytes) {

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "support/preload.hpp"
 #include "timing/core/bank_conflicts.hpp"
 #include "timing/memory/packet.hpp"
 
@@ -15,6 +16,8 @@ class Coalescer {
   /// The lines, in the order of their first lanes. They are valid until the next call. Private memory starts
   /// at `stack`, and has a line for each word, with a word for each lane.
   std::span<const LineAccess> coalesce(const exec::Access& access, Line stack = 0);
+
+  void preload_lines() const { preload(lines_.data(), exec::kWarpSize); }
 
   // The rest are about the access last coalesced.
 

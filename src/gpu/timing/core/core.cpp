@@ -6,9 +6,6 @@
 namespace warpsim::timing {
 namespace {
 
-/// In a window with fewer, most warps are not looked at.
-constexpr unsigned kIssuesWorthPreloading = 16;
-
 void set_results(ResidentWarp& warp, const Step& step, Cycle ready) {
   const Wait wait(ready, step.blame);
   for (const Operand result : step.results) warp.scoreboard[result] = wait;
@@ -30,9 +27,10 @@ Core::Core(const config::Config& config, const Layout& layout, const exec::Handl
     subcores_.emplace_back(config, hooks_.scheduler(), subcores_.size());
 }
 
-Cycle Core::next_arrival() const {
-  return std::min({memory_.l1().next_reply(), memory_.l1().queue().next_release(),
-                   arrivals_.empty() ? kNever : arrivals_.front().time,
+Cycle Core::next_arrival() const { return std::min(memory_.l1().next_reply(), next_other_arrival()); }
+
+Cycle Core::next_other_arrival() const {
+  return std::min({memory_.l1().queue().next_release(), arrivals_.empty() ? kNever : arrivals_.front().time,
                    letters_.empty() ? kNever : letters_.front().time});
 }
 
@@ -46,11 +44,12 @@ void Core::run(Cycle end) {
   const exec::FloatEnvironment environment;
   window_end_ = end;
   memory_.l1().open_until(end);
-  if (std::exchange(issued, 0) >= kIssuesWorthPreloading) preload_all();
+  issued = 0;
+  preload_all();
   const std::span<Subcore> subcores = subcores_;
   next_arrival_ = next_arrival();
   for (Cycle now = next_event(); now < end;) {
-    if (next_arrival_ == now) take_arrivals(now);
+    if (next_arrival_ == now) now = take_arrivals(now);
     for (Subcore& subcore : subcores) {
       if (subcore.next_try() > now) continue;
       if (ResidentWarp* warp = subcore.issue(now, memory_has_room_)) issue(subcore, *warp, now);
@@ -61,31 +60,42 @@ void Core::run(Cycle end) {
   memory_.l1().queue().close(end);
 }
 
-void Core::take_arrivals(Cycle now) {
+Cycle Core::take_arrivals(Cycle now) {
   if (memory_.l1().queue().next_release() == now) memory_.release_requests(now);
-  take_replies(now);
+  if (memory_.l1().next_reply() == now) now = take_replies(now);
   for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front())
     start_group(arrivals_.front(), now);
   if (!letters_.empty()) [[unlikely]]
     open_letters(now);
   review_memory_room(now);
   next_arrival_ = next_arrival();
+  return now;
 }
 
-[[gnu::flatten]] void Core::take_replies(Cycle now) {
-  while (memory_.l1().next_reply() == now) {
+[[gnu::flatten]] Cycle Core::take_replies(Cycle now) {
+  const L1Cache& l1 = memory_.l1();
+  Cycle quiet_until = std::min(window_end_, next_other_arrival());
+  for (const Subcore& subcore : subcores_) quiet_until = std::min(quiet_until, subcore.next_try());
+  for (Cycle last = std::max(quiet_until, now + 1) - 1; l1.next_reply() <= last;) {
+    now = l1.next_reply();
     memory_.take_reply([&](LoadStoreUnit::Owner owner, Cycle ready, Cycle load_latency) {
+      last = now;
       ResidentWarp& warp = *owner.warp;
+      preload(warp.state->predicates);
+      warp.trail->preload_next();
       if (load_latency != 0) warp.counters->load_latencies.add(load_latency);
       set_results(warp, *owner.step, ready);
       --warp.group->open_loads;
       if (warp.has_finished) {
         residents_.leave_if_done(*warp.group, now);
       } else if (warp.wait.is_open()) {
+        ++wakes_;
         await_step(warp, now);
       }
     });
+    if (!memory_has_room_ && l1.has_room()) last = now;
   }
+  return now;
 }
 
 void Core::review_memory_room(Cycle now) {
@@ -106,6 +116,7 @@ void Core::start_group(const Residency& residency, Cycle now) {
   const Ticks interval = Ticks::of(config_.dispatch.warp_interval);
   for (ResidentWarp& warp : residents_.admit(residency, *launch.record.cores[number_], now).warps) {
     warp.hold = Wait(std::max(warp_starts_.reserve(now, interval), parameters_ready_), {Stall::launch});
+    preload(warp.trail);
     emptiest(subcores_, next_subcore_).admit(warp, now);
     if (hooks_.is_wanted()) hooks_.tell_scheduler(&WarpScheduler::warp_started, warp, now);
     await_step(warp, now);

@@ -29,6 +29,8 @@ class Core {
   /// Whether the scheduler holds back all of a sub-core's warps that could issue.
   bool is_throttled() const { return std::ranges::any_of(subcores_, &Subcore::is_throttled); }
 
+  void preload_ahead(Lead lead) const;
+
   // What the last run left. The reader clears the lists.
   exec::WriteLog& log() { return performer_.log(); }
   std::vector<Packet>& requests() { return memory_.l1().queue().sent; }
@@ -37,11 +39,15 @@ class Core {
   std::uint64_t issued = 0;
 
  private:
-  void preload_all() const;
+  void preload_all();
   /// The next arrival of a reply, a work-group, or an acknowledgement that a request waits for.
   Cycle next_arrival() const;
-  void take_arrivals(Cycle now);
-  void take_replies(Cycle now);
+  /// Likewise, but not of a reply.
+  Cycle next_other_arrival() const;
+  /// These go on to later cycles for as long as nothing but replies come, and those change nothing for any
+  /// warp. They return the cycle that they have reached.
+  Cycle take_arrivals(Cycle now);
+  Cycle take_replies(Cycle now);
   void review_memory_room(Cycle now);
   void start_group(const Residency& residency, Cycle now);
   /// For a launch's first work-group on this core.
@@ -79,6 +85,7 @@ class Core {
   std::vector<Subcore> subcores_;
   unsigned next_subcore_ = 0;
   unsigned memory_reviews_ = 0;  ///< How often L1 has come to have room again.
+  unsigned wakes_ = 0;           ///< By replies and barriers in this window, as a guess for the next.
   Cycle parameters_ready_ = 0;
   Port warp_starts_, barrier_;
   std::deque<Residency> arrivals_;

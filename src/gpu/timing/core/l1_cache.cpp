@@ -8,19 +8,21 @@ L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned co
       layout_(layout),
       core_(core),
       reply_flit_(flit_time(config, config.crossbar.reply_flits)),
-      queue_(config),
       open_(OpenTags::make_if_needed(config, CacheLevel::l1, core, std::move(watchers))),
-      tags_(config.l1.ways, arena) {
+      tags_(config.l1.ways, arena),
+      queue_(config) {
   tags_.reset(0);
 }
 
-[[gnu::flatten]] L1Cache::Lookup L1Cache::miss(Key key, Words words, Words present,
-                                               const Requester& requester) {
-  if (present == 0) requester.tally[Counted::l1_evictions] += tags_.insert(key, 0).exists;
-  const Words missing = whole_sectors(words & ~present);
-  const Words fresh = misses_.add(key.line, missing, requester.token);
-  if (fresh != 0) send(request_for({key.line, fresh}, Packet::Kind::read, requester), requester);
-  return {true, count_sectors(fresh), count_sectors(missing & ~fresh)};
+L1Cache::Lookup L1Cache::miss(LineAccess missing, const Requester& requester) {
+  const Words fresh = misses_.add(missing.line, missing.words, requester.token);
+  if (fresh != 0) {
+    count_read(requester);
+    ++requester.tally[Counted::requests];
+    queue_.add_read(requester.time,
+                    [&] { return request_for({missing.line, fresh}, Packet::Kind::read, requester); });
+  }
+  return {true, count_sectors(fresh), count_sectors(missing.words & ~fresh)};
 }
 
 [[gnu::flatten]] void L1Cache::store(Key key, Words words, const Requester& requester) {
@@ -33,8 +35,8 @@ L1Cache::L1Cache(const config::Config& config, const Layout& layout, unsigned co
   requester.tally[Counted::l1_evictions] += tags_.insert(key, words).exists;
 }
 
-[[gnu::flatten]] void L1Cache::pass_on(Key key, Words words, Packet::Kind kind, unsigned operations,
-                                       const Requester& requester) {
+[[gnu::flatten, gnu::noinline]] void L1Cache::pass_on(Key key, Words words, Packet::Kind kind,
+                                                      unsigned operations, const Requester& requester) {
   Packet request = request_for({key.line, words}, kind, requester);
   request.token = requester.token;
   request.operations = operations;
@@ -60,21 +62,20 @@ inline Packet L1Cache::request_for(LineAccess access, Packet::Kind kind, const R
           .launch = requester.launch};
 }
 
+inline void L1Cache::count_read(const Requester& requester) {
+  if (++reads_ == config_.l1.mshrs) full_since_ = requester.issued;
+}
+
 inline void L1Cache::send(const Packet& request, const Requester& requester) {
-  if (!request.writes() && ++reads_ == config_.l1.mshrs) full_since_ = requester.issued;
+  if (!request.writes()) count_read(requester);
   ++requester.tally[queue_.add(request, requester.issued) ? Counted::requests : Counted::l1_merged_writes];
 }
 
 [[gnu::flatten]] void L1Cache::open_until(Cycle end) {
-  const std::size_t waiting = replies_.due().size();
-  replies_.open_until(end);
-  for (Packet& reply : replies_.due().subspan(waiting)) {
-    reply.time = reply_port_.reserve(reply.time, reply_flit_ * reply.reply_flits());
-    if (reply.kind != Packet::Kind::read) continue;
-    preload_set(key_of(reply.line));
-    preload_for_miss(reply.line);
-  }
-  for (const Packet& reply : replies_.due().subspan(waiting)) misses_.preload_waiters(reply.line);
+  replies_.open_until(end, [&](Packet& reply) {
+    preload(&reply + 16);
+    reply.time = reply_port_.reserve(reply.time, reply_flit_ * count_sectors(reply.words));
+  });
 }
 
 [[gnu::noinline]] std::size_t L1Cache::open_lookups(std::span<const LineAccess> lines) const {

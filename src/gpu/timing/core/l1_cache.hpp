@@ -46,8 +46,9 @@ class L1Cache {
   Lookup load(Key key, Words words, const Requester& requester) {
     if (open_) [[unlikely]]
       return load_openly(key.line, words, requester);
-    const Words present = tags_.look_up(key);
-    return (words & ~present) == 0 ? Lookup{false, 0, 0} : miss(key, words, present, requester);
+    const Words present = tags_.look_up_or_reserve(key, requester.tally[Counted::l1_evictions]);
+    return (words & ~present) == 0 ? Lookup{false, 0, 0}
+                                   : miss({key.line, whole_sectors(words & ~present)}, requester);
   }
 
   void store(Key key, Words words, const Requester& requester);
@@ -60,14 +61,14 @@ class L1Cache {
 
   /// `now` is the end of the window in which it was sent. Returns when the core must run for it.
   Cycle post_reply(const Packet& reply, Cycle now) {
-    if (reply.writes()) queue_.acknowledge(reply, now);
-    if (reply.reply_flits() == 0) return queue_.next_release();
-    replies_.post(reply);
-    return std::min(reply.time, queue_.next_release());
+    if (reply.brings_data()) replies_.post(reply);
+    if (!reply.writes()) return reply.time;
+    queue_.acknowledge(reply, now);
+    return std::min(reply.brings_data() ? reply.time : kNever, queue_.next_release());
   }
   /// Lets the replies that reach the core before `end` in, as fast as its port takes them.
   void open_until(Cycle end);
-  bool has_replies() const { return replies_.has_due(); }
+  std::size_t due_replies() const { return replies_.due().size(); }
   Cycle next_reply() const { return replies_.next(); }
   /// Takes the next reply, and calls `answered(token)` for each line that it completes.
   template <typename Answered>
@@ -76,7 +77,9 @@ class L1Cache {
   RequestQueue& queue() { return queue_; }
   const RequestQueue& queue() const { return queue_; }
 
-  void preload_all() const;
+  void preload_ahead(Lead lead) const;
+  /// For a window with about so many lines to look up, and to store.
+  void preload_all(unsigned lookups, unsigned stores) const;
   void preload_set(Key key) const { tags_.preload_set(key); }
   void preload_for_store(Key key, Words words) const {
     tags_.preload_for_write(key, words);
@@ -88,8 +91,9 @@ class L1Cache {
   Tallies tallies;
 
  private:
-  Lookup miss(Key key, Words words, Words present, const Requester& requester);
+  Lookup miss(LineAccess missing, const Requester& requester);
   Packet request_for(LineAccess access, Packet::Kind kind, const Requester& requester) const;
+  void count_read(const Requester& requester);
   void send(const Packet& request, const Requester& requester);
 
   // With open tags:
@@ -107,16 +111,16 @@ class L1Cache {
   unsigned reads_ = 0;    ///< Under way.
   Cycle full_since_ = 0;  ///< When they last came to take all the MSHRs.
   Port reply_port_;
-  RequestQueue queue_;
   std::unique_ptr<OpenTags> open_;
   PackedTags tags_;  ///< Unless there are open ones.
   Mailbox<Packet> replies_;
   MissTable misses_;
+  RequestQueue queue_;
 };
 
 template <typename Answered>
 void L1Cache::take_reply(Answered answered) {
-  const Packet reply = replies_.front();
+  const Packet& reply = replies_.front();
   replies_.pop();
   if (!reply.writes() && reads_-- == config_.l1.mshrs)
     tallies[reply.launch][Counted::l1_mshr_stalls] += reply.time - full_since_;

@@ -24,8 +24,8 @@ LoadStoreUnit::LoadStoreUnit(const config::Config& config, const Layout& layout,
       tag_(Ticks::of(1 / config.l1.tags_per_cycle)),
       fill_(Ticks::of(config.l1.fill_cycles)),
       barrier_(Ticks::of(config.control.barrier_passes)),
-      l1_(config, layout, core, std::move(watchers), arena),
       atomics_(config.l2.latency),
+      l1_(config, layout, core, std::move(watchers), arena),
       constants_(kConstantWays),
       outer_constants_(kConstantWays) {}
 
@@ -106,10 +106,13 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
                                                     unsigned extra_latency) {
   const bool is_load = instruction.use.kind == UseKind::load || instruction.use.kind == UseKind::image_load;
   const std::span<const LineAccess> lines = instruction.footprint.lines();
+  lookups_ += lines.size() + 8;  // The first line of each access is the one that the host waits for.
+  stores_ += is_load ? 0 : lines.size();
+  std::array<L1Cache::Key, Coalescer::kMaxLines> keys;
   for (std::size_t place = 0; place < lines.size(); ++place) {
-    keys_[place] = l1_.key_of(lines[place].line);
-    l1_.preload_set(keys_[place]);
-    if (instruction.use.kind == UseKind::store) l1_.preload_for_store(keys_[place], lines[place].words);
+    keys[place] = l1_.key_of(lines[place].line);
+    l1_.preload_set(keys[place]);
+    if (instruction.use.kind == UseKind::store) l1_.preload_for_store(keys[place], lines[place].words);
   }
   if (is_load && !last_hit_) {
     for (const LineAccess& line : lines) l1_.preload_for_miss(line.line);
@@ -130,7 +133,8 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
                  static_cast<std::uint32_t>(outcome.ready - issued), latency, is_load, 0});
   const L1Cache::Requester start{outcome.started, issued,           instruction.tally, token,
                                  instruction.pc,  instruction.warp, instruction.launch};
-  const Ticks moving = is_load ? load_lines(instruction, start) : write_lines(instruction, start);
+  const Ticks moving =
+      is_load ? load_lines(instruction, keys.data(), start) : write_lines(instruction, keys.data(), start);
   if (moving > Ticks::whole(passes)) use_banks(instruction, now, moving - Ticks::whole(passes), 0);
   banks_.hold_until(l1_.queue().moves_up_at());
 
@@ -154,12 +158,13 @@ void LoadStoreUnit::follow_last_miss(const Instruction& instruction, L1Cache::To
   ++open_[token].awaited;
 }
 
-inline Ticks LoadStoreUnit::load_lines(const Instruction& instruction, L1Cache::Requester requester) {
+[[gnu::flatten]] inline Ticks LoadStoreUnit::load_lines(const Instruction& instruction,
+                                                        const L1Cache::Key* key,
+                                                        L1Cache::Requester requester) {
   const bool is_private = instruction.footprint.path == Path::stack;
   const bool is_uncached = (instruction.use.is_volatile && !is_private) || !config_.l1.enabled;
   unsigned awaited = 0, lines_fetched = 0, sectors = 0, missed = 0, merged = 0;
   Ticks time = Ticks::whole(requester.time) - tag_;
-  const L1Cache::Key* key = keys_.data();
   for (const LineAccess& line : instruction.footprint.lines()) {
     time += tag_;
     sectors += count_sectors(line.words);
@@ -189,7 +194,8 @@ inline Ticks LoadStoreUnit::load_lines(const Instruction& instruction, L1Cache::
 }
 
 // Each write that joins no other pushes an older one out of the buffer.
-inline Ticks LoadStoreUnit::write_lines(const Instruction& instruction, L1Cache::Requester requester) {
+inline Ticks LoadStoreUnit::write_lines(const Instruction& instruction, const L1Cache::Key* key,
+                                        L1Cache::Requester requester) {
   const MemoryUse use = instruction.use;
   // PTX has no atomics on private memory.
   const bool is_atomic = use.kind == UseKind::atomic && instruction.footprint.path == Path::global;
@@ -197,7 +203,6 @@ inline Ticks LoadStoreUnit::write_lines(const Instruction& instruction, L1Cache:
   const Ticks queued = l1_.queue().time_queued();
   const std::uint8_t* operations = instruction.footprint.operations;
   Ticks time = Ticks::whole(requester.time);
-  const L1Cache::Key* key = keys_.data();
   for (const LineAccess& line : instruction.footprint.lines()) {
     requester.time = time.floor();
     is_atomic ? l1_.pass_on(*key++, line.words, kind, *operations++, requester)

@@ -5,6 +5,7 @@
 #include "timing/core/l1_cache.hpp"
 #include "timing/core/recent_atomics.hpp"
 #include "timing/core/trail.hpp"
+#include "timing/pool.hpp"
 
 namespace warpsim::timing {
 
@@ -44,7 +45,8 @@ class LoadStoreUnit {
   void reset(std::uint64_t l1_bytes);
   /// Call at the queue's `next_release`.
   void release_requests(Cycle now);
-  void preload_all() const;
+  void preload_ahead(Lead lead) const;
+  void preload_all();
   Outcome issue(const Instruction& instruction);
 
   /// An arrival at a barrier queues with the memory instructions. Returns when it is through.
@@ -79,21 +81,19 @@ class LoadStoreUnit {
   void follow_last_miss(const Instruction& instruction, L1Cache::Token token);
   // These take the lines from the requester's time on, and return for how long lines that come or go keep the
   // banks busy.
-  Ticks load_lines(const Instruction& instruction, L1Cache::Requester requester);
-  Ticks write_lines(const Instruction& instruction, L1Cache::Requester requester);
+  Ticks load_lines(const Instruction& instruction, const L1Cache::Key* key, L1Cache::Requester requester);
+  Ticks write_lines(const Instruction& instruction, const L1Cache::Key* key, L1Cache::Requester requester);
 
   const config::Config& config_;
   Ticks tag_, fill_, barrier_;
   Port banks_, constant_port_, texture_port_, remote_port_;
   Pool<OpenLoad> open_;
-  std::vector<L1Cache::Token>
-      answered_;  ///< By one reply. Listed first, so that they are preloaded together.
-  L1Cache l1_;
-  RecentAtomics atomics_;
-  PackedTags constants_, outer_constants_;
+  unsigned lookups_ = 0, stores_ = 0;  ///< In this window, as a guess for the next.
   bool constants_are_stale_ = true;
-  bool last_hit_ = false;                                  ///< Then the next load is likely to.
-  std::array<L1Cache::Key, Coalescer::kMaxLines> keys_{};  ///< Of the lines being issued.
+  bool last_hit_ = false;  ///< Then the next load is likely to.
+  RecentAtomics atomics_;
+  L1Cache l1_;
+  PackedTags constants_, outer_constants_;
 };
 
 template <typename Finished>
@@ -102,12 +102,7 @@ void LoadStoreUnit::take_reply(Finished finished) {
   const auto issue_time = [now](const OpenLoad& load) {
     return now - static_cast<std::uint32_t>(now - load.issued);
   };
-  answered_.clear();
   l1_.take_reply([&](L1Cache::Token token) {
-    preload(&open_[token]);
-    answered_.push_back(token);
-  });
-  for (L1Cache::Token token : answered_) {
     Cycle ready = now + open_[token].latency;
     for (; token != kNone && --open_[token].awaited == 0; token = open_[token].follower) {
       const OpenLoad& load = open_[token];
@@ -115,9 +110,12 @@ void LoadStoreUnit::take_reply(Finished finished) {
       finished(load.owner, ready, load.is_load ? ready - issue_time(load) : 0);
       open_.remove(token);
     }
-    if (token != kNone)
-      open_[token].ready = std::max<Cycle>(open_[token].ready, ready - issue_time(open_[token]));
-  }
+    if (token == kNone) return;
+    OpenLoad& load = open_[token];
+    load.ready = std::max<Cycle>(load.ready, ready - issue_time(load));
+    // Its warp may be the next to wake, and is two lines long.
+    preload(reinterpret_cast<const char*>(load.owner.warp), 2 * kHostLineBytes);
+  });
 }
 
 }  // namespace warpsim::timing

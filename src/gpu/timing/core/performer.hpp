@@ -22,6 +22,12 @@ class Performer {
   /// The writes to global memory. Committing it makes them visible to the other cores.
   exec::WriteLog& log() { return log_; }
 
+  void preload_all() const {
+    preload(reinterpret_cast<const char*>(this), 10 * kHostLineBytes);
+    preload(&log_);
+    coalescer_.preload_lines();
+  }
+
  private:
   void note_access(ResidentWarp& warp, const DecodedOp& op, exec::Mask lanes, Cycle now);
 

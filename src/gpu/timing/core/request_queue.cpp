@@ -75,15 +75,15 @@ inline void RequestQueue::send_held(Cycle now) {
   }
 }
 
-void RequestQueue::send(Packet request) {
+void RequestQueue::send(const Packet& request) {
   const unsigned flits = request.request_flits();
-  request.time = port_.reserve(request.time, flit_ * flits);
+  const Cycle turn = take_turn(request.time, flits);
   if (request.writes()) write_flits_ += flits;
-  turns_[oldest_turn_] = request.time;
-  if (++oldest_turn_ == turns_.size()) oldest_turn_ = 0;
-  if (request.kind != Packet::Kind::write) return sent.push_back(request);
-  request.time += merge_cycles_;
-  lingering_.push_back(request);
+  if (request.kind != Packet::Kind::write) {
+    sent.emplace_back(request).time = turn;
+    return;
+  }
+  lingering_.emplace_back(request).time = turn + merge_cycles_;
   ++stores_sent_;
 }
 

@@ -25,6 +25,18 @@ class RequestQueue {
 
   /// The request's own time may be later than `now`. False if it joined an earlier one.
   bool add(const Packet& request, Cycle now);
+  /// Likewise for the read of this time that `make()` returns. It is made in its place, since the host is
+  /// slow to copy what it has only just written.
+  template <typename Make>
+  void add_read(Cycle time, Make make) {
+    ++added_;
+    ++added_flits_;
+    if (!held_.empty()) [[unlikely]]
+      return held_.push_back(make());
+    Packet& request = sent.emplace_back() = make();
+    request.time = take_turn(time, 1);
+    preload_for_appending(&request);
+  }
   /// `now` is the end of the window in which it was sent.
   void acknowledge(const Packet& reply, Cycle now) {
     if (std::exchange(credits_taken_until_, now) != now) write_flits_ -= credits_.take_before(now);
@@ -46,6 +58,15 @@ class RequestQueue {
   /// Until then it is full of requests that wait for the port.
   Cycle moves_up_at() const { return turns_[oldest_turn_]; }
 
+  void preload_for_sending() const {
+    preload(turns_.data(), std::min<std::size_t>(turns_.size(), 32));
+    preload(sent.data(), 8);
+  }
+  const void* end_of_busy_part() const { return &last_stores_; }
+  void preload_marks() const {
+    preload(&last_stores_);
+    preload(lingering_.data(), lingering_.size() + 4);
+  }
   void preload_for_store(Line line) const { preload(&last_stores_[scatter(line, last_stores_.size())]); }
 
   /// The port's time for all the requests so far, without what merged into them.
@@ -66,7 +87,12 @@ class RequestQueue {
   /// Takes the acknowledgements that the request has to wait for. False if they have not come by now.
   bool make_way_for(const Packet& request, Cycle now);
   void send_held(Cycle now);
-  void send(Packet request);
+  void send(const Packet& request);
+  Cycle take_turn(Cycle time, unsigned flits) {
+    const Cycle turn = turns_[oldest_turn_] = port_.reserve(time, flit_ * flits);
+    oldest_turn_ = oldest_turn_ + 1 == turns_.size() ? 0 : oldest_turn_ + 1;
+    return turn;
+  }
 
   Ticks flit_;
   unsigned max_write_flits_, merge_flits_, merge_cycles_, write_flits_ = 0;

@@ -23,10 +23,6 @@ class Residents {
   /// Adds the launch's unfinished work-groups.
   void list_groups(const TimedLaunch& launch, std::vector<const exec::WorkGroup*>& list) const;
 
-  void preload_warps() const;
-  /// Preloads the rest of their state, and that of the warps that may go on before `end`.
-  void preload_groups(Cycle end) const;
-
   /// The reader clears it.
   std::vector<Residency> departures;
 

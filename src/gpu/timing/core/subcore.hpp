@@ -19,6 +19,20 @@ class Subcore final : public WarpTable {
   WarpInfo info(unsigned warp) const override;
   bool is_throttled() const { return declined_slots_ != 0; }
 
+  void preload_all() const {
+    preload_between(this, static_cast<const void*>(warps_.data() + next_number_));
+    preload_between(&next_number_, alarms_.end_of_busy_part());
+  }
+  WarpSet resident() const { return resident_; }
+  const ResidentWarp& warp(unsigned number) const { return *warps_[number]; }
+  /// Those whose waits are known to end. Of those that wait for room in L1, only the oldest two.
+  WarpSet likely_to_issue(bool memory_has_room) const {
+    WarpSet awake = 0, held = memory_has_room ? 0 : wanting_[kMemory.number];
+    for (const WarpSet some : wanting_) awake |= some;
+    held &= held - 1;
+    return awake & resident_ & ~(held & (held - 1));
+  }
+
   unsigned warp_count() const { return std::popcount(resident_); }
   /// The new warp must then be given to `await`.
   void admit(ResidentWarp& warp, Cycle now);

@@ -33,7 +33,7 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
                            static_cast<std::uint8_t>(words_in(access)),
                            static_cast<std::uint8_t>(lines.size())};
   unsigned words = 0, sectors = 0;
-  LineAccess* copy = lines_.data() + lines_added_;
+  LineAccess* copy = lines_.extend(lines.size());
   for (const LineAccess& line : lines) {
     *copy++ = line;
     words += std::popcount(line.words);

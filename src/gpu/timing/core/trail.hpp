@@ -5,6 +5,7 @@
 #include "timing/core/coalescer.hpp"
 #include "timing/core/memory_use.hpp"
 #include "timing/counters.hpp"
+#include "timing/fifo.hpp"
 
 namespace warpsim::timing {
 
@@ -47,27 +48,29 @@ class alignas(kHostLineBytes) Trail {
     std::span<const LineAccess> lines() const { return {first_line, line_count}; }
   };
   Entry take() {
-    const Entry entry{footprints_[taken_++], lines_.data() + lines_taken_, operations_.data()};
-    lines_taken_ += entry.line_count;
-    if (empty()) taken_ = added_ = lines_taken_ = lines_added_ = 0;
+    const Entry entry{footprints_[taken_++], lines_.begin(), operations_.data()};
+    lines_.pop(entry.line_count);
+    if (empty()) {
+      taken_ = added_ = lines_added_ = 0;
+      lines_.clear();
+    }
     return entry;
   }
   void preload_next() const {
-    if (lines_taken_ != lines_added_) preload(lines_.data() + lines_taken_, 16);
+    preload(lines_.begin(), std::clamp<std::size_t>(lines_.size(), 1, exec::kWarpSize));
   }
 
  private:
   /// Besides those of the last access.
   static constexpr unsigned kMaxLines = 96;
-  /// With the four counts, they fill three lines of the host's cache.
-  static constexpr unsigned kFootprints =
-      (3 * kHostLineBytes - 4 * sizeof(std::uint16_t)) / sizeof(Footprint);
+  /// With the rest, they fill four lines of the host's cache.
+  static constexpr unsigned kFootprints = 46;
 
   void add_local(const exec::Access& access, const Instruction& instruction, Coalescer& coalescer);
 
-  std::uint16_t taken_ = 0, added_ = 0, lines_taken_ = 0, lines_added_ = 0;
+  Fifo<LineAccess> lines_;
+  std::uint16_t taken_ = 0, added_ = 0, lines_added_ = 0;
   std::array<Footprint, kFootprints> footprints_;
-  std::array<LineAccess, kMaxLines + Coalescer::kMaxLines> lines_;
   std::array<std::uint8_t, exec::kWarpSize> operations_;
 };
 

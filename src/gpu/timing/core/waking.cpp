@@ -33,6 +33,7 @@ void Core::follow_up(ResidentGroup& group, Cycle time, Cycle now) {
   for (ResidentWarp& warp : group.warps) {
     if (!std::exchange(warp.state->is_woken, false)) continue;
     warp.hold = Wait(time + config_.control.barrier_latency, warp.hold.blame());
+    ++wakes_;
     follow_paths(warp, now);
   }
 }

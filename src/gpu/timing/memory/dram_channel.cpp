@@ -33,14 +33,26 @@ DramChannel::DramChannel(const config::Config& config, const Layout& layout, uns
       refresh_interval_(ticks_in(config, config.dram.refresh_interval)),
       refresh_(ticks_in(config, config.dram.refresh)),
       first_refresh_(ticks_in(config, config.dram.refresh_interval * (number + 1) / config.dram.channels)),
+      requests_(layout.columns()),
       next_refresh_(first_refresh_) {
   state_.banks.resize(config.dram.banks);
 }
 
-[[gnu::flatten]] void DramChannel::run(Cycle end) {
-  for (const DramRequest& request : queue_) preload(&packets_[request.id]);
+void DramChannel::preload_ahead(Lead lead) const {
+  if (lead == Lead::far) preload(this);
+  if (lead != Lead::near) return;
+  requests_.preload_all();
+  preload(scheduler_.get());
+  preload(queue_.data());
+  preload(replies.data());
+  tallies.preload_last();
+  packets_.preload_for_adding();
   preload_front(state_.banks, 1024);
-  requests_.open_until(end);
+}
+
+[[gnu::flatten]] void DramChannel::run(Cycle end, SortingRoom& room) {
+  for (const DramRequest& request : queue_) preload(&packets_[request.id]);
+  requests_.open_until(end, room);
   for (Cycle now = next_event(); now < end; now = next_event()) {
     admit(now);
     if (queue_.empty()) continue;
@@ -56,8 +68,8 @@ DramChannel::DramChannel(const config::Config& config, const Layout& layout, uns
 }
 
 void DramChannel::admit(Cycle now) {
-  for (; queue_.size() < capacity_ && requests_.next() <= now; requests_.pop()) {
-    const Packet& packet = requests_.front();
+  for (; queue_.size() < capacity_ && requests_.next() <= now; requests_.due.pop()) {
+    const Packet& packet = requests_.due.front();
     if (is_ideal_) [[unlikely]] {
       serve_at_once(packet);
       continue;
@@ -119,9 +131,8 @@ void DramChannel::finish_read(const Packet& packet, Cycle start) {
   reply(packet, start);
 }
 
-void DramChannel::reply(Packet packet, Cycle time) {
-  packet.time = time + latency_;
-  replies.push_back(packet);
+void DramChannel::reply(const Packet& packet, Cycle time) {
+  replies.emplace_back(packet).time = time + latency_;
 }
 
 Ticks DramChannel::after_refresh(Ticks start) {

@@ -4,8 +4,8 @@
 // rows overlaps with other banks' transfers.
 #pragma once
 
-#include "timing/mailbox.hpp"
 #include "timing/memory/layout.hpp"
+#include "timing/memory/packet_sorter.hpp"
 #include "timing/pool.hpp"
 #include "timing/tally.hpp"
 #include "warpsim/dram_scheduler.hpp"
@@ -25,13 +25,15 @@ class DramChannel {
   /// Counts the time until its first refresh from now.
   void restart(Cycle now) { next_refresh_ = Ticks::whole(now) + first_refresh_; }
 
-  void post_request(const Packet& request) { requests_.post(request); }
+  void post_request(const Packet& request) { requests_.waiting.post(request); }
 
   /// Schedules the transfers that are decided before `end`.
-  void run(Cycle end);
+  void run(Cycle end, SortingRoom& room);
   Cycle next_event() const {
     return std::max(state_.bus_free.floor(), queue_.empty() ? requests_.next() : 0);
   }
+
+  void preload_ahead(Lead lead) const;
 
   /// What `run` has sent: a write is answered when it is taken in. The reader clears it.
   std::vector<Packet> replies;
@@ -46,7 +48,7 @@ class DramChannel {
   /// And counts the request.
   void open_row(DramBank& bank, std::uint32_t row, const Packet& packet);
   void finish_read(const Packet& packet, Cycle start);
-  void reply(Packet packet, Cycle time);
+  void reply(const Packet& packet, Cycle time);
   /// Moves a transfer's start past a refresh that comes due before it.
   Ticks after_refresh(Ticks start);
 
@@ -58,7 +60,7 @@ class DramChannel {
   Ticks burst_, activate_, precharge_, activate_interval_, turnaround_, refresh_interval_, refresh_,
       first_refresh_;
 
-  Mailbox<Packet, &Packet::column> requests_;
+  PacketQueue<&Packet::column> requests_;
   std::vector<DramRequest> queue_, collected_writes_;
   Pool<Packet> packets_;
   DramState state_;

@@ -4,7 +4,7 @@ namespace warpsim::timing {
 
 L2Column::L2Column(const config::Config& config, const Layout& layout, unsigned number, Observers observers,
                    std::pmr::memory_resource* arena)
-    : config_(config.l2), layout_(layout) {
+    : config_(config.l2), layout_(layout), requests_(std::max(config.core.count, config.l2.partitions)) {
   const auto clocks = [&](double count) {
     return Ticks::of(count * config.core.clock_mhz / config_.clock_mhz);
   };
@@ -20,34 +20,51 @@ L2Column::L2Column(const config::Config& config, const Layout& layout, unsigned 
     slices_.push_back({SliceTags(config, layout.slice(number, partition), observers, arena)});
 }
 
-[[gnu::flatten]] void L2Column::run(Cycle end) {
-  requests_.open_until(end);
-  dram_replies_.open_until(end);
-  find_places();
-  for (Cycle next = next_event(); next < end; next = next_event()) {
-    now_ = std::max(now_, next);
-    if (dram_replies_.next() <= now_) {
-      take_dram_reply(dram_replies_.front());
-      dram_replies_.pop();
+[[gnu::flatten, gnu::noinline]] void L2Column::run(std::vector<Packet>& replies) {
+  replies_ = &replies;
+  Fifo<Packet>&requests = requests_.due, &fills = dram_replies_.due;
+  // A request is prepared this many before it is served, which gives the host time to load its tags.
+  constexpr std::size_t kAhead = 16;
+  std::array<Place, kAhead> places;
+  for (std::size_t ahead = 0; ahead < std::min(kAhead, requests.size()); ++ahead)
+    places[ahead] = prepare(requests.begin()[ahead]);
+  constexpr std::size_t kFillsAhead = 4;
+  for (std::size_t ahead = 0; ahead < kFillsAhead; ++ahead) preload_waiters(ahead);
+
+  for (std::size_t served = 0;;) {
+    const Cycle next = requests.empty() || is_stalled() ? kNever : std::max(now_, requests.front().time);
+    if (!fills.empty() && fills.front().time <= next) {
+      now_ = std::max(now_, fills.front().time);
+      preload_waiters(kFillsAhead);
+      take_dram_reply(fills.front());
+      fills.pop();
       continue;
     }
-    Visit visit = visit_for(requests_.front(), places_[next_place_++]);
-    requests_.pop();
-    switch (visit.packet.kind) {
-      case Packet::Kind::read:
-      case Packet::Kind::uncached_read: read(visit); break;
-      case Packet::Kind::write: write(visit); break;
-      case Packet::Kind::unasked_read: fetch_unasked(visit.packet); continue;
-      default: atomic(visit);
-    }
-    if (slices_[0].tags.open() != nullptr) [[unlikely]]
-      start_fetches(visit.packet);
+    if (next == kNever) return;
+    now_ = next;
+    Place& place = places[served++ % kAhead];
+    serve(requests.front(), place);
+    if (requests.size() > kAhead) place = prepare(requests.begin()[kAhead]);
+    requests.pop();
   }
+}
+
+void L2Column::serve(const Packet& request, const Place& place) {
+  Visit visit = visit_for(request, place);
+  switch (request.kind) {
+    case Packet::Kind::read:
+    case Packet::Kind::uncached_read: read(visit); break;
+    case Packet::Kind::write: write(visit); break;
+    case Packet::Kind::unasked_read: return fetch_unasked(request);
+    default: atomic(visit);
+  }
+  if (slices_[0].tags.open() != nullptr) [[unlikely]]
+    start_fetches(request);
 }
 
 void L2Column::absorb(const Packet& request) {
   const Place place = place_of(request);
-  Tally& tally = tallies[request.launch];
+  const SliceTags::Request served{request, request.time, tallies[request.launch]};
   for (unsigned partition = 0; partition < slices_.size(); ++partition) {
     SliceTags& tags = slices_[partition].tags;
     const auto forget = [](const LineAccess&) {};
@@ -56,10 +73,10 @@ void L2Column::absorb(const Packet& request) {
     } else if (request.writes()) {
       // An upload is slow enough that DRAM has its lines by the time that anything needs their ways.
       const bool stays_dirty = partition == place.home && !request.passes_through;
-      tags.insert(place.key, request.words, stays_dirty ? Source::write : Source::copy_of_write, request,
-                  tally, forget);
+      tags.insert(place.key, request.words, stays_dirty ? Source::write : Source::copy_of_write, served,
+                  forget);
     } else {
-      tags.insert(place.key, whole_bursts(request.words), Source::fill, request, tally, forget);
+      tags.insert(place.key, whole_bursts(request.words), Source::fill, served, forget);
     }
     if (tags.open() != nullptr) tags.open()->take_fetches();
   }
@@ -71,34 +88,7 @@ L2Column::Place L2Column::place_of(const Packet& request) const {
 }
 
 L2Column::Visit L2Column::visit_for(const Packet& request, const Place& place) {
-  Visit visit{place, request, tallies[request.launch]};
-  visit.packet.time = std::max(request.time, now_);
-  return visit;
-}
-
-void L2Column::find_places() {
-  if (requests_.has_due()) preload(&recent_reads_);
-  if (next_place_ * 2 >= places_.size())
-    places_.erase(places_.begin(), places_.begin() + std::exchange(next_place_, 0));
-  for (const Packet& request : requests_.due().subspan(places_.size() - next_place_)) {
-    const Place& place = places_.emplace_back(place_of(request));
-    for (const Slice& slice : slices_) {
-      slice.tags.preload_set(place.key);
-      slice.tags.preload_for_write(place.key, request.words);
-    }
-    if (!misses_.empty()) misses_.preload_slot(request.line);
-  }
-  if (dram_replies_.has_due()) waiting_.preload_all();
-  for (const Packet& reply : dram_replies_.due()) {
-    if (reply.writes()) continue;
-    const Place place = place_of(reply);
-    slices_[place.home].tags.preload_set(place.key);
-    misses_.preload_slot(reply.line);
-  }
-  for (const Packet& reply : dram_replies_.due()) {
-    const MissTable::Token token = reply.writes() ? MissTable::kNobody : misses_.preload_waiters(reply.line);
-    if (token != MissTable::kNobody) preload(&waiting_[token]);
-  }
+  return {place, {request, std::max(request.time, now_), tallies[request.launch]}};
 }
 
 void L2Column::read(Visit& visit) {
@@ -106,27 +96,27 @@ void L2Column::read(Visit& visit) {
   const std::uint16_t cluster = layout_.cluster_of_core(visit.packet.core);
   RecentRead& recent = recent_reads_[scatter(visit.key.line * 61 + cluster, recent_reads_.size())];
   if (recent.line == visit.key.line && recent.words == words && recent.cluster == cluster &&
-      recent.places_left != 0 && visit.packet.time <= recent.served + config_.merge_cycles) {
+      recent.places_left != 0 && visit.time <= recent.served + config_.merge_cycles) {
     --recent.places_left;
-    visit.packet.time = std::max(visit.packet.time, recent.served);
+    visit.time = std::max(visit.time, recent.served);
     visit.tally[Counted::l2_shared_reads] += count_sectors(words);
     return reply(visit, false);
   }
   occupy_to_read(visit, visit.own, words);
-  const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key, visit.packet, visit.tally);
+  const Words missing = words & ~slices_[visit.own].tags.look_up(visit.key, visit);
   if (missing == 0) {
     recent = {visit.key.line, words, cluster, static_cast<std::uint16_t>(config_.merged_reads - 1),
-              visit.packet.time};
+              visit.time};
     visit.tally[Counted::l2_hits] += count_sectors(words);
     return reply(visit, false);
   }
   if (visit.own == visit.home) return fetch_and_finish(visit, missing);
   // The home's time is taken now, to keep its port in order, and the request waits for both slices.
-  const Cycle served = std::exchange(visit.packet.time, now_);
+  const Cycle served = std::exchange(visit.time, now_);
   occupy_to_read(visit, visit.home, whole_bursts(missing));
-  visit.packet.time = std::max(visit.packet.time, served);
+  visit.time = std::max(visit.time, served);
   visit.tally[Counted::l2_far_reads] += count_sectors(words);
-  fetch_and_finish(visit, words & ~slices_[visit.home].tags.look_up(visit.key, visit.packet, visit.tally));
+  fetch_and_finish(visit, words & ~slices_[visit.home].tags.look_up(visit.key, visit));
 }
 
 // A write takes its words as they are: nothing is fetched.
@@ -153,15 +143,15 @@ void L2Column::atomic(Visit& visit) {
   visit.tally.add(Counted::atomic_busy_cycles, busy);
   ++visit.tally[Counted::atomic_requests];
   visit.tally[Counted::atomic_queue_cycles] += visit.packet.time - arrived;
-  fetch_and_finish(
-      visit, visit.packet.words & ~slices_[visit.home].tags.look_up(visit.key, visit.packet, visit.tally));
+  fetch_and_finish(visit, visit.packet.words & ~slices_[visit.home].tags.look_up(visit.key, visit));
 }
 
 void L2Column::fetch_and_finish(Visit& visit, Words missing) {
   visit.tally[Counted::l2_hits] += count_sectors(visit.packet.words) - count_sectors(missing);
   if (missing == 0) return finish_at_home(visit);
-  const Words fresh =
-      misses_.add(visit.key.line, slices_[visit.home].tags.fetched_for(missing), waiting_.add(visit.packet));
+  const MissTable::Token token = waiting_.add(visit.packet);
+  waiting_[token].time = visit.time;
+  const Words fresh = misses_.add(visit.key.line, slices_[visit.home].tags.fetched_for(missing), token);
   visit.tally[Counted::l2_misses] += count_sectors(missing & fresh);
   visit.tally[Counted::l2_merges] += count_sectors(missing & ~fresh);
   if (fresh != 0) ask_dram(visit, visit.home, Packet::Kind::read, {visit.key.line, fresh});
@@ -190,8 +180,8 @@ void L2Column::take_dram_reply(const Packet& reply) {
     if (token == MissTable::kNobody) return;
     place.own = layout_.partition_of_core(waiting_[token].core);
     Visit visit = visit_for(waiting_[token], place);
-    waiting_.remove(token);
     finish_at_home(visit);
+    waiting_.remove(token);
   });
 }
 
@@ -234,28 +224,28 @@ void L2Column::occupy_to_read(Visit& visit, unsigned partition, Words words) {
   visit.tally.add(Counted::l2_lookup_busy, clock_);
   visit.tally.add(Counted::l2_in_busy, read_request_);
   visit.tally.add(Counted::l2_out_busy, out);
-  const Cycle entered = slice.in.reserve(visit.packet.time, read_request_);
-  visit.packet.time = slice.out.reserve(slice.lookup.reserve(entered, clock_), out);
+  const Cycle entered = slice.in.reserve(visit.time, read_request_);
+  visit.time = slice.out.reserve(slice.lookup.reserve(entered, clock_), out);
 }
 
 void L2Column::occupy_to_write(Visit& visit, unsigned partition, Ticks in, Ticks lookup) {
   Slice& slice = slices_[partition];
   visit.tally.add(Counted::l2_lookup_busy, lookup);
   visit.tally.add(Counted::l2_in_busy, in);
-  visit.packet.time = slice.lookup.reserve(slice.in.reserve(visit.packet.time, in), lookup);
+  visit.time = slice.lookup.reserve(slice.in.reserve(visit.time, in), lookup);
 }
 
 void L2Column::insert(const Visit& visit, unsigned partition, Words words, Source source) {
-  slices_[partition].tags.insert(visit.key, words, source, visit.packet, visit.tally,
-                                 [&](const LineAccess& dirty) {
-                                   ++visit.tally[Counted::l2_write_backs];
-                                   ask_dram(visit, partition, Packet::Kind::write, dirty);
-                                 });
+  slices_[partition].tags.insert(visit.key, words, source, visit, [&](const LineAccess& dirty) {
+    ++visit.tally[Counted::l2_write_backs];
+    ask_dram(visit, partition, Packet::Kind::write, dirty);
+  });
 }
 
 void L2Column::ask_dram(const Visit& visit, unsigned home, Packet::Kind kind, LineAccess access) {
   if (++slices_[home].under_way == config_.mshrs && full_slices_++ == 0) stalled_since_ = now_;
   Packet& request = dram_requests.emplace_back(visit.packet);
+  request.time = visit.time;
   request.kind = kind;
   request.line = access.line;
   request.words = access.words;
@@ -264,10 +254,11 @@ void L2Column::ask_dram(const Visit& visit, unsigned home, Packet::Kind kind, Li
 }
 
 void L2Column::reply(const Visit& visit, bool went_home) {
-  Packet& packet = replies.emplace_back(visit.packet);
+  const Packet& packet = visit.packet;
   const unsigned distance = scatter(packet.core << 16 | packet.column, config_.latency_spread + 1);
-  packet.time +=
-      config_.latency + distance + (went_home && visit.own != visit.home ? config_.far_latency : 0);
+  const bool is_far = went_home && visit.own != visit.home;
+  replies_->emplace_back(packet).time =
+      visit.time + config_.latency + distance + is_far * config_.far_latency;
 }
 
 }  // namespace warpsim::timing

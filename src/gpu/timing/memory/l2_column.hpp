@@ -5,10 +5,11 @@
 // of the GPU run ahead for a window.
 #pragma once
 
-#include "timing/mailbox.hpp"
 #include "timing/memory/layout.hpp"
 #include "timing/memory/miss_table.hpp"
+#include "timing/memory/packet_sorter.hpp"
 #include "timing/memory/slice_tags.hpp"
+#include "timing/pool.hpp"
 
 namespace warpsim::timing {
 
@@ -17,20 +18,29 @@ class L2Column {
   L2Column(const config::Config& config, const Layout& layout, unsigned number = 0, Observers observers = {},
            std::pmr::memory_resource* arena = std::pmr::new_delete_resource());
 
-  void post_request(const Packet& request) { requests_.post(request); }
-  void post_dram_reply(const Packet& reply) { dram_replies_.post(reply); }
+  void post_request(const Packet& request) { requests_.waiting.post(request); }
+  void post_dram_reply(const Packet& reply) { dram_replies_.waiting.post(reply); }
 
   /// Leaves in the tags what a transfer's request would, but takes no time and writes nothing back.
   void absorb(const Packet& request);
 
-  /// Does all that happens before `end`.
-  void run(Cycle end);
+  /// Lets in what reaches it before `end`, with the `arrivals` of `PacketSorter::take_until`.
+  template <typename... Arrivals>
+  void open_until(Cycle end, SortingRoom& room, Arrivals... arrivals) {
+    dram_replies_.open_until(end, room);
+    preload_for_dram_replies();
+    requests_.open_until(end, room, arrivals...);
+  }
+  /// Serves that, as far as it can, and adds to `replies`.
+  void run(std::vector<Packet>& replies);
   Cycle next_event() const {
     return std::min(dram_replies_.next(), is_stalled() ? kNever : requests_.next());
   }
 
-  /// What `run` has sent. The reader clears them.
-  std::vector<Packet> replies, dram_requests, to_other_columns;
+  void preload_ahead(Lead lead) const;
+
+  /// What else `run` has sent. The reader clears them.
+  std::vector<Packet> dram_requests, to_other_columns;
   Tallies tallies;
 
  private:
@@ -45,11 +55,7 @@ class L2Column {
     SliceTags::Key key;
     unsigned own, home;  ///< Partitions.
   };
-  /// A request in service.
-  struct Visit : Place {
-    Packet packet;
-    Tally& tally;
-  };
+  struct Visit : Place, SliceTags::Request {};
 
   /// A read that hit, which others from its cluster can still join.
   struct RecentRead {
@@ -61,8 +67,12 @@ class L2Column {
 
   Place place_of(const Packet& request) const;
   Visit visit_for(const Packet& request, const Place& place);
-  /// Finds the places of the requests that have just come due, and preloads their tags.
-  void find_places();
+  /// Finds the place of a request that is soon to be served, and preloads what it needs.
+  Place prepare(const Packet& request) const;
+  void preload_for_dram_replies() const;
+  /// For the DRAM reply that is so many after the next.
+  void preload_waiters(std::size_t ahead) const;
+  void serve(const Packet& request, const Place& place);
 
   void read(Visit& visit);
   void write(Visit& visit);
@@ -88,13 +98,12 @@ class L2Column {
   const Layout& layout_;
   Ticks clock_, read_request_, read_, write_, min_write_, atomic_, atomic_line_, atomic_return_;
   std::vector<Slice> slices_;
-  Mailbox<Packet, &Packet::core> requests_;
-  Mailbox<Packet, &Packet::line> dram_replies_;
+  PacketQueue<&Packet::core> requests_;
+  PacketQueue<&Packet::line> dram_replies_{std::uint64_t{1} << 32};
+  std::vector<Packet>* replies_ = nullptr;  ///< During a run.
   std::array<RecentRead, 64> recent_reads_{};
   MissTable misses_;
   Pool<Packet> waiting_;
-  std::vector<Place> places_;  ///< Of the requests that are due.
-  std::size_t next_place_ = 0;
   unsigned full_slices_ = 0;
   Cycle now_ = 0, stalled_since_ = 0;
 };

@@ -21,7 +21,7 @@ MemorySystem::MemorySystem(const config::Config& config, Observers observers, Cr
       regions_(make_regions(config, layout_)),
       region_count_(regions_.size()),
       collected_(regions_.size()),
-      rooms_(crew.size() == 1 ? 1 : regions_.size()),
+      rooms_(crew.size()),
       columns_(layout_.columns(),
                [this, observers, arena](unsigned number) {
                  return std::make_unique<L2Column>(config_, layout_, number, observers, arena);
@@ -35,7 +35,7 @@ MemorySystem::MemorySystem(const config::Config& config, Observers observers, Cr
       to_columns_(regions_.size() + 1, layout_.columns()),
       to_regions_(layout_.columns(), regions_.size() + 1) {
   if (auto translation = make_mechanism<Translation>(config, config.translation.scheme))
-    translation_.emplace(std::move(translation), layout_);
+    translation_.emplace(std::move(translation), layout_, config.core.count);
 }
 
 Cycle MemorySystem::least_latency() const {
@@ -71,7 +71,7 @@ void MemorySystem::run(Cycle start, Cycle end, const std::function<void()>& mean
   holds_lines_ = true;
   carry_requests(end);
   run_l2(start, end, meanwhile);
-  const std::size_t replies = to_regions_.close([](unsigned) {});
+  const std::size_t replies = to_regions_.close();
   to_regions_.take(copy_region(), [&](std::span<const Packet> answers) {
     for (const Packet& answer : answers) copy_engines_[answer.token].acknowledge(answer.time, end);
   });
@@ -85,49 +85,58 @@ void MemorySystem::run(Cycle start, Cycle end, const std::function<void()>& mean
 }
 
 [[gnu::flatten]] void MemorySystem::carry_requests(Cycle end) {
-  const auto take_collected = [&](std::size_t region, auto& receiver) {
-    for (std::vector<Packet>* requests : collected_[region]) {
-      for (const Packet& request : *requests) receiver.post_request(request);
-      requests->clear();
-    }
-    collected_[region].clear();
-  };
-  if (translation_) {
-    for (std::size_t region = 0; region < regions_.size(); ++region) take_collected(region, *translation_);
-    for (const Packet& request : translation_->translate(end))
-      regions_[request.core % region_count_].post_request(request);
-  }
+  const auto column_of = [](const Packet& request) { return request.column; };
+  if (translation_) translate(end);
   crew_.run_if(std::exchange(collected_count_, 0) >= kPacketsWorthSharing, regions_.size(),
                [&](std::size_t region) {
-                 take_collected(region, regions_[region]);
-                 for (const Packet& request : regions_[region].carry_requests(end, room_for(region)))
-                   to_columns_.put(region, request.column, request);
+                 to_columns_.send(
+                     region, regions_[region].carry_requests(collected_[region], end, own_room()), column_of);
+                 collected_[region].clear();
                });
+  std::vector<Packet>& pieces = own_room().sent;
   for (CopyEngine& engine : copy_engines_) {
     engine.run(end, [&](const Packet& piece) {
-      Packet request = addressed(piece);
-      request.token = &engine - copy_engines_.data();
-      to_columns_.put(copy_region(), request.column, request);
+      pieces.emplace_back(addressed(piece)).token = &engine - copy_engines_.data();
     });
   }
+  to_columns_.send(copy_region(), pieces, column_of);
+  pieces.clear();
+}
+
+[[gnu::noinline]] void MemorySystem::translate(Cycle end) {
+  for (auto& lists : collected_) {
+    for (std::vector<Packet>* requests : lists) {
+      for (const Packet& request : *requests) translation_->post_request(request);
+      requests->clear();
+    }
+    lists.clear();
+  }
+  for (const Packet& request : translation_->translate(end, own_room()))
+    regions_[request.core % region_count_].post_request(request);
 }
 
 void MemorySystem::run_l2(Cycle start, Cycle end, const std::function<void()>& meanwhile) {
-  const std::size_t requests = to_columns_.close([&](unsigned column) { columns_.wake(column, start); });
-  crew_.run_if(
-      requests + dram_replies_ >= kPacketsWorthSharing, 1 + columns_.select(end), [&](std::size_t task) {
-        if (task == 0) return meanwhile();
-        L2Column& column = columns_.selected(task - 1);
-        const unsigned number = columns_.selected_number(task - 1);
-        to_columns_.take(number, [&](std::span<const Packet> packets) {
-          for (const Packet& request : packets) column.post_request(request);
-        });
-        column.run(end);
-        for (const Packet& reply : column.replies)
-          to_regions_.put(number, reply.launch == copy_slot() ? copy_region() : reply.core % region_count_,
-                          reply);
-        column.replies.clear();
-      });
+  const std::size_t requests = to_columns_.close();
+  for (unsigned column = 0; requests != 0 && column < layout_.columns(); ++column) {
+    if (to_columns_.has_mail(column)) columns_.wake(column, start);
+  }
+  const bool shares = requests + dram_replies_ >= kPacketsWorthSharing && crew_.size() > 1;
+  crew_.run_if(shares, 1 + columns_.select(end), [&](std::size_t task) {
+    if (task == 0) return meanwhile();
+    columns_.run(task - 1, !shares,
+                 [&](L2Column& column, unsigned number) { run_column(column, number, end); });
+  });
+}
+
+[[gnu::flatten]] void MemorySystem::run_column(L2Column& column, unsigned number, Cycle end) {
+  Room& room = own_room();
+  column.open_until(end, room, [&](auto post) { to_columns_.take(number, post); });
+  to_regions_.preload_for_sending(number);
+  column.run(room.sent);
+  to_regions_.send(number, room.sent, [slot = copy_slot(), regions = region_count_](const Packet& reply) {
+    return reply.launch == slot ? regions.value() : reply.core % regions;
+  });
+  room.sent.clear();
 }
 
 [[gnu::flatten]] void MemorySystem::carry_replies(unsigned number, Cycle end, const Deliver& deliver) {
@@ -136,7 +145,7 @@ void MemorySystem::run_l2(Cycle start, Cycle end, const std::function<void()>& m
     if (const auto acknowledgements = region.post_replies(replies); !acknowledgements.empty())
       deliver(acknowledgements);
   });
-  const std::span<Packet> replies = region.carry_replies(end, room_for(number));
+  const std::span<Packet> replies = region.carry_replies(end, own_room());
   if (translation_) {
     for (Packet& reply : replies) translation_->restore(reply);
   }
@@ -161,8 +170,10 @@ std::size_t MemorySystem::route_from_l2() {
 }
 
 void MemorySystem::run_dram(Cycle end, std::size_t requests) {
-  crew_.run_if(requests >= kPacketsWorthSharing, channels_.select(end),
-               [&](std::size_t task) { channels_.selected(task).run(end); });
+  const bool shares = requests >= kPacketsWorthSharing && crew_.size() > 1;
+  crew_.run_if(shares, channels_.select(end), [&](std::size_t task) {
+    channels_.run(task, !shares, [&](DramChannel& channel, unsigned) { channel.run(end, own_room()); });
+  });
   dram_replies_ = 0;
   channels_.collect([&](DramChannel& channel, unsigned) {
     dram_replies_ += channel.replies.size();
@@ -251,11 +262,15 @@ void MemorySystem::add_tallies(LaunchSlot launch, Tally& sum) {
   });
 }
 
-std::uint64_t MemorySystem::counted_in_l2(LaunchSlot launch, std::initializer_list<Counted> counters) {
-  std::uint64_t sum = 0;
+MemorySystem::Traffic MemorySystem::traffic(LaunchSlot launch) {
+  using enum Counted;
+  Traffic sum;
   columns_.each_used([&](const L2Column& column) {
     const Tally* tally = column.tallies.find(launch);
-    for (const Counted counted : counters) sum += tally != nullptr ? (*tally)[counted] : 0;
+    if (tally == nullptr) return;
+    for (const Counted sectors : {l2_hits, l2_merges, l2_misses, l2_writes})
+      sum.l2_sectors += (*tally)[sectors];
+    sum.dram_bytes += (*tally)[dram_read_bytes] + (*tally)[dram_write_bytes];
   });
   return sum;
 }

@@ -49,8 +49,11 @@ class MemorySystem {
   /// Starts to count for a new launch.
   void clear_tallies(LaunchSlot launch);
   void add_tallies(LaunchSlot launch, Tally& sum);
-  /// What L2 alone has counted, which is quicker to sum.
-  std::uint64_t counted_in_l2(LaunchSlot launch, std::initializer_list<Counted> counters);
+  struct Traffic {
+    std::uint64_t l2_sectors = 0, dram_bytes = 0;
+  };
+  /// So far. L2 alone counts it, so it is quicker to sum than the tallies.
+  Traffic traffic(LaunchSlot launch);
   /// When L2 served the last of the launch's requests. kNever if it has not yet served that many.
   Cycle last_served(LaunchSlot launch, std::uint64_t requests) const;
 
@@ -60,16 +63,22 @@ class MemorySystem {
     std::uint64_t bytes;
   };
 
+  struct Room : SortingRoom {
+    std::vector<Packet> sent;  ///< On their way into an Exchange.
+  };
+
   /// The copy engines are one more sender and receiver, and their requests one more launch's.
   unsigned copy_region() const { return regions_.size(); }
   LaunchSlot copy_slot() const { return config_.dispatch.max_launches; }
   /// Fills in what translation and the layout decide of a transfer's request.
   Packet addressed(Packet request);
 
-  std::vector<Packet>& room_for(std::size_t region) { return rooms_[std::min(region, rooms_.size() - 1)]; }
+  Room& own_room() { return rooms_[crew_.member()]; }
   template <typename Visit>
   void each_tallies(Visit visit);
   void carry_requests(Cycle end);
+  void translate(Cycle end);
+  void run_column(L2Column& column, unsigned number, Cycle end);
   void run_l2(Cycle start, Cycle end, const std::function<void()>& meanwhile);
   void carry_replies(unsigned region, Cycle end, const Deliver& deliver);
   std::size_t route_from_l2();
@@ -82,7 +91,7 @@ class MemorySystem {
   std::vector<NetworkRegion> regions_;
   Divisor region_count_;
   std::vector<std::vector<std::vector<Packet>*>> collected_;  ///< By region.
-  std::vector<std::vector<Packet>> rooms_;  ///< For sorting packets. On one thread, the regions share one.
+  std::vector<Room> rooms_;                                   ///< By thread.
   std::size_t collected_count_ = 0;
   Parts<L2Column> columns_;
   Parts<DramChannel> channels_;

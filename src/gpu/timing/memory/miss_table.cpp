@@ -1,36 +1,45 @@
 #include "timing/memory/miss_table.hpp"
 
-#include <utility>
-
 namespace warpsim::timing {
 
 Words MissTable::add(Line line, Words words, Token token) {
-  Slot& slot = slots_[find(line)];
-  if (slot.words == 0) {
-    slot = {{line, words, token}, words};
-    if (++used_ * 2 > slots_.size()) grow();
+  const unsigned sectors = sectors_of_words(words);
+  const Slot slot = find(line);
+  if (!slot.exists()) {
+    occupy(slot.home, line, {add_waiter({{token, sectors}, kEnd}), sectors});
+    if (++used_ > 4 * bucket_count_) grow();
     return words;
   }
-  const Words fresh = words & ~slot.asked;
-  slot = {{line, words, token, earlier_.add(slot)}, slot.asked | words};
-  return fresh;
+  Marked& head = head_of(slot);
+  const unsigned asked = head.sectors();
+  head = {add_waiter({{token, sectors}, head.number()}), asked | sectors};
+  return words_of_sectors(sectors & ~asked);
 }
 
-// Each later slot of the same run moves up, if a search for its line would pass the hole.
-void MissTable::vacate(std::uint32_t slot) {
-  const std::uint32_t mask = slots_.size() - 1;
-  --used_;
-  for (std::uint32_t later = after(slot); slots_[later].words != 0; later = after(later)) {
-    const std::uint32_t start = scatter(slots_[later].line, slots_.size());
-    if (((later - start) & mask) >= ((later - slot) & mask))
-      slots_[std::exchange(slot, later)] = slots_[later];
+inline std::uint32_t MissTable::add_waiter(Waiter waiter) {
+  if (free_ == kEnd) [[unlikely]] {
+    free_ = waiters_.size();
+    waiters_.push_back({{}, kEnd});
   }
-  slots_[slot] = {};
+  return std::exchange(free_, std::exchange(waiters_[free_], waiter).next);
 }
 
-void MissTable::grow() {
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
-    if (slot.words != 0) slots_[find(slot.line)] = slot;
+inline void MissTable::occupy(std::uint32_t home, Line line, Marked head) {
+  for (; buckets_[home].used == (1U << kSlots) - 1; home = after(home)) ++buckets_[home].passed;
+  Bucket& bucket = buckets_[home];
+  const unsigned slot = std::countr_one(bucket.used);
+  bucket.used |= bucket.used + 1;
+  bucket.lines[slot] = line;
+  bucket.heads[slot] = head;
+}
+
+[[gnu::noinline]] void MissTable::grow() {
+  bucket_count_ += bucket_count_ / 2;
+  for (const Bucket& bucket : std::exchange(buckets_, std::vector<Bucket>(bucket_count_))) {
+    for (unsigned slot = 0; slot < kSlots; ++slot) {
+      if ((bucket.used >> slot & 1) != 0)
+        occupy(home_of(bucket.lines[slot]), bucket.lines[slot], bucket.heads[slot]);
+    }
   }
 }
 

@@ -2,9 +2,9 @@
 // time.
 #pragma once
 
-#include "timing/mailbox.hpp"
 #include "timing/mechanisms.hpp"
 #include "timing/memory/layout.hpp"
+#include "timing/memory/packet_sorter.hpp"
 #include "timing/tally.hpp"
 #include "warpsim/network.hpp"
 
@@ -17,18 +17,29 @@ class alignas(kHostLineBytes) NetworkRegion {
         layout_(layout),
         network_(make_mechanism<Network>(config, config.crossbar.topology, {number})),
         flit_weight_(config.ideal.network_bandwidth ? 0 : 1),
+        requests_(config.core.count),
+        replies_(layout.columns()),
         last_served_(config.dispatch.max_launches) {}
 
   unsigned regions() const { return network_->regions(); }
   Cycle next_event() const {
-    return std::min(requests_.next(),
-                    replies_.next() < kNever ? replies_.next() - config_.l2.latency : kNever);
+    return std::min(requests_.next(), next_reply_ < kNever ? next_reply_ - config_.l2.latency : kNever);
   }
 
   void post_request(const Packet& request) { requests_.post(request); }
-  /// Returns the requests from before `end`, with the times at which they reach L2.
-  std::span<const Packet> carry_requests(Cycle end, std::vector<Packet>& room) {
-    const std::span<Packet> requests = requests_.take_until(end, room);
+  /// Takes and clears the cores' lists too. Returns the requests from before `end`, with the times at which
+  /// they reach L2.
+  std::span<const Packet> carry_requests(std::span<std::vector<Packet>* const> lists, Cycle end,
+                                         SortingRoom& room) {
+    for (const std::vector<Packet>* list : lists) touch(list->data(), list->size());
+    room.sorted.clear();
+    requests_.take_until(end, room, room.sorted, [&](auto post) {
+      for (std::vector<Packet>* list : lists) {
+        post(*list);
+        list->clear();
+      }
+    });
+    const std::span<Packet> requests = room.sorted;
     carry<&Packet::request_flits, &Network::carry_request>(requests, Counted::request_flits);
     return requests;
   }
@@ -37,25 +48,33 @@ class alignas(kHostLineBytes) NetworkRegion {
   /// of arrival.
   std::span<const Packet> post_replies(std::span<Packet> replies) {
     std::size_t acknowledgements = 0;
-    for (Packet reply : replies) {
-      ++tallies[reply.launch][Counted::answered];
-      // Neither the way back counts, which is part of any launch's overhead, nor a last store's lingering.
-      const Cycle lingered = reply.kind == Packet::Kind::write ? config_.l1.merge_cycles : 0;
-      last_served_[reply.launch] =
-          std::max(last_served_[reply.launch], reply.time - config_.l2.latency - lingered);
-      if (reply.reply_flits() != 0) {
-        replies_.post(reply);
-      } else {
-        reply.time +=
-            checked_delay(reply.time, network_->carry_acknowledgement(message(reply, 0)), "network");
-        replies[acknowledgements++] = reply;
+    const Cycle latency = config_.l2.latency, lingering = config_.l1.merge_cycles;
+    each_run(replies, [&](LaunchSlot launch, Packet*& reply, const Packet* end) {
+      const Packet* const first = reply;
+      Cycle last_served = last_served_[launch];
+      for (; reply != end && reply->launch == launch; ++reply) {
+        // Neither the way back counts, which is part of any launch's overhead, nor a last store's lingering.
+        last_served = std::max(last_served,
+                               reply->time - latency - (reply->kind == Packet::Kind::write ? lingering : 0));
+        if (reply->brings_data()) {
+          replies_.post(*reply);
+          continue;
+        }
+        const Cycle delay =
+            checked_delay(reply->time, network_->carry_acknowledgement(message(*reply, 0)), "network");
+        (replies[acknowledgements++] = *reply).time += delay;
       }
-    }
+      last_served_[launch] = last_served;
+      tallies[launch][Counted::answered] += reply - first;
+    });
     return replies.first(acknowledgements);
   }
   /// Returns the other replies that no later window's can pass, likewise.
-  std::span<Packet> carry_replies(Cycle end, std::vector<Packet>& room) {
-    const std::span<Packet> replies = replies_.take_until(end + config_.l2.latency, room);
+  std::span<Packet> carry_replies(Cycle end, SortingRoom& room) {
+    room.sorted.clear();
+    replies_.take_until(end + config_.l2.latency, room, room.sorted);
+    next_reply_ = replies_.next();
+    const std::span<Packet> replies = room.sorted;
     carry<&Packet::reply_flits, &Network::carry_reply>(replies, Counted::reply_flits);
     return replies;
   }
@@ -71,14 +90,20 @@ class alignas(kHostLineBytes) NetworkRegion {
             flits * flit_weight_};
   }
 
+  /// Calls `take(launch, packet, end)`, which moves `packet` on for as long as they are that launch's.
+  template <typename Take>
+  static void each_run(std::span<Packet> packets, Take take) {
+    const Packet* const end = packets.data() + packets.size();
+    for (Packet* packet = packets.data(); packet != end;) take(packet->launch, packet, end);
+  }
+
   template <auto kFlits, auto kCarry>
   void carry(std::span<Packet> packets, Counted flit_counter) {
-    for (auto packet = packets.begin(); packet != packets.end();) {
-      const LaunchSlot launch = packet->launch;
+    each_run(packets, [&](LaunchSlot launch, Packet*& packet, const Packet* end) {
       Tally& tally = tallies[launch];
       Network& network = tally.counting(*network_);
       std::uint64_t all_flits = 0, all_delays = 0;
-      for (; packet != packets.end() && packet->launch == launch; ++packet) {
+      for (; packet != end && packet->launch == launch; ++packet) {
         const unsigned flits = (*packet.*kFlits)();
         const Cycle delay =
             checked_delay(packet->time, (network.*kCarry)(message(*packet, flits)), "network");
@@ -88,15 +113,16 @@ class alignas(kHostLineBytes) NetworkRegion {
       }
       tally[flit_counter] += all_flits;
       tally[Counted::network_cycles] += all_delays;
-    }
+    });
   }
 
   const config::Config& config_;
   const Layout& layout_;
   std::unique_ptr<Network> network_;
   unsigned flit_weight_;
-  Mailbox<Packet, &Packet::core> requests_;
-  Mailbox<Packet, &Packet::column> replies_;
+  PacketSorter<&Packet::core> requests_;
+  PacketSorter<&Packet::column, 16> replies_;  ///< Those of a busy slice are thousands of cycles ahead.
+  Cycle next_reply_ = kNever;
   std::vector<Cycle> last_served_;  ///< By launch.
 };
 

@@ -19,6 +19,13 @@ inline void PackedTags::set_words(std::uint32_t number, unsigned way, Words word
                                                                       << 4 * way;
 }
 
+inline void PackedTags::add_words(std::uint32_t number, unsigned way, Words words) {
+  Set& set = sets_[number];
+  if ((set.partial >> way & 1) != 0 || words != whole_sectors(words))
+    return set_words(number, way, words_in(number, way) | words);
+  set.sectors |= std::uint64_t{sectors_of_words(words)} << 4 * way;
+}
+
 inline PackedTags::Victim PackedTags::replace(Key key, unsigned way) {
   Set& set = sets_[key.set];
   const unsigned bit = 1U << way;
@@ -37,12 +44,25 @@ inline PackedTags::Victim PackedTags::replace(Key key, unsigned way) {
   return victim;
 }
 
+Words PackedTags::look_up_or_reserve(Key key, std::uint64_t& evictions) {
+  Set& set = sets_[key.set];
+  if (const unsigned way = find(key); way < kMaxPackedWays) {
+    set.order.use(way);
+    return words_in(key.set, way);
+  }
+  const unsigned way = set.order.oldest(way_count_);
+  evictions += replace(key, way).exists;
+  set_words(key.set, way, 0);
+  set.order.use(way);
+  return 0;
+}
+
 PackedTags::Victim PackedTags::insert(Key key, Words words, bool dirty, bool passes_through) {
   Set& set = sets_[key.set];
   Victim victim;
   unsigned way = find(key);
   if (way < kMaxPackedWays) {
-    set_words(key.set, way, words_in(key.set, way) | words);
+    add_words(key.set, way, words);
   } else {
     way = set.order.oldest(way_count_);
     victim = replace(key, way);

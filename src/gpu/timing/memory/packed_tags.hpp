@@ -46,16 +46,19 @@ class PackedTags {
     return words_in(key.set, way);
   }
 
+  /// Likewise, but gives a line that is not here a way, and counts in `evictions` if another loses it. For a
+  /// cache that has nothing dirty.
+  Words look_up_or_reserve(Key key, std::uint64_t& evictions);
+
   struct Victim {
     bool exists = false;
     LineAccess dirty{};  ///< What it still has to write.
   };
-  /// With no words, it only gives the line a way.
   Victim insert(Key key, Words words, bool dirty = false, bool passes_through = false);
   /// Drops these words of a line that is not dirty.
   void invalidate(Key key, Words words);
 
-  void preload_all() const { preload_front(sets_, 8192); }
+  void preload_sets() const { preload_front(sets_, 8192); }
   void preload_set(Key key) const { preload(&sets_[key.set]); }
   /// What a write of these words reads besides.
   void preload_for_write(Key key, Words words) const {
@@ -107,11 +110,6 @@ class PackedTags {
     std::array<Words, kMaxPackedWays> words;  ///< Of the partial ways.
   };
 
-  /// Bit n becomes byte n. The product puts copies of the four bits 7 apart, which brings bit n to place 8n.
-  static Words words_of_sectors(unsigned sectors) { return (sectors * 0x204081 & 0x01010101) * 0xff; }
-  /// The reverse: the product brings the lowest bit of byte n to place 28 + n.
-  static unsigned sectors_of_words(Words words) { return (words & 0x01010101) * 0x10204080 >> 28; }
-
   /// The line's way, or kMaxPackedWays.
   unsigned find(Key key) const {
     const Set& set = sets_[key.set];
@@ -129,6 +127,7 @@ class PackedTags {
     if ((sets_[set].partial >> way & 1) != 0) return overflows_[set].words[way];
     return words_of_sectors(sets_[set].sectors >> 4 * way & 15);
   }
+  void add_words(std::uint32_t set, unsigned way, Words words);
   void set_words(std::uint32_t set, unsigned way, Words words);
   Victim replace(Key key, unsigned way);
 

@@ -39,6 +39,12 @@ constexpr Words whole_bursts(Words words) {
 }
 constexpr unsigned count_bursts(Words words) { return ((words & 0xffff) != 0) + (words > 0xffff); }
 
+/// From a bit for each sector: bit n becomes byte n. The product puts copies of the four bits 7 apart, which
+/// brings bit n to place 8n.
+constexpr Words words_of_sectors(unsigned sectors) { return (sectors * 0x204081 & 0x01010101) * 0xff; }
+/// The reverse, for whole sectors: the product brings the lowest bit of byte n to place 28 + n.
+constexpr unsigned sectors_of_words(Words words) { return (words & 0x01010101) * 0x10204080 >> 28; }
+
 struct LineAccess {
   Line line;
   Words words;
@@ -83,10 +89,9 @@ struct Packet {
     if (kind == Kind::write) return count_sectors(words) + (words != whole_sectors(words));
     return writes() ? operations : 1;
   }
-  /// Acknowledgements travel beside the data.
-  unsigned reply_flits() const {
-    return kind == Kind::write || kind == Kind::reduction ? 0 : count_sectors(words);
-  }
+  /// Otherwise its reply is an acknowledgement, which travels beside the data.
+  bool brings_data() const { return kind != Kind::write && kind != Kind::reduction; }
+  unsigned reply_flits() const { return brings_data() ? count_sectors(words) : 0; }
 };
 static_assert(sizeof(Packet) == 32);
 

@@ -10,6 +10,13 @@ class SliceTags {
  public:
   using Key = PackedTags::Key;
 
+  /// A request in service.
+  struct Request {
+    const Packet& packet;
+    Cycle time;  ///< How far it has come, in place of the packet's.
+    Tally& tally;
+  };
+
   SliceTags(const config::Config& config, unsigned slice, Observers observers,
             std::pmr::memory_resource* arena)
       : packed_(config.l2.ways, arena) {
@@ -26,10 +33,10 @@ class SliceTags {
   void preload_set(Key key) const { packed_.preload_set(key); }
   void preload_for_write(Key key, Words words) const { packed_.preload_for_write(key, words); }
 
-  Words look_up(Key key, const Packet& request, Tally& tally) {
+  Words look_up(Key key, const Request& request) {
     if (open_) [[unlikely]]
-      return open_->look_up(block(key), request.words, cause(request, tally));
-    return packed_.look_up(key, request.passes_through);
+      return open_->look_up(block(key), request.packet.words, cause(request));
+    return packed_.look_up(key, request.packet.passes_through);
   }
   /// What a miss on these words asks of DRAM.
   Words fetched_for(Words missing) const {
@@ -40,16 +47,15 @@ class SliceTags {
   enum class Source : std::uint8_t { fill, copy_of_write, write, atomic };
   /// Calls `write_back(LineAccess)` for what has to go to DRAM.
   template <typename WriteBack>
-  void insert(Key key, Words words, Source source, const Packet& request, Tally& tally,
-              WriteBack write_back) {
+  void insert(Key key, Words words, Source source, const Request& request, WriteBack write_back) {
     if (open_) [[unlikely]] {
-      insert_openly(block(key), words, source, cause(request, tally));
+      insert_openly(block(key), words, source, cause(request));
       for (const LineAccess& dirty : open_->write_backs) write_back(dirty);
       return open_->write_backs.clear();
     }
     const PackedTags::Victim victim =
-        packed_.insert(key, words, source >= Source::write, request.passes_through);
-    tally[Counted::l2_evictions] += victim.exists;
+        packed_.insert(key, words, source >= Source::write, request.packet.passes_through);
+    request.tally[Counted::l2_evictions] += victim.exists;
     if (victim.dirty.words != 0) write_back(victim.dirty);
   }
 
@@ -63,12 +69,18 @@ class SliceTags {
   static OpenTags::Block block(Key key) { return {key.line, key.tag}; }
 
  private:
-  static OpenTags::Cause cause(const Packet& request, Tally& tally) {
+  static OpenTags::Cause cause(const Request& request) {
     // What an L1 prefetches is a load like any other here.
     const bool is_for_l1 =
-        request.purpose == CacheAccess::Kind::prefetch && request.token != MissTable::kNobody;
-    const CacheAccess::Kind kind = is_for_l1 ? CacheAccess::Kind::load : request.purpose;
-    return {request.time, kind, request.pc, request.core, kNoWarp, tally, request.passes_through};
+        request.packet.purpose == CacheAccess::Kind::prefetch && request.packet.token != MissTable::kNobody;
+    const CacheAccess::Kind kind = is_for_l1 ? CacheAccess::Kind::load : request.packet.purpose;
+    return {request.time,
+            kind,
+            request.packet.pc,
+            request.packet.core,
+            kNoWarp,
+            request.tally,
+            request.packet.passes_through};
   }
 
   [[gnu::noinline]] void insert_openly(OpenTags::Block place, Words words, Source source,

@@ -1,9 +1,9 @@
 // Gives all the cores' requests, in order of time, to the mechanism that translates their addresses.
 #pragma once
 
-#include "timing/mailbox.hpp"
 #include "timing/mechanisms.hpp"
 #include "timing/memory/layout.hpp"
+#include "timing/memory/packet_sorter.hpp"
 #include "timing/pool.hpp"
 #include "timing/tally.hpp"
 
@@ -11,15 +11,17 @@ namespace warpsim::timing {
 
 class TranslationStage {
  public:
-  TranslationStage(std::unique_ptr<Translation> translation, const Layout& layout)
-      : translation_(std::move(translation)), layout_(layout) {}
+  TranslationStage(std::unique_ptr<Translation> translation, const Layout& layout, unsigned cores)
+      : translation_(std::move(translation)), layout_(layout), requests_(cores) {}
 
   void post_request(const Packet& request) { requests_.post(request); }
   Cycle next_event() const { return requests_.next(); }
 
   /// Returns the requests from before `end`, with their physical lines and the times at which they go on.
-  std::span<const Packet> translate(Cycle end) {
-    const std::span<Packet> requests = requests_.take_until(end, room_);
+  std::span<const Packet> translate(Cycle end, SortingRoom& room) {
+    room.sorted.clear();
+    requests_.take_until(end, room, room.sorted);
+    const std::span<Packet> requests = room.sorted;
     for (Packet& request : requests) {
       const TranslationRequest asked{request.time, address_of(request.line), request.core, request.pc,
                                      request.writes()};
@@ -54,8 +56,7 @@ class TranslationStage {
 
   std::unique_ptr<Translation> translation_;
   const Layout& layout_;
-  Mailbox<Packet, &Packet::core> requests_;
-  std::vector<Packet> room_;
+  PacketSorter<&Packet::core> requests_;
   Pool<Original> originals_;
 };
 
