@@ -6,7 +6,8 @@
 set(home lib/warpsim)
 
 install(TARGETS warpsim warpsim-microbench DESTINATION ${home}/bin)
-install(TARGETS libwarpsim OpenCL cuda cudart12 cudart13 warpsim-clock warpsim-files DESTINATION ${home}/lib)
+install(TARGETS libwarpsim OpenCL cuda cudart12 cudart13 warpsim-clock warpsim-clock-watch warpsim-files
+        DESTINATION ${home}/lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec DESTINATION ${home} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsim/include DESTINATION ${home}/share/warpsim)
 
@@ -30,7 +31,7 @@ set(docs share/doc/warpsim)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${docs} RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${docs} OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/config DESTINATION ${docs})
-install(TARGETS transpose walk DESTINATION ${home}/examples)
+install(TARGETS transpose tune walk DESTINATION ${home}/examples)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/plugins DESTINATION ${home}/examples)
 file(CREATE_LINK ../../../${home}/examples ${staged}/examples SYMBOLIC)  # The pages link to it.
 install(FILES ${staged}/examples DESTINATION ${docs})

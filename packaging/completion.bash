@@ -42,7 +42,7 @@ _warpsim() {
       mapfile -t COMPREPLY < <(compgen -d -- "$word"; compgen -f -- "$word" | grep -iE '\.(cpp|cc|cxx|so)$')
       compopt -o filenames 2>/dev/null
       ;;
-    --set:* | --vary:*)
+    --set:* | --vary:* | --baseline:*)
       _warpsim_offer "$word" "$(_warpsim_keys "$warpsim" 2>/dev/null)"
       compopt -o nospace 2>/dev/null
       ;;

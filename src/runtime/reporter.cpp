@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "clock/control.hpp"
 #include "device/check_log.hpp"
 #include "support/descriptors.hpp"
 
@@ -35,6 +36,7 @@ void Reporter::launch_ran(const device::Completion& completion) {
 void Reporter::launch_ended(stats::LaunchStats stats, unsigned device) {
   --outstanding_;
   progress_.clear();
+  mention_clock();
   stats.device = device;
   try {
     if (!recorder_) recorder_.emplace(settings_);
@@ -44,8 +46,17 @@ void Reporter::launch_ended(stats::LaunchStats stats, unsigned device) {
   }
 }
 
+void Reporter::mention_clock() {
+  if (!virtual_clock::was_needed()) return;
+  warn(
+      "this program reads the host's clock around its waits for the GPU, and so times the simulator. If it "
+      "reports "
+      "those times or decides by them, run it with --virtual-clock");
+}
+
 void Reporter::print_summary() {
   if (recorder_) recorder_->conclude();
+  mention_clock();
   if (outstanding_ > 0) {
     print_message("launches that were never flushed or could not end, and that were not simulated: " +
                   std::to_string(outstanding_.load()));

@@ -36,6 +36,8 @@ class Reporter {
   void after_fork();
 
  private:
+  void mention_clock();
+
   const config::Settings& settings_;
   std::optional<stats::Recorder> recorder_;
   stats::ProgressLine progress_{2, settings_.mode == config::Mode::performance};

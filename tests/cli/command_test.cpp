@@ -17,6 +17,7 @@ class Command : public testing::Test {
   void install(const std::string& name) {
     prefix_ = scratch_.path(name);
     scratch_.write(name + "/lib/libOpenCL.so.1", "");
+    scratch_.write(name + "/lib/libwarpsim-clock-watch.so", "");
     std::filesystem::create_directory(prefix_ + "/bin");
     std::filesystem::copy(WARPSIM_BINARY_DIR "/bin/warpsim", prefix_ + "/bin");
   }
@@ -84,13 +85,13 @@ TEST_F(Command, RunRedirectsEveryWayIn) {
   const std::string library = prefix_ + "/lib/libOpenCL.so.1";
   ASSERT_EQ(warpsim("run -- env", "LD_PRELOAD='libm.so.6 /none/libOpenCL.so' LD_LIBRARY_PATH=/mine"), 0);
   EXPECT_THAT(out_,
-              AllOf(HasSubstr("LD_PRELOAD=libm.so.6:" + library + "\n"), HasSubstr("LIBOPENCL_SO=" + library),
+              AllOf(HasSubstr("LD_PRELOAD=libm.so.6:" + library + ":"), HasSubstr("LIBOPENCL_SO=" + library),
                     HasSubstr("LD_LIBRARY_PATH=" + prefix_ + "/lib:/mine\n"),
                     HasSubstr("OCL_ICD_FILENAMES=" + library),
                     HasSubstr("OCL_ICD_VENDORS=" + prefix_ + "/share/warpsim/vendors")));
   install("with space");
   ASSERT_EQ(warpsim("run -- env"), 0);
-  EXPECT_THAT(out_, HasSubstr("LD_PRELOAD=libOpenCL.so.1\n"));
+  EXPECT_THAT(out_, HasSubstr("LD_PRELOAD=libOpenCL.so.1:libwarpsim-clock-watch.so\n"));
 }
 
 TEST_F(Command, OnlyTheOptionStartsStatisticsAfresh) {

@@ -1,7 +1,7 @@
 find_package(OpenCL REQUIRED)
 warpsim_python_tests(recording)
 
-foreach(name launches clocks)
+foreach(name launches clocks timed)
   add_executable(recording_${name} ${name}.c)
   set_target_properties(recording_${name} PROPERTIES OUTPUT_NAME ${name} UNITY_BUILD OFF
                                                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -14,3 +14,10 @@ class VirtualClock(CommandTest):
         self.assertEqual(seen["stopped"], 0)
         self.assertGreaterEqual(seen["simulator"], 1e6)
         self.assertEqual(seen["timeouts"], 7)
+
+    def test_a_program_that_times_the_simulator_is_told_so(self) -> None:
+        timed = BUILD / "tests/recording/timed"
+        self.assertEqual(self.warpsim("run", "--", timed, "by-the-host").count("--virtual-clock"), 1)
+        self.assertNotIn("--virtual-clock", self.warpsim("run", "--", timed))
+        self.assertNotIn("--virtual-clock", self.warpsim(
+            "run", "--", self.command, "run", "--virtual-clock", "--", timed, "by-the-host"))

@@ -156,6 +156,31 @@ TEST(SummaryTable, CountsTheLaunchesThatItsCyclesLeaveOut) {
   EXPECT_THAT(summary.table(""), ContainsRegex("step +2 +600 +100 +1.500 +3.00  \\(1 not timed\\)\n"));
 }
 
+TEST(SummaryTable, AddsUpEstimatesAndTiesVariantsWhoseBoundsOverlap) {
+  Summary summary;
+  LaunchStats launch = timed_launch("step", 100);
+  summary.add(launch);
+  launch.estimate = {"similar", 90, 130};
+  summary.add(launch);
+  launch = timed_launch("step", 110);
+  launch.build_options = "-D FAST -cl-mad-enable";
+  summary.add(launch);
+  EXPECT_THAT(summary.table(""), ContainsRegex("step +3 +900 +310 .*\\(300 to 340 cycles; 1 similar\\)\n"
+                                               " +default +2 .* fastest, tied .*\n"
+                                               " +FAST -cl-mad-enable +1 .* fastest, tied\n"));
+}
+
+TEST(SummaryTable, DoesNotRankLaunchesOfOtherSizes) {
+  Summary summary;
+  for (const Count size : {64, 1024}) {
+    LaunchStats launch = timed_launch("reduce", size);
+    launch.global_size = {size * size};
+    launch.local_size = {size};
+    summary.add(launch);
+  }
+  EXPECT_THAT(summary.table(""), AllOf(HasSubstr("  local=64 "), Not(HasSubstr("fastest"))));
+}
+
 TEST(SummaryTable, StaysShortAndLeavesOutTimeThatIsUnknown) {
   Summary summary;
   LaunchStats stats;

@@ -1,5 +1,6 @@
 """What the tests of sweep, report and compare share."""
 import csv
+import json
 import os
 import subprocess
 import tempfile
@@ -7,11 +8,13 @@ import time
 import unittest
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 PROJECT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WARPSIM_BUILD", PROJECT / "build"))
 WARPSIM = str(BUILD / "bin/warpsim")
 CLRUN = str(BUILD / "bin/clrun")
+TUNE = str(BUILD / "examples/tune")
 
 # Text that a shell, a spreadsheet, Slurm or a browser would act on.
 AWKWARD = "=1+1 '\"; $(touch pwned) `touch pwned` %j \\ </script><img src=x onerror=alert(1)>"
@@ -82,6 +85,37 @@ class Case(unittest.TestCase):
         process.kill()
         process.communicate()
 
+    def page_data(self, source: str) -> Any:
+        self.warpsim("report", source, "--out", "page.html")
+        return json.loads(self.read("page.html").split('id="data">')[1].split("</script>")[0])
+
     def rows(self, sweep: str) -> list[dict[str, str]]:
         with open(self.folder / sweep / "results.csv", newline="") as file:
             return list(csv.DictReader(file))
+
+
+def write_included(case: Case) -> None:
+    """Line 3 of the header has bank conflicts. Line 8 of the kernel leads there, just after a barrier."""
+    case.write("helpers.h", """\
+// "Quotes", a \\ and an é.
+inline uint pick(local volatile uint* tile, uint x, int i) {
+  return tile[x * 32 + i];
+}
+inline uint total(local volatile uint* tile, uint x) {
+  uint sum = 0;
+  for (int i = 0; i < 32; ++i) sum += pick(tile, x, i);
+  return sum;
+}
+""")
+    case.write("kernels.cl", f"""\
+//! buffer a u32 4096 below:65536
+//! buffer b u32 4096 zero out
+#include "{case.folder}/helpers.h"
+kernel void sum(global const uint* a, global uint* b) {{
+  volatile local uint tile[1024];
+  tile[get_local_id(0)] = a[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  b[get_global_id(0)] = total(tile, get_local_id(0) % 32);
+}}
+//! launch sum 4096 256 a b
+""")

@@ -1,7 +1,6 @@
-"""What `warpsim report` and `warpsim compare` say. browser_test.py checks what the page draws."""
+"""What `warpsim report` and `warpsim compare` say. The tests of the pages check what those draw."""
 import json
 import unittest
-from typing import Any
 
 from harness import AWKWARD, CLRUN, KERNELS, Case
 
@@ -9,10 +8,6 @@ from harness import AWKWARD, CLRUN, KERNELS, Case
 class Report(Case):
     def simulate(self, stats: str, *options: str) -> None:
         self.warpsim("run", "--gpu", "small", "--stats", stats, *options, "--", CLRUN, "kernels.cl")
-
-    def page_data(self, stats: str) -> Any:
-        self.warpsim("report", stats, "--out", "page.html")
-        return json.loads(self.read("page.html").split('id="data">')[1].split("</script>")[0])
 
     def test_names_the_line_and_the_cause(self) -> None:
         source = KERNELS + f"// {AWKWARD}\n"
@@ -59,7 +54,8 @@ class Report(Case):
             self.write("s", json.dumps({
                 "schema": 1, "kernel": "k", "cycles": 9, "warp_instructions": 100, "utilisation": units,
                 "stalls": stalls, "profile": {"lines": [{**line, **counts}], "activity": activity}}))
-            self.assertEqual(self.page_data("s")["run"]["kernels"][0]["bottleneck"]["cause"], cause)
+            found = self.page_data("s")["run"]["kernels"][0]["bottleneck"]
+            self.assertEqual((found["cause"], bool(found["advice"])), (cause, "new" not in cause))
 
     def test_launches_of_a_kernel_add_up(self) -> None:
         self.write("kernels.cl", KERNELS + "//! launch scatter 256 256 a b\n")
@@ -69,6 +65,8 @@ class Report(Case):
         total = kernel["total"]
         self.assertEqual((kernel["launches"], total["global_size"]), (2, [65536]))
         self.assertEqual(total["cycles"], sum(launch["cycles"] for launch in launches))
+        hits, merges, misses = (total["counters"]["l2." + name] for name in ("hits", "merges", "misses"))
+        self.assertAlmostEqual(total["counters"]["l2.hit_rate"], hits / (hits + merges + misses))
         self.assertEqual(sum(line.get("warp_instructions", 0) for line in total["profile"]["lines"]),
                          sum(launch["warp_instructions"] for launch in launches))
 
@@ -98,8 +96,8 @@ class Report(Case):
         a, b = (json.loads(self.read(name).splitlines()[0]) for name in "ab")
         text = self.warpsim("compare", "a", "b")
         self.assertRegex(text, r"core\.count +4 +1\n")
-        speed_up = a["time_ns"] / b["time_ns"]
-        self.assertRegex(text, rf"conflicts +1 +{a['cycles']} +{b['cycles']} .* {speed_up:.3f}x")
+        speed_up, in_time = (a[name] / b[name] for name in ("cycles", "time_ns"))
+        self.assertRegex(text, rf"conflicts +1 +{a['cycles']} +{b['cycles']} +{speed_up:.3f}x .* {in_time:.3f}x")
         self.assertRegex(self.warpsim("compare", "a", "untimed"), rf"conflicts +1 +{a['cycles']} +- .* -\n")
 
     def test_mistakes(self) -> None:

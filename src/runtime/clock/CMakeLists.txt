@@ -2,7 +2,10 @@
 warpsim_folder(clock USES warpsim_support)
 set_target_properties(warpsim_clock PROPERTIES SOURCES control.hpp)
 
-# What `warpsim run --virtual-clock` preloads.
+# What `warpsim run` preloads, with --virtual-clock and without.
 add_library(warpsim-clock MODULE dial.cpp interpose.cpp)
-target_link_libraries(warpsim-clock PRIVATE warpsim_clock ${CMAKE_DL_LIBS})
-warpsim_warnings(warpsim-clock)
+add_library(warpsim-clock-watch MODULE dial.cpp watch.cpp)
+foreach(library warpsim-clock warpsim-clock-watch)
+  target_link_libraries(${library} PRIVATE warpsim_clock ${CMAKE_DL_LIBS})
+  warpsim_warnings(${library})
+endforeach()

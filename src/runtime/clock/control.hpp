@@ -1,4 +1,4 @@
-// How the simulator moves the application's clocks. Without the preloaded clock library it all does nothing.
+// How the simulator moves the application's clocks. Without a preloaded clock library it all does nothing.
 // One thread at a time may call these.
 #pragma once
 
@@ -9,6 +9,7 @@ extern "C" {
 [[gnu::weak]] void warpsim_clock_stop();
 [[gnu::weak]] void warpsim_clock_resume();
 [[gnu::weak]] void warpsim_clock_advance(std::int64_t nanoseconds);
+[[gnu::weak]] std::int64_t warpsim_clock_misread();
 }
 #pragma GCC visibility pop
 
@@ -26,6 +27,12 @@ inline void resume() {
 /// Only while the clocks are stopped.
 inline void advance(Nanoseconds time) {
   if (warpsim_clock_advance != nullptr) warpsim_clock_advance(time.count());
+}
+
+/// Whether the application has timed its commands by the host's clock, and so has timed the simulator.
+inline bool was_needed() {
+  constexpr std::int64_t kNoticeable = 5'000'000;
+  return warpsim_clock_misread != nullptr && warpsim_clock_misread() >= kNoticeable;
 }
 
 /// Stops the clocks for a scope.

@@ -16,20 +16,18 @@ namespace {
 
 constexpr const char* library_name = "libOpenCL.so.1";
 
-/// What the user preloads stays in front, so that a tracer sees the application's calls.
-std::string preloads_besides_drivers() {
+}  // namespace
+
+std::string preloads_besides(std::initializer_list<std::string_view> names) {
   std::string list = get_variable("LD_PRELOAD"), kept;
   std::ranges::replace(list, ' ', ':');
   for (const std::string& entry : config::split(list, ':')) {
-    const std::string name = std::filesystem::path(entry).filename();
-    if (!name.starts_with("libOpenCL.so") && !name.starts_with("libcuda.so") &&
-        !name.starts_with("libcudart.so"))
+    const std::string file = std::filesystem::path(entry).filename();
+    if (std::ranges::none_of(names, [&](std::string_view name) { return file.starts_with(name); }))
       kept = joined(kept, ':', entry);
   }
   return kept;
 }
-
-}  // namespace
 
 std::string get_variable(const char* name) {
   const char* value = std::getenv(name);
@@ -73,8 +71,10 @@ void redirect_opencl() {
   }
 
   // Linked with -lOpenCL. LD_PRELOAD can't hold a space, but it searches LD_LIBRARY_PATH for a bare name.
+  // What the user preloads stays in front, so that a tracer sees the application's calls.
   const bool has_space = library.find(' ') != std::string::npos;
-  set_variable("LD_PRELOAD", joined(preloads_besides_drivers(), ':', has_space ? library_name : library));
+  const std::string kept = preloads_besides({"libOpenCL.so", "libcuda.so", "libcudart.so"});
+  set_variable("LD_PRELOAD", joined(kept, ':', has_space ? library_name : library));
   // dlopen("libOpenCL.so"), and Ruby's bindings.
   set_variable("LD_LIBRARY_PATH", joined(folder, ':', get_variable("LD_LIBRARY_PATH")));
   set_variable("LIBOPENCL_SO", library);

@@ -30,4 +30,7 @@ void redirect_cuda();
 /// one from conda does. So that one is preloaded, if it is newer.
 void prefer_newer_cxx_library(const std::filesystem::path& application);
 
+/// LD_PRELOAD without the libraries whose names start so.
+std::string preloads_besides(std::initializer_list<std::string_view> names);
+
 }  // namespace warpsim::cli

@@ -24,7 +24,7 @@ constexpr std::array commands{
     Command{"run", "Run an OpenCL application on the simulated GPU", run_command},
     Command{"sweep", "Run applications on every combination of some keys' values", sweep_command},
     Command{"report", "Write a page that explains a run or a sweep", report_command},
-    Command{"compare", "Print two runs, or two sweeps, side by side", compare_command},
+    Command{"compare", "Print two runs, sweeps or variants of a kernel side by side", compare_command},
     Command{"config", "Print a GPU's configuration as TOML, with help for each key", config_command},
     Command{"compile", "Show a kernel's PTX, lowered program, registers and occupancy", compile_command},
     Command{"replay", "Run captured launches without their application, and check the outputs",

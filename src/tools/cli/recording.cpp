@@ -28,6 +28,14 @@ void prepare_capture(const fs::path& folder) {
   set_variable("WARPSIM_CAPTURE", folder);
 }
 
+/// One library changes the application's clocks and the other only watches them. An outer run's may be there.
+void preload_clock(bool is_virtual) {
+  constexpr const char *virtual_clock = "libwarpsim-clock.so", *watch = "libwarpsim-clock-watch.so";
+  set_variable("LD_PRELOAD", preloads_besides({watch}));
+  preload(is_virtual || get_variable("LD_PRELOAD").find(virtual_clock) != std::string::npos ? virtual_clock
+                                                                                            : watch);
+}
+
 void check_trace(const fs::path& path, const std::string& statistics) {
   if (sweep::true_name(path) == sweep::true_name(statistics))
     throw Failure("the trace and the statistics need a file each");
@@ -59,7 +67,7 @@ void export_recording(const CommandLine& line, const config::Settings& settings)
     const config::Selection checked(*list, "--capture-launches");
     set_variable("WARPSIM_CAPTURE_LAUNCHES", *list);
   }
-  if (line.values.count("virtual-clock") != 0) preload("libwarpsim-clock.so");
+  preload_clock(line.has("virtual-clock"));
   // What came through the environment may belong to an outer run, so it is only added to.
   set_variable("WARPSIM_CAPTURE", settings.capture_path);
   const std::string trace = line["trace"] ? fs::absolute(*line["trace"]).string() : settings.trace_path;

@@ -1,6 +1,7 @@
 // `warpsim report`: writes a page about a run or a sweep.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/program_options/value_semantic.hpp>
 
 #include "cli/options.hpp"
@@ -9,19 +10,32 @@
 #include "report/diagnosis.hpp"
 #include "report/page.hpp"
 #include "sweep/grid.hpp"
+#include "totals/text.hpp"
 
 namespace warpsim::cli {
 namespace {
 
-/// Also prints the bottlenecks of the longest kernels.
+void print_finding(const totals::Run& run, const totals::Kernel& kernel, const std::string& heading) {
+  const report::Finding finding = report::diagnose(kernel.total, {kernel.total.profile, run.code_of(kernel)});
+  fmt::print(stderr, "{}\n", totals::printable(heading + ": " + finding.sentence));
+  if (!finding.advice.empty()) fmt::print(stderr, "  Try: {}\n", finding.advice);
+}
+
+/// Also prints the bottlenecks of the longest kernels. Of variants that compete, that is the fastest's.
 std::string report_run(const std::filesystem::path& input, const std::string& title) {
   constexpr std::size_t max_printed = 5;
-  const report::Run run = report::read_run(input, report::Grouping::by_program);
-  if (run.kernels.empty()) throw Failure(input.string() + " holds no launches");
-  for (std::size_t i = 0; i < std::min(run.kernels.size(), max_printed); ++i) {
-    const report::Kernel& kernel = run.kernels[i];
-    fmt::print(stderr, "{}\n",
-               report::printable(kernel.label + ": " + report::diagnose(kernel.total).sentence));
+  const totals::Run run = report::read_launches(input);
+  for (std::size_t place = 0, printed = 0; place < run.kernels.size() && printed < max_printed; ++place) {
+    const auto contest = std::ranges::find_if(
+        run.contests, [&](const stats::Contest& one) { return std::ranges::count(one.rivals, place) != 0; });
+    const bool competes = contest != run.contests.end();
+    if (competes && place != std::ranges::min(contest->rivals)) continue;
+    const totals::Kernel& kernel = run.kernels[competes ? contest->rivals[0] : place];
+    print_finding(run, kernel,
+                  !competes ? kernel.label
+                            : fmt::format("{}, {} fastest of {}", kernel.label,
+                                          contest->ties > 1 ? "tied for" : "the", contest->rivals.size()));
+    ++printed;
   }
   return report::run_page(run, title);
 }

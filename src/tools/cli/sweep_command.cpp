@@ -21,7 +21,8 @@ namespace {
 
 constexpr const char* sweep_usage =
     "warpsim sweep --vary KEY=A,B,C [OPTION]... --out DIR -- APP [ARG]...\n"
-    "   or: warpsim sweep STUDY.toml [OPTION]... --out DIR";
+    "   or: warpsim sweep STUDY.toml [OPTION]... --out DIR\n"
+    "   or: warpsim sweep --what-if [OPTION]... -- APP [ARG]...";
 
 po::options_description sweep_options() {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
@@ -29,8 +30,11 @@ po::options_description sweep_options() {
   po::options_description options;
   auto add = options.add_options();
   add("vary", list("KEY=A,B,C"), "A key, or gpu, and its values; may be repeated");
+  add("baseline", list("KEY=VALUE"),
+      "What speed-ups are over (default: the preset's own values); may be repeated");
+  add("what-if", "Lift one limit at a time, and tell what each kernel would gain at most");
   add("study", text("FILE"), "A TOML file of applications, GPUs and keys");
-  add("out", text("DIR"), "Where the results go. A sweep that is there is resumed");
+  add("out", text("DIR"), "Where the results go. A sweep that is there is resumed (for --what-if: what-if)");
   add("jobs", text("N"), "Points that run at once (default: one for each core)");
   add("time-limit", text("TIME"), "For each point, such as 90s or 2h");
   add("slurm", "Run the points as a Slurm job array");
@@ -80,6 +84,16 @@ void add_gpus_and_keys(sweep::Study& study, CommandLine& line) {
   for (const std::string& one : study.gpus) check_gpu_file(one);
 }
 
+void add_baseline(sweep::Study& study, const CommandLine& line) {
+  for (const std::string& text : line.list("baseline")) {
+    for (const std::string& one : config::split_overrides(text)) {
+      const auto equals = one.find('=');
+      if (equals == std::string::npos) throw Failure(fmt::format("--baseline {}: expected KEY=VALUE", one));
+      study.set_baseline(key_of(one), boost::trim_copy(one.substr(equals + 1)), "--baseline");
+    }
+  }
+}
+
 void add_slurm_options(sweep::Study& study, const CommandLine& line) {
   for (const char* option : {"partition", "account", "mem", "sbatch", "no-wait"}) {
     if (line.has(option) && !line.has("slurm")) throw Failure(fmt::format("--{} needs --slurm", option));
@@ -111,6 +125,8 @@ sweep::Study study_of(CommandLine& line, const std::optional<std::string>& file)
   if (study.applications.empty())
     throw Failure(fmt::format("expected an application:\n       {}", sweep_usage));
   add_gpus_and_keys(study, line);
+  add_baseline(study, line);
+  study.what_if |= line.has("what-if");
   add_slurm_options(study, line);
   if (const auto limit = line["time-limit"]) study.time_limit = sweep::parse_duration(*limit, "--time-limit");
   return study;
@@ -146,8 +162,8 @@ void forward_settings(const CommandLine& line, sweep::Options& options) {
 }
 
 sweep::Options options_of(CommandLine& line, const sweep::Study& study) {
-  if (!line["out"]) throw Failure("expected --out DIR, the folder for the results");
-  sweep::Options options{.folder = *line["out"],
+  if (!line["out"] && !study.what_if) throw Failure("expected --out DIR, the folder for the results");
+  sweep::Options options{.folder = line["out"].value_or("what-if"),
                          .warpsim = std::filesystem::read_symlink("/proc/self/exe"),
                          .library = opencl_library(),
                          .on_slurm = line.has("slurm"),
@@ -165,6 +181,8 @@ sweep::Options options_of(CommandLine& line, const sweep::Study& study) {
   const config::Settings settings = export_settings(line);
   if (settings.gpgpusim_stats)
     throw Failure("a sweep reads its points' statistics, so their format must be json");
+  if (study.what_if && settings.mode == config::Mode::functional)
+    throw Failure("--what-if compares cycles, which functional mode doesn't count");
   if (line.has("capture-launches") && !options.run_paths.contains("capture"))
     throw Failure("--capture-launches needs --capture DIR");
   options.cores = settings.threads;

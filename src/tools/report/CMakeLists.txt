@@ -1,8 +1,8 @@
 warpsim_folder(report USES warpsim_sweep)
-target_compile_options(warpsim_report PRIVATE -O0)  # The time goes to reading JSON, in src/common/stats.
+target_compile_options(warpsim_report PRIVATE -O0)  # The time goes to reading and adding up, in other folders.
+set_target_properties(warpsim_report PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 
 # The page's parts are embedded, so that a report needs no files beside it.
-find_file(WARPSIM_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3")
 function(embed name)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(text "")
@@ -13,7 +13,7 @@ function(embed name)
   file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
 endfunction()
 embed(page_style page/style.css)
-embed(page_library ${WARPSIM_CHART_JS})
-embed(page_script page/widgets.js page/charts.js page/source.js page/kernel.js page/run.js page/sweep.js
-                  page/main.js)
+set(scripts widgets place figure plots charts memory listing source kernel run measure sweep_charts what_if sweep main)
+list(TRANSFORM scripts REPLACE ".+" "page/\\0.js")
+embed(page_script ${scripts})
 target_include_directories(warpsim_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

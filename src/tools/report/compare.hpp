@@ -1,15 +1,19 @@
-// Two runs, or two sweeps, side by side as text.
+// Two runs, two sweeps or two variants of a kernel, side by side as text.
 #pragma once
 
-#include <filesystem>
-#include <string>
+#include "totals/run.hpp"
 
 namespace warpsim::report {
 
-/// Each path is a statistics file or a point's folder, or both are sweeps. Throws std::runtime_error.
-std::string compare(const std::filesystem::path& a, const std::filesystem::path& b);
+struct Side {
+  std::filesystem::path path;  ///< A statistics file, a point's folder or a sweep.
+  std::string selection;       ///< Words that mean one kernel or variant, or empty for all.
+};
 
-/// Without the control characters that a terminal would act on.
-std::string printable(std::string text);
+/// Throws std::runtime_error.
+std::string compare(const Side& a, const Side& b);
+
+/// Takes a statistics file or a point's folder. Throws std::runtime_error if it holds no launches.
+totals::Run read_launches(const std::filesystem::path& path);
 
 }  // namespace warpsim::report

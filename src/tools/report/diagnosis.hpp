@@ -1,20 +1,20 @@
-// Says why a kernel takes the cycles it does. docs/report.md gives the rules.
+// Says why a kernel takes the cycles it does, and what to try. docs/report.md gives the rules.
 #pragma once
 
-#include "stats/launch_stats.hpp"
+#include "report/places.hpp"
 
 namespace warpsim::report {
 
 struct Finding {
   std::string cause;  ///< A few words, such as "bank conflicts".
-  unsigned line = 0;  ///< 0 if no line stands out.
-  std::string sentence;
+  Place place;        ///< No line if none stands out.
+  std::string sentence, advice;
 };
 
 /// The bottleneck of a launch, or of a sum of launches.
-Finding diagnose(const stats::LaunchStats& launch);
+Finding diagnose(const stats::LaunchStats& launch, const Places& places);
 
-/// Bank conflicts, uncoalesced accesses and divergence, whether or not they limit the kernel.
-std::vector<Finding> line_findings(const stats::Profile& profile);
+/// The waste on each line, whether or not it limits the kernel.
+std::vector<Finding> line_findings(const Places& places);
 
 }  // namespace warpsim::report

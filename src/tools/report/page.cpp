@@ -4,31 +4,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include "config/values.hpp"
 #include "report/diagnosis.hpp"
 #include "report/words.hpp"
-#include "sweep/grid.hpp"
-#include "sweep/point.hpp"
+#include "stats/counters.hpp"
+#include "totals/limits.hpp"
 
 namespace warpsim::report {
 namespace {
 
 using stats::json_string;
+using totals::Kernel;
 
 constexpr const char* style =
 #include "page_style.inc"
-    ;
-constexpr const char* chart_library =
-#include "page_library.inc"
     ;
 constexpr const char* script =
 #include "page_script.inc"
     ;
 
-/// So that a browser can still open the page, kernels get less room as its data grows. Past each of these
-/// sizes they lose their profile and source, then all but their time, and then their own row.
+/// Past each of these sizes kernels lose their profile and source, then all but their time, and then their
+/// own row.
 constexpr std::size_t profile_budget = 28 << 20, figures_budget = 35 << 20, row_budget = 38 << 20;
 constexpr std::size_t max_rows = 2000;
 
@@ -36,104 +33,187 @@ constexpr std::size_t max_rows = 2000;
 std::size_t size_in_page(const std::string& json) { return json.size() + 5 * std::ranges::count(json, '<'); }
 
 /// What the page needs for its peaks and limits.
-constexpr const char* shown_keys[] = {"core.count",
-                                      "core.clock_mhz",
-                                      "core.subcores",
-                                      "core.max_warps",
-                                      "core.max_groups",
-                                      "core.registers",
-                                      "core.register_unit",
-                                      "pipe.fma_count",
-                                      "pipe.fma_interval",
-                                      "pipe.fp64_interval",
-                                      "local.max_per_core",
-                                      "local.reserved_per_group",
-                                      "l1.size",
-                                      "l2.size",
-                                      "l2.slices",
-                                      "l2.read_sectors",
-                                      "l2.clock_mhz",
-                                      "dram.channels",
-                                      "dram.bus_width",
-                                      "dram.clock_mhz"};
+constexpr const char* shown_keys[] = {
+    "core.count",
+    "core.clock_mhz",
+    "core.subcores",
+    "core.max_warps",
+    "core.max_groups",
+    "core.registers",
+    "core.register_unit",
+    "pipe.fma_count",
+    "pipe.fma_interval",
+    "pipe.fp64_interval",
+    "local.max_per_core",
+    "local.reserved_per_group",
+    "l1.size",
+    "l1.latency",
+    "l2.size",
+    "l2.slices",
+    "l2.read_sectors",
+    "l2.clock_mhz",
+    "l2.latency",
+    "l2.latency_spread",
+    "dram.channels",
+    "dram.bus_width",
+    "dram.clock_mhz",
+    "dram.latency",
+};
 
-template <typename Range, typename Write>
-std::string comma_list(const Range& range, Write write) {
-  std::string text;
-  for (const auto& element : range) text.append(text.empty() ? "" : ",").append(write(element));
-  return text;
+std::string gpu_json(const std::optional<config::Config>& gpu) {
+  if (!gpu) return "null";
+  return fmt::format("{{{}}}", comma_list(shown_keys, [&](const char* name) {
+                       return fmt::format(
+                           R"("{}":{})", name,
+                           config::plain_text(config::key_named(name, "the report").get(*gpu)));
+                     }));
 }
 
-std::string finding_json(const Finding& finding) {
-  return fmt::format(R"({{"cause":{},"line":{},"sentence":{}}})", json_string(finding.cause), finding.line,
-                     json_string(finding.sentence));
+std::string finding_json(const Finding& finding, const Places& places) {
+  return fmt::format(R"({{"cause":{},"file":{},"line":{},"where":{},"sentence":{},"advice":{}}})",
+                     json_string(finding.cause), finding.place.file, finding.place.line,
+                     json_string(places.name(finding.place)), json_string(finding.sentence),
+                     json_string(finding.advice));
 }
 
-std::string phrases_json(std::span<const Phrase> phrases) {
-  return comma_list(phrases, [](const Phrase& one) {
-    return fmt::format("{}:{}", json_string(one.name), json_string(one.words));
-  });
+/// The members that every kernel has.
+std::string kernel_members(const Kernel& kernel) {
+  const stats::Variant& variant = kernel.variant;
+  std::string json =
+      fmt::format(R"("label":{},"variant":{},"launches":{},"failed":{})", json_string(kernel.label),
+                  json_string(variant.label), variant.launches, variant.failed);
+  if (variant.sum.methods.empty()) return json;
+  return json + fmt::format(R"(,"low":{},"high":{},"methods":{})", variant.sum.low, variant.sum.high,
+                            json_string(variant.sum.describe_methods()));
 }
 
-std::string full_json(const Kernel& kernel, const Finding& bottleneck) {
-  const stats::LaunchStats& total = kernel.total;
+std::string full_json(const Kernel& kernel, const Finding& bottleneck, const Places& places) {
+  const auto finding = [&](const Finding& one) { return finding_json(one, places); };
   return fmt::format(
-      R"({{"label":{},"launches":{},"failed":{},"longest_cycles":{},"bottleneck":{},"findings":[{}],"total":{}}})",
-      json_string(kernel.label), kernel.launches, kernel.failed, kernel.longest_cycles,
-      finding_json(bottleneck), total.profile ? comma_list(line_findings(*total.profile), finding_json) : "",
-      stats::to_json(total));
+      R"({{{},"profiled":{},"activity_cycles":{},"bottleneck":{},"findings":[{}],"total":{}}})",
+      kernel_members(kernel), kernel.profiled, kernel.activity_cycles, finding(bottleneck),
+      kernel.total.profile ? comma_list(line_findings(places), finding) : "", stats::to_json(kernel.total));
 }
 
-/// Only what the tables and the speed-ups need.
+/// Only what the tables need.
 std::string brief_json(const Kernel& kernel, const std::string& cause) {
   const stats::LaunchStats& total = kernel.total;
-  return fmt::format(R"({{"brief":1,"label":{},"launches":{},"failed":{},"bottleneck":{{"cause":{}}},)"
-                     R"("total":{{"kernel":{},"time_ns":{},"thread_instructions":{}}}}})",
-                     json_string(kernel.label), kernel.launches, kernel.failed, json_string(cause),
-                     json_string(total.kernel), total.time_ns ? fmt::to_string(*total.time_ns) : "null",
-                     total.thread_instructions);
+  const auto maybe = [](stats::Maybe<stats::Count> count) { return count ? std::to_string(*count) : "null"; };
+  return fmt::format(R"({{"brief":1,{},"bottleneck":{{"cause":{}}},)"
+                     R"("total":{{"kernel":{},"cycles":{},"time_ns":{},"warp_instructions":{}}}}})",
+                     kernel_members(kernel), json_string(cause), json_string(total.kernel),
+                     maybe(total.cycles), maybe(total.time_ns), total.warp_instructions);
 }
 
-Kernel as_one(std::span<const Kernel> kernels) {
-  if (kernels.size() == 1) return kernels[0];
-  Kernel sum{fmt::format("({} others)", kernels.size())};
-  sum.total.kernel = "(others)";
-  for (const Kernel& kernel : kernels) {
-    sum.launches += kernel.launches;
-    sum.failed += kernel.failed;
-    sum.total.thread_instructions += kernel.total.thread_instructions;
-    if (kernel.total.time_ns) sum.total.time_ns = sum.total.time_ns.value_or(0) + *kernel.total.time_ns;
-  }
-  return sum;
+std::string code_json(const stats::Code& code, bool with_instructions) {
+  const auto file = [](const stats::SourceFile& one) {
+    return fmt::format(R"({{"name":{},"hash":{}}})", json_string(one.name), json_string(one.hash));
+  };
+  const auto site = [](const stats::Site& one) {
+    return fmt::format("[{},{},{}]", one.file, one.line, one.caller);
+  };
+  const auto instruction = [](const stats::Instruction& one) {
+    return fmt::format("[{},{},{}]", one.site, json_string(one.text), one.steps);
+  };
+  return fmt::format(R"({{"files":[{}],"sites":[{}],"instructions":[{}]}})", comma_list(code.files, file),
+                     comma_list(code.sites, site),
+                     with_instructions ? comma_list(code.instructions, instruction) : "");
 }
 
-class Page {
- public:
-  /// `reserved` is for what must follow the kernels.
-  explicit Page(std::size_t reserved = 0) : written_(reserved) {}
+/// The members that say what stall reasons, units, limits and counters mean.
+std::string vocabulary() {
+  const auto phrase = [](const Phrase& one) {
+    return fmt::format("{}:{}", json_string(one.name), json_string(one.words));
+  };
+  const auto limit = [](const totals::Limit& one) {
+    return fmt::format(R"({}:{{"name":{},"words":{},"advice":{}}})", json_string(one.key),
+                       json_string(one.name), json_string(one.words), json_string(one.advice));
+  };
+  const auto counter = [](const stats::CounterInfo& one) {
+    return fmt::format(R"({}:{{"unit":{},"help":{}}})", json_string(one.name), json_string(one.unit),
+                       json_string(one.help));
+  };
+  return fmt::format(R"("stalls":{{{}}},"units":{{{}}},"limits":{{{}}},"counters":{{{}}})",
+                     comma_list(stall_phrases, phrase), comma_list(unit_phrases, phrase),
+                     comma_list(totals::limits, limit), comma_list(stats::counter_infos(), counter));
+}
 
-  std::string run_json(const Run& run) {
-    std::vector<std::string> rows;
-    auto kernel = run.kernels.begin();
-    for (; kernel != run.kernels.end() && rows.size() < max_rows && written_ < row_budget; ++kernel) {
-      rows.push_back(kernel_json(*kernel, run));
-      written_ += size_in_page(rows.back());
-    }
-    if (kernel != run.kernels.end()) rows.push_back(brief_json(as_one({kernel, run.kernels.end()}), {}));
-    return fmt::format(R"({{"cut_short":{},"kernels":[{}]}})", run.lines_cut_short, fmt::join(rows, ","));
+}  // namespace
+
+std::string Page::run_json(const totals::Run& run) {
+  std::vector<std::string> rows;
+  while (rows.size() < std::min(run.kernels.size(), max_rows) && written_ < row_budget)
+    written_ += size_in_page(rows.emplace_back(kernel_json(run.kernels[rows.size()], run)));
+  std::vector<std::string> contests;
+  for (const stats::Contest& contest : run.contests) {
+    if (std::ranges::max(contest.rivals) < rows.size())
+      contests.push_back(
+          fmt::format(R"({{"rivals":[{}],"ties":{}}})", fmt::join(contest.rivals, ","), contest.ties));
   }
+  if (const auto left = std::span(run.kernels).subspan(rows.size()); !left.empty()) {
+    Kernel rest;
+    for (const Kernel& kernel : left) rest += kernel;
+    if (left.size() > 1) rest.label = rest.total.kernel = fmt::format("({} others)", left.size());
+    rows.push_back(brief_json(rest, ""));
+  }
+  return fmt::format(R"({{"cut_short":{},"contests":[{}],"kernels":[{}]}})", run.lines_cut_short,
+                     fmt::join(contests, ","), fmt::join(rows, ","));
+}
 
-  std::string html(const std::string& title, const std::string& members) const {
-    const auto member = [](const auto& entry) {
-      return fmt::format("{}:{}", json_string(entry.first), entry.second);
-    };
-    const std::string json = fmt::format(
-        R"({{"title":{},"version":"{}","stalls":{{{}}},"units":{{{}}},"gpus":{{{}}},"sources":{{{}}},{}}})",
-        json_string(title), WARPSIM_VERSION, phrases_json(stall_phrases), phrases_json(unit_phrases),
-        comma_list(gpus_, member), comma_list(sources_, member), members);
-    std::string data;
-    for (const char letter : json) letter == '<' ? data += "\\u003c" : data += letter;
-    return fmt::format(R"(<!DOCTYPE html>
+std::string Page::kernel_json(Kernel kernel, const totals::Run& run) {
+  stats::LaunchStats& total = kernel.total;
+  const Places places(total.profile, run.code_of(kernel));
+  const Finding bottleneck = diagnose(total, places);
+  if (written_ >= figures_budget) return brief_json(kernel, bottleneck.cause);
+  if (written_ >= profile_budget) total.profile.reset();
+  std::string json = full_json(kernel, bottleneck, places);
+  if (total.profile && written_ + size_in_page(json) > profile_budget) {
+    total.profile.reset();
+    json = full_json(kernel, bottleneck, places);
+  }
+  if (written_ + size_in_page(json) > figures_budget) return brief_json(kernel, bottleneck.cause);
+  if (!gpus_.contains(total.config_hash))
+    written_ += (gpus_[total.config_hash] = gpu_json(totals::gpu_of(total))).size();
+  if (total.profile) add_code(kernel, run);
+  return json;
+}
+
+bool Page::takes(const std::string& json) {
+  const std::size_t size = size_in_page(json);
+  if (written_ + size > profile_budget) return false;
+  written_ += size;
+  return true;
+}
+
+void Page::add_code(const Kernel& kernel, const totals::Run& run) {
+  std::vector<std::string> hashes{kernel.total.source_hash};
+  if (const stats::Code* code = run.code_of(kernel);
+      code != nullptr && !codes_.contains(kernel.total.code_hash)) {
+    // Instructions are the first to go, to leave room for later kernels' source.
+    if (std::string json = code_json(*code, written_ < profile_budget / 2); takes(json))
+      codes_[kernel.total.code_hash] = std::move(json);
+    for (const stats::SourceFile& file : code->files) hashes.push_back(file.hash);
+  }
+  for (const std::string& hash : hashes) {
+    if (!run.sources.contains(hash) || sources_.contains(hash)) continue;
+    if (std::string json = json_string(*run.sources.at(hash)); takes(json)) sources_[hash] = std::move(json);
+  }
+}
+
+std::string Page::html(const std::string& title, const std::string& members) const {
+  const auto member = [](const auto& entry) {
+    return fmt::format("{}:{}", json_string(entry.first), entry.second);
+  };
+  const std::string json =
+      fmt::format(R"({{"title":{},"version":"{}",{},"gpus":{{{}}},"sources":{{{}}},"codes":{{{}}},{}}})",
+                  json_string(title), WARPSIM_VERSION, vocabulary(), comma_list(gpus_, member),
+                  comma_list(sources_, member), comma_list(codes_, member), members);
+  std::string data;
+  for (std::size_t from = 0, to = 0; to != json.npos; from = to + 1) {
+    to = json.find('<', from);
+    data.append(json, from, to - from).append(to == json.npos ? "" : "\\u003c");
+  }
+  return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -145,86 +225,17 @@ class Page {
 <body>
 <noscript>This report is drawn by JavaScript.</noscript>
 <script type="application/json" id="data">{}</script>
-<script>{}</script>
 <script>"use strict";
 {}</script>
 </body>
 </html>
 )",
-                       style, data, chart_library, script);
-  }
-
- private:
-  std::string kernel_json(Kernel kernel, const Run& run) {
-    stats::LaunchStats& total = kernel.total;
-    const Finding bottleneck = diagnose(total);
-    if (written_ >= profile_budget) total.profile.reset();
-    std::string json = full_json(kernel, bottleneck);
-    if (total.profile && written_ + size_in_page(json) > profile_budget) {
-      total.profile.reset();
-      json = full_json(kernel, bottleneck);
-    }
-    if (written_ + size_in_page(json) > figures_budget) return brief_json(kernel, bottleneck.cause);
-
-    if (!gpus_.contains(total.config_hash))
-      written_ += (gpus_[total.config_hash] = gpu_json(gpu_of(total))).size();
-    const auto source = run.sources.find(total.source_hash);
-    if (total.profile && source != run.sources.end() && !sources_.contains(source->first)) {
-      std::string text = json_string(source->second);
-      if (const std::size_t size = size_in_page(text); written_ + size <= profile_budget) {
-        written_ += size;
-        sources_[source->first] = std::move(text);
-      }
-    }
-    return json;
-  }
-
-  static std::string gpu_json(const std::optional<config::Config>& gpu) {
-    if (!gpu) return "null";
-    return fmt::format("{{{}}}", comma_list(shown_keys, [&](const char* name) {
-                         const config::Key* key = config::find_key(name);
-                         if (key == nullptr)
-                           throw std::logic_error(fmt::format("the report names the unknown key {}", name));
-                         return fmt::format(R"("{}":{})", name, config::plain_text(key->get(*gpu)));
-                       }));
-  }
-
-  std::map<std::string, std::string> sources_, gpus_;  ///< As JSON, by their hashes.
-  std::size_t written_;
-};
-
-}  // namespace
-
-std::string run_page(const Run& run, const std::string& title) {
-  Page page;
-  return page.html(title, fmt::format(R"("run":{})", page.run_json(run)));
+                     style, data, script);
 }
 
-std::string sweep_page(const std::filesystem::path& folder, const std::string& title) {
-  const sweep::Grid grid = sweep::Grid::load(folder);
-  constexpr std::size_t least_of_point = 350;
-  Page page(grid.size() * least_of_point);
-  std::vector<std::string> points;
-  for (std::size_t index = 0; index < grid.size(); ++index) {
-    const sweep::Point point(folder / grid.folder(index));
-    const sweep::Outcome outcome = point.outcome();
-    Run run;
-    try {
-      if (!outcome.is_missing() && exists(point.statistics()))
-        run = read_run(point.statistics(), Grouping::by_program);
-    } catch (const config::Error&) {
-      if (outcome.is_ok()) throw;  // The page says of any other that it failed.
-    }
-    points.push_back(fmt::format(
-        R"({{"at":[{}],"name":{},"state":{},"detail":{},"run":{}}})", fmt::join(grid.coordinates(index), ","),
-        json_string(grid.describe(index)), json_string(outcome.state),
-        json_string(outcome.is_ok() ? "" : shortened(outcome.detail)), page.run_json(run)));
-  }
-  const std::string axes = comma_list(grid.axes, [](const sweep::Axis& axis) {
-    return fmt::format(R"({{"name":{},"labels":[{}]}})", json_string(axis.name),
-                       comma_list(axis.labels, json_string));
-  });
-  return page.html(title, fmt::format(R"("axes":[{}],"points":[{}])", axes, fmt::join(points, ",")));
+std::string run_page(const totals::Run& run, const std::string& title) {
+  Page page;
+  return page.html(title, fmt::format(R"("run":{})", page.run_json(run)));
 }
 
 }  // namespace warpsim::report

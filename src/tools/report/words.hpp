@@ -1,4 +1,5 @@
-// How stall reasons and units are put to a reader. A name that isn't here is shown as it is.
+// How stall reasons and units are put to a reader, and what to try when one is the bottleneck. A name that
+// isn't here is shown as it is.
 #pragma once
 
 #include <span>
@@ -7,48 +8,69 @@
 namespace warpsim::report {
 
 struct Phrase {
-  std::string_view name, words;
+  std::string_view name, words, advice;
 };
 
-/// Each completes "warps wait for".
+/// The words complete "warps wait for".
 inline constexpr Phrase stall_phrases[] = {
     {"no_warps", "work, since the sub-core holds no warp"},
-    {"dependency", "the results of arithmetic"},
-    {"global_memory", "global memory"},
-    {"local_memory", "local memory"},
-    {"constant_memory", "constant memory"},
-    {"pipe_busy", "a free arithmetic pipe"},
-    {"memory_queue", "room in the load-store queue"},
-    {"branch", "branches to resolve"},
-    {"barrier", "other warps at a barrier"},
-    {"fence", "a memory fence"},
-    {"instruction_fetch", "instructions to be fetched"},
-    {"scheduler", "the warp scheduler to let them issue"},
-    {"launch", "their work-group to start"},
+    {"dependency", "the results of arithmetic",
+     "Break long chains of operations: keep several sums, or give each work-item several elements."},
+    {"global_memory", "global memory",
+     "Start several loads before using any: unroll, load vectors, or give each work-item several elements."},
+    {"local_memory", "local memory",
+     "Keep values that are read again in registers, and load several before using any."},
+    {"constant_memory", "constant memory",
+     "Let a warp's work-items read one address at a time. A table that they index differently belongs in "
+     "local or global memory."},
+    {"pipe_busy", "a free arithmetic pipe",
+     "Mix the kinds of arithmetic, or use a cheaper type or function."},
+    {"memory_queue", "room in the load-store queue",
+     "Make fewer and wider accesses, such as one float4 for four floats."},
+    {"branch", "branches to resolve", "Unroll short loops, and turn short conditions into selections."},
+    {"barrier", "other warps at a barrier",
+     "Do more work between barriers, share it evenly among the warps, or use smaller work-groups."},
+    {"fence", "a memory fence", "Fence less often, or only the memory and the scope that need it."},
+    {"instruction_fetch", "instructions to be fetched", "Shorten the loop's code: unroll and inline less."},
+    {"scheduler", "the warp scheduler to let them issue",
+     "Try another core.scheduler, or loosen this one's keys."},
+    {"launch", "their work-group to start",
+     "Give each launch and each work-item more to do, or fuse this kernel with the next."},
 };
 
-/// Each completes "bound by".
+/// The words complete "bound by".
 inline constexpr Phrase unit_phrases[] = {
-    {"issue", "instruction issue"},
-    {"alu", "the integer pipe"},
-    {"fma", "the multiply-add pipe"},
-    {"fp64", "the double pipe"},
-    {"special", "the special-function pipe"},
-    {"uniform", "the uniform pipe"},
-    {"load_store", "the load-store unit"},
-    {"texture", "the texture unit"},
-    {"constant", "the constant cache"},
-    {"crossbar", "the crossbar"},
-    {"l2", "L2 bandwidth"},
-    {"dram", "DRAM bandwidth"},
-    {"dispatch", "work-group dispatch"},
+    {"issue", "instruction issue",
+     "Run fewer instructions: unroll, move work out of loops, use vector loads, and index with 32 bits."},
+    {"alu", "the integer pipe",
+     "Simplify indices and comparisons: step pointers, use 32 bits, and make sizes constants."},
+    {"fma", "the multiply-add pipe",
+     "It is near the arithmetic's peak. Only fewer operations, or narrower ones, will help."},
+    {"fp64", "the double pipe",
+     "Use float where it is precise enough, and look for constants that lack their f."},
+    {"special", "the special-function pipe",
+     "Multiply by a reciprocal that is computed once, and convert between integers and floats less often."},
+    {"uniform", "the uniform pipe",
+     "Move what is the same for all work-items out of the loop, or to the host."},
+    {"load_store", "the load-store unit",
+     "Use each loaded value more often: give a work-item several results, and load vectors."},
+    {"texture", "the texture unit", "Read each texel once, or use a buffer where no filtering is needed."},
+    {"constant", "the constant cache",
+     "Let a warp's work-items read one address at a time, or move the table to local or global memory."},
+    {"crossbar", "the crossbar",
+     "Send less to L2: reuse data through local memory or L1, and use smaller types."},
+    {"l2", "L2 bandwidth", "Reuse data within a work-group, through local memory, and write whole sectors."},
+    {"dram", "DRAM bandwidth",
+     "Move fewer bytes: use smaller types, fuse kernels that pass over the same data, or work on pieces that "
+     "fit in L2."},
+    {"dispatch", "work-group dispatch", "Use larger work-groups, or let each loop over more elements."},
 };
 
-constexpr std::string_view words_for(std::span<const Phrase> phrases, std::string_view name) {
+constexpr Phrase phrase_for(std::span<const Phrase> phrases, std::string_view name) {
   for (const Phrase& phrase : phrases) {
-    if (phrase.name == name) return phrase.words;
+    if (phrase.name == name) return phrase;
   }
-  return name;
+  return {name, name};
 }
 
 }  // namespace warpsim::report

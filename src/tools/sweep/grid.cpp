@@ -13,6 +13,8 @@ namespace {
 
 constexpr const char* grid_file = "sweep.tsv";
 constexpr const char* grid_heading = "warpsim sweep 1";
+constexpr const char* baseline_file = "baseline.tsv";
+constexpr const char* baseline_heading = "warpsim baseline 1";
 
 }  // namespace
 
@@ -32,12 +34,23 @@ std::vector<std::size_t> Grid::coordinates(std::size_t point) const {
 }
 
 std::string Grid::describe(std::size_t point) const {
+  const std::string& application = axes[0].labels[coordinates(point)[0]];
+  if (axes.size() == 1) return application;
+  return (axes[0].labels.size() > 1 ? application + " " : "") + describe_setting(point);
+}
+
+std::string Grid::describe_setting(std::size_t point) const {
   const auto places = coordinates(point);
   Words parts;
-  if (axes.size() == 1 || axes[0].labels.size() > 1) parts.push_back(axes[0].labels[places[0]]);
   for (std::size_t i = 1; i < axes.size(); ++i)
     parts.push_back(fmt::format("{}={}", axes[i].name, axes[i].labels[places[i]]));
   return fmt::format("{}", fmt::join(parts, " "));
+}
+
+std::size_t Grid::baseline() const {
+  std::size_t point = 0;
+  for (std::size_t i = 1; i < axes.size(); ++i) point = point * axes[i].labels.size() + axes[i].baseline;
+  return point;
 }
 
 Path Grid::folder(std::size_t point) const {
@@ -58,12 +71,14 @@ Path Grid::folder(std::size_t point) const {
 }
 
 void Grid::save(const Path& sweep) const {
-  std::vector<Words> records;
+  std::vector<Words> records, baselines;
   for (const Axis& axis : axes) {
     records.push_back(axis.labels);
     records.back().insert(records.back().begin(), axis.name);
+    if (!axis.reason.empty()) baselines.push_back({axis.name, axis.labels[axis.baseline], axis.reason});
   }
   write_records(sweep / grid_file, grid_heading, records);
+  write_records(sweep / baseline_file, baseline_heading, baselines);
 }
 
 Grid Grid::load(const Path& sweep) {
@@ -72,6 +87,13 @@ Grid Grid::load(const Path& sweep) {
     grid.axes.push_back({record.front(), {record.begin() + 1, record.end()}});
   if (grid.axes.empty() || grid.axes[0].name != app_axis || grid.size() == 0)
     throw std::runtime_error(sweep.string() + " doesn't hold a sweep that this version of warpsim can read");
+  for (const Words& record : read_records(sweep / baseline_file, baseline_heading)) {
+    const auto axis = std::ranges::find(grid.axes, record.front(), &Axis::name);
+    if (axis == grid.axes.end() || record.size() < 3 || std::ranges::count(axis->labels, record[1]) == 0)
+      continue;
+    axis->baseline = std::ranges::find(axis->labels, record[1]) - axis->labels.begin();
+    axis->reason = record[2];
+  }
   return grid;
 }
 

@@ -8,10 +8,13 @@ namespace warpsim::sweep {
 /// The names of the axes that are not keys. The first axis is always the application's.
 inline constexpr const char* app_axis = "app";
 inline constexpr const char* gpu_axis = "gpu";
+inline constexpr const char* what_if_axis = "what_if";
 
 struct Axis {
   std::string name;  ///< A key, or several that move together.
   Words labels;      ///< All different, and without control characters.
+  std::size_t baseline = 0;
+  std::string reason;  ///< Why that is the baseline. Empty in a folder that doesn't say.
 };
 
 struct Grid {
@@ -22,6 +25,10 @@ struct Grid {
   std::vector<std::size_t> coordinates(std::size_t point) const;
   /// For people: "l1.size=64KiB core.scheduler=lrr".
   std::string describe(std::size_t point) const;
+  /// The same without the application.
+  std::string describe_setting(std::size_t point) const;
+  /// The first application's point at which every other axis is at its baseline.
+  std::size_t baseline() const;
   /// Below the sweep's folder. It stays the same when values are added, or axes reordered.
   Path folder(std::size_t point) const;
 

@@ -9,7 +9,9 @@
 #include <set>
 #include <span>
 
+#include "sweep/baseline.hpp"
 #include "sweep/shell.hpp"
+#include "sweep/what_if.hpp"
 
 namespace warpsim::sweep {
 namespace {
@@ -41,6 +43,12 @@ Axis axis_of(const Variation& variation) {
     for (std::size_t i = 0; i < axis.labels.size(); ++i)
       axis.labels[i] += fmt::format("+{}", column.values[i]);
   }
+  return axis;
+}
+
+Axis limits_axis(const Variation& variation) {
+  Axis axis{what_if_axis, {"none"}};
+  for (const Column& column : variation) axis.labels.push_back(column.key);
   return axis;
 }
 
@@ -109,7 +117,8 @@ config::Config gpu_at(const Study& study, const Grid& grid, std::size_t point) {
 
 }  // namespace
 
-Plan make_plan(const Study& study) {
+Plan make_plan(Study study) {
+  if (study.what_if) study.variations.push_back(lifted_limits(study));
   Plan plan;
   Axis names{app_axis};
   for (const Application& application : study.applications) {
@@ -125,12 +134,14 @@ Plan make_plan(const Study& study) {
         throw config::Error(fmt::format("{}: {} is already varied", column.origin, column.key));
       plan.varied_keys.push_back(column.key);
     }
-    add_axis(plan.grid, axis_of(variation), variation.front().origin);
+    const bool is_what_if = study.what_if && &variation == &study.variations.back();
+    add_axis(plan.grid, is_what_if ? limits_axis(variation) : axis_of(variation), variation.front().origin);
     points *= static_cast<double>(variation.front().values.size());
   }
   if (points > max_points)
     throw config::Error(
         fmt::format("the sweep has {:.0f} points, and the limit is {:.0f}", points, max_points));
+  choose_baselines(study, plan.grid);
 
   for (std::size_t point = 0; point < plan.grid.size() / names.labels.size(); ++point) {
     try {

@@ -18,6 +18,6 @@ struct Plan {
 };
 
 /// Throws std::runtime_error unless every point's configuration is valid and every application is found.
-Plan make_plan(const Study& study);
+Plan make_plan(Study study);
 
 }  // namespace warpsim::sweep

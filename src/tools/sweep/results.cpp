@@ -16,17 +16,12 @@ namespace {
 
 using Row = std::vector<stats::Cell>;
 
-/// Sizes are in bytes, so that they sort and plot.
 Row point_cells(const Plan& plan, std::size_t point, const Outcome& outcome) {
-  const auto places = plan.grid.coordinates(point);
-  const auto& axes = plan.grid.axes;
-  const bool gpu_varies = axes.size() > 1 && axes[1].name == gpu_axis;
+  const Row varied = varied_cells(plan, point);
   Row row{{"point", plan.grid.folder(point).filename(), true},
-          {app_axis, axes[0].labels[places[0]], true},
-          {gpu_axis, gpu_varies ? axes[1].labels[places[1]] : plan.gpu(point).name, true}};
-  for (const std::string& key : plan.varied_keys) {
-    row.push_back({key, config::plain_text(config::find_key(key)->get(plan.gpu(point)))});
-  }
+          {app_axis, plan.grid.axes[0].labels[plan.grid.coordinates(point)[0]], true}};
+  if (varied.empty() || varied[0].column != gpu_axis) row.push_back({gpu_axis, plan.gpu(point).name, true});
+  row.insert(row.end(), varied.begin(), varied.end());
   row.push_back({"status", outcome.state, true});
   row.push_back({"status_detail", outcome.is_ok() ? "" : outcome.detail, true});
   row.push_back({"command", shell_line(plan.application(point).command), true});
@@ -58,6 +53,19 @@ void for_each_row(const Plan& plan, const Path& folder, const std::function<void
 
 }  // namespace
 
+std::vector<stats::Cell> varied_cells(const Plan& plan, std::size_t point) {
+  const auto places = plan.grid.coordinates(point);
+  Row row;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Axis& axis = plan.grid.axes[i];
+    if (axis.name == gpu_axis || axis.name == what_if_axis)
+      row.push_back({axis.name, axis.labels[places[i]], true});
+  }
+  for (const std::string& key : plan.varied_keys)
+    row.push_back({key, config::plain_text(config::find_key(key)->get(plan.gpu(point)))});
+  return row;
+}
+
 std::string csv_text(std::string text) {
   const auto first = text.find_first_not_of(' ');
   if (first != std::string::npos && text.find_first_of("=+-@\t\r") == first) text.insert(0, 1, '\'');
@@ -86,6 +94,11 @@ void write_results(const Plan& plan, const Path& folder, std::ostream& csv) {
       const auto place = places.find(cell.column);
       if (place != places.end() && fields[place->second].empty())
         fields[place->second] = cell.is_text ? csv_text(cell.value) : cell.value;
+    }
+    // So that the bounds of a sum are the sums of the bounds.
+    for (const char* bound : {"estimate.low", "estimate.high"}) {
+      if (places.contains(bound) && fields[places[bound]].empty())
+        fields[places[bound]] = fields[places["cycles"]];
     }
     csv << fmt::format("{}\n", fmt::join(fields, ","));
   });

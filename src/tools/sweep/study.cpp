@@ -42,6 +42,12 @@ void Study::vary(const std::string& text) {
   (from_file != variations.end() ? *from_file : variations.emplace_back()) = {column};
 }
 
+void Study::set_baseline(const std::string& key, const std::string& value, const std::string& origin) {
+  const Column column = boost::to_lower_copy(key) == gpu_axis ? Column{gpu_axis, {value}, origin}
+                                                              : make_column(key, {value}, origin);
+  baseline[column.key] = column;
+}
+
 bool Study::varies(const std::string& key) const {
   return std::ranges::any_of(
       variations, [&](const Variation& one) { return std::ranges::count(one, key, &Column::key) != 0; });

@@ -31,12 +31,15 @@ struct Study {
   Words gpus;       ///< Presets, or absolute paths.
   Words overrides;  ///< KEY=VALUE, for every point.
   std::vector<Variation> variations;
+  std::map<std::string, Column> baseline;  ///< Each with one value, by its key or `gpu`.
+  bool what_if = false;
   std::optional<std::string> mode;
   double time_limit = 0;  ///< In seconds, for each point. 0 is none.
   Words sbatch_options;
 
   /// Takes KEY=A,B,C. It replaces what a study file said of that key alone.
   void vary(const std::string& text);
+  void set_baseline(const std::string& key, const std::string& value, const std::string& origin);
   bool varies(const std::string& key) const;
   /// A path starts at `folder`.
   void set_gpus(const Words& names, const Path& folder);

@@ -92,6 +92,8 @@ class StudyReader {
       apply_top("gpu", assignment);
     } else if (head == "vary") {
       study_.variations.push_back({make_column(rest, values_of(assignment), assignment.origin)});
+    } else if (head == "baseline") {
+      study_.set_baseline(rest, assignment.single(), assignment.origin);
     } else if (head == "together") {
       // The table needs no name: a key has only one point in it.
       const std::string table = std::ranges::count(rest, '.') > 1 ? take_head(rest) : "";
@@ -104,7 +106,7 @@ class StudyReader {
       if (value != "false")
         study_.sbatch_options.push_back(fmt::format("--{}{}", rest, value == "true" ? "" : "=" + value));
     } else {
-      refuse_unknown(assignment, head, {"app", "set", "vary", "together", "slurm"});
+      refuse_unknown(assignment, head, {"app", "set", "vary", "together", "baseline", "slurm"});
     }
   }
 
@@ -121,10 +123,15 @@ class StudyReader {
       if (study_.gpus.empty()) throw config::Error(assignment.origin + ": gpu has no value");
     } else if (key == "mode") {
       study_.mode = config::name_of(config::parse_mode(assignment.single(), assignment.origin));
+    } else if (key == "what_if" || key == "what-if") {
+      study_.what_if = config::parse_switch(assignment.single(), assignment.origin);
+    } else if (key == "baseline") {
+      throw config::Error(assignment.origin +
+                          ": baseline is a section: write [baseline], and KEY = VALUE under it");
     } else if (key == "time_limit" || key == "time-limit") {
       study_.time_limit = parse_duration(assignment.single(), assignment.origin);
     } else {
-      refuse_unknown(assignment, key, {"schema", "gpu", "plugins", "mode", "time_limit"});
+      refuse_unknown(assignment, key, {"schema", "gpu", "plugins", "mode", "what_if", "time_limit"});
     }
   }
 

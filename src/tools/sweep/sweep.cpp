@@ -14,12 +14,15 @@
 #include "sweep/runners.hpp"
 #include "sweep/sharing.hpp"
 #include "sweep/shell.hpp"
+#include "sweep/speedups.hpp"
 #include "sweep/staleness.hpp"
+#include "sweep/what_if.hpp"
 
 namespace warpsim::sweep {
 namespace {
 
 constexpr const char* results_file = "results.csv";
+constexpr const char* summary_file = "summary.csv";
 
 /// It doesn't name its own folder, so a sweep can be moved.
 std::string point_script(const Application& application, const Options& options) {
@@ -44,17 +47,23 @@ unset WARPSIM_SET WARPSIM_TRACE WARPSIM_CAPTURE WARPSIM_PLUGINS
 }
 
 void claim_folder(const Path& folder) {
+  const auto refuse = [&](const char* name) {
+    return std::runtime_error(
+        fmt::format("{} is not a sweep's, and a sweep would overwrite it", (folder / name).string()));
+  };
   if (Grid::is_in(folder)) {
     Grid::load(folder);
+    // An earlier version's folder may have a summary that its owner wrote.
+    const std::string summary = contents(folder / summary_file);
+    if (!summary.empty() && summary.find("app,cycles,speedup,speedup_low,") == std::string::npos)
+      throw refuse(summary_file);
     return;
   }
   std::error_code error;
   create_directories(folder, error);
   if (error) throw std::runtime_error(fmt::format("can't make {}: {}", folder.string(), error.message()));
-  for (const char* name : {results_file, "points", "slurm"}) {
-    if (exists(folder / name))
-      throw std::runtime_error(
-          fmt::format("{} is not a sweep's, and a sweep would overwrite it", (folder / name).string()));
+  for (const char* name : {results_file, summary_file, "baseline.tsv", "points", "slurm"}) {
+    if (exists(folder / name)) throw refuse(name);
   }
 }
 
@@ -143,9 +152,12 @@ void run_pending(Batch batch, const Study& study, const Options& options) {
   run_locally(batch);
 }
 
-void gather(const Plan& plan, const Options& options) {
+Speedups gather(const Plan& plan, const Options& options) {
   replace_file(options.folder / results_file,
                [&](std::ostream& csv) { write_results(plan, options.folder, csv); });
+  Speedups speedups(plan, options.folder);
+  replace_file(options.folder / summary_file, [&](std::ostream& csv) { speedups.write_csv(csv); });
+  return speedups;
 }
 
 void gather_statistics(const Grid& grid, const Options& options) {
@@ -181,7 +193,8 @@ std::size_t conclude(const Grid& grid, const Options& options) {
     if (states[state] > 0) text += fmt::format(", {} {}", states[state], words);
   }
   if (idle > 0) text += fmt::format(", but {} launched no kernel", idle);
-  fmt::print(stderr, "warpsim: {}. The figures are in {}\n", text, (options.folder / results_file).string());
+  fmt::print(stderr, "warpsim: {}. The figures are in {} and {}\n", text,
+             (options.folder / results_file).string(), summary_file);
   return grid.size() - states["ok"] - (options.wait ? 0 : states["missing"]);
 }
 
@@ -208,8 +221,11 @@ std::size_t run_sweep(const Study& study, const Options& options) {
     }
     mention_changes(plan.grid, options);
   }
-  gather(plan, options);
+  const Speedups speedups = gather(plan, options);
   if (!options.all_statistics.empty()) gather_statistics(plan.grid, options);
+  const bool only_lifts_limits = study.what_if && plan.grid.axes.size() == 2 && plan.applications.size() == 1;
+  fmt::print(stderr, "{}{}", only_lifts_limits ? "" : speedups.table(),
+             study.what_if ? what_if_tables(plan, options.folder) : "");
   return conclude(plan.grid, options);
 }
 

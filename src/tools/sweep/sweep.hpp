@@ -26,7 +26,7 @@ struct Options {
   bool wait = true;  ///< For Slurm's jobs.
 };
 
-/// Runs the points that are missing, changed or failed, and writes results.csv. Returns how many did not
+/// Runs the points that are missing, changed or failed, and writes the tables. Returns how many did not
 /// succeed. Throws std::runtime_error, before anything is run if the study is at fault.
 std::size_t run_sweep(const Study& study, const Options& options);
 

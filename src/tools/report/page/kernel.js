@@ -1,15 +1,20 @@
 // All that the page shows of one kernel.
 
+/** "1,200 to 1,260", if the cycles were estimated. */
+const intervalOf = ({low, high}) => high > low && `${whole(low)} to ${whole(high)}`;
+
 function tiles(kernel) {
-  const {total} = kernel;
-  const tile = (value, label) => make("div.card", make("b", value), make("span.soft", label));
+  const {total} = kernel,
+        tile = (value, label) => make("div.card", make("b", value), make("span.soft", label));
   return make(
       "div.tiles",
       total.cycles !== null &&
           [
-            tile(duration(total.time_ns), "time, with overhead"),
-            tile(whole(total.cycles), "cycles"),
-            tile(brief(total.ipc), "IPC of the GPU"),
+            tile(
+                whole(total.cycles),
+                intervalOf(kernel) ? `cycles, estimated: ${intervalOf(kernel)}` : "cycles"),
+            tile(duration(total.time_ns ?? 0), "with launch overhead"),
+            tile(brief(total.ipc ?? 0), "IPC of the GPU"),
           ],
       tile(brief(total.warp_instructions), "warp instructions"),
       tile(brief(ratio(total.thread_instructions, total.warp_instructions)), "of 32 lanes active"),
@@ -18,29 +23,34 @@ function tiles(kernel) {
 
 function stallsCard(total) {
   const all = slotCount(total);
-  const rows = slotsOf(total)
-                   .filter(([reason, slots]) => reason === "issued" || slots / all >= 0.0005)
-                   .sort((a, b) => b[1] - a[1]);
-  return card(
-      "Stalls", "What became of each sub-core's issue slot in each cycle.",
-      bars(rows.map(([reason, slots]) => ({
-                      label: spaced(reason),
-                      share: slots / all,
-                      colour: slotColour(reason),
-                      title: reason === "issued" ? "An instruction issued" :
-                                                   `Waiting for ${data.stalls[reason] ?? spaced(reason)}`,
-                    }))));
+  const rows =
+      descending(slotsOf(total), ([, slots]) => slots)
+          .filter(([reason, slots]) => reason === "issued" || slots / all >= 0.0005)
+          .map(([reason, slots]) => ({
+                 label: spaced(reason),
+                 value: slots / all,
+                 text: percent(slots / all),
+                 colour: slotColour(reason),
+                 title: reason === "issued" ? "An instruction issued" :
+                                              `Waiting for ${member(data.stalls, reason) ?? spaced(reason)}`,
+               }));
+  return total.stalls &&
+      figure("Stalls", "What became of each sub-core's issue slot in each cycle.",
+             rowsPlot(["slot", "share"], rows, 1));
 }
 
 function unitsCard(total) {
-  const units = Object.entries(total.utilisation ?? {})
-                    .filter(([, share]) => share >= 0.0005)
-                    .sort((a, b) => b[1] - a[1]);
-  return card(
-      "Units", "The share of the cycles for which each was busy.",
-      bars(units.map(
-          ([unit, share], rank) => (
-              {label: (data.units[unit] ?? spaced(unit)).replace(/^the /, ""), share, marked: rank === 0}))));
+  const rows = descending(Object.entries(total.utilisation ?? {}), ([, share]) => share)
+                   .filter(([, share]) => share >= 0.0005)
+                   .map(([unit, value], rank) => ({
+                          label: (member(data.units, unit) ?? spaced(unit)).replace(/^the /, ""),
+                          value,
+                          text: percent(value),
+                          isMarked: rank === 0
+                        }));
+  return rows.length > 0 &&
+      figure("Units", "The share of the cycles for which each was busy.",
+             rowsPlot(["unit", "share"], rows, 1));
 }
 
 function occupancyCard(kernel, gpu) {
@@ -60,76 +70,68 @@ function occupancyCard(kernel, gpu) {
     ["groups", groups, gpu["core.max_groups"], whole],
   ].map(([name, used, available, format]) => ({
           label: spaced(name),
-          share: used / available,
+          value: ratio(used, available),
           text: `${format(used)} of ${format(available)}`,
-          marked: name === total.occupancy_limit
+          isMarked: name === total.occupancy_limit
         }));
-  const notes = [`A work-item takes ${counted(total.registers, "register")}, and a work-group ${
-      bytes(total.local_bytes)} of local memory.`];
   const launched = product(total.global_size) / product(total.local_size), room = groups * gpu["core.count"];
-  if (launched < room)
-    notes.push(
-        `The launch has only ${counted(launched, "work-group")}, and the GPU has room for ${whole(room)}.`);
-  if (total.profile) {
-    const achieved = ratio(sum(total.profile.activity.warp_cycles), kernel.longest_cycles * warpSlots(gpu));
-    notes.push(`Over time, ${percent(achieved)} of the warp slots were in use.`);
-  }
-  return card("Occupancy", hint, bars(rows), make("p.soft", notes.join(" ")));
+  const achieved = total.profile &&
+      ratio(sum(total.profile.activity.warp_cycles), kernel.activity_cycles * warpSlots(gpu));
+  const notes = make(
+      "p.soft",
+      `A work-item takes ${counted(total.registers, "register")}, and a work-group ${
+          bytes(total.local_bytes)} of local memory.`,
+      launched < room &&
+          ` The launch has only ${counted(launched, "work-group")}, and the GPU has room for ${whole(room)}.`,
+      achieved > 0 && ` Over time, ${percent(achieved)} of the warp slots were in use.`);
+  return figure("Occupancy", hint, rowsPlot(["resource", "share"], rows, 1), {notes});
 }
 
-function trafficCard(total, gpu) {
-  const ofLines = (name) => sum(total.profile.lines, (line) => line[name]) * sectorBytes;
-  const levels = [
-    ...(total.profile ?
+function gpuFacts(total) {
+  const gpu = member(data.gpus, total.config_hash), changes = Object.entries(total.config_changes ?? {});
+  const changed = changes.map(([key, value]) => `${key} = ${value}`);
+  return [
+    total.gpu,
+    ...(gpu ?
             [
-              ["bytes needed", ofLines("global_ideal_sectors")],
-              ["sectors touched", ofLines("global_sectors")]
+              `${counted(gpu["core.count"], "core")} at ${brief(gpu["core.clock_mhz"] / 1000)} GHz`,
+              `L1 ${bytes(gpu["l1.size"])}`,
+              `L2 ${bytes(gpu["l2.size"])}`,
+              `DRAM ${bandwidth(dramPeak(gpu))}`,
             ] :
             []),
-    ["L1 loads", total.l1_load_sectors * sectorBytes],
-    ["L2", total.l2_sectors * sectorBytes],
-    ["DRAM reads", total.dram_read_bytes],
-    ["DRAM writes", total.dram_write_bytes],
+    ...Object.entries(total.plugins ?? {}).map(([name, digest]) => `plugin ${name} (${digest.slice(0, 8)})`),
+    ...(changed.length > 3 ? [withTitle(
+                                 make("span", `${changed.length} keys changed from ${total.config_preset}`),
+                                 changed.join("\n"))] :
+                             changed),
   ];
-  const most = largest(levels, ([, moved]) => moved);
-  const rate = (moved) => bandwidth(ratio(moved * peaks(gpu).hertz, total.cycles));
-  return card(
-      "Memory traffic", "Global memory, from what the code asks for down to DRAM.",
-      bars(levels.map(([label, moved]) => ({label, share: ratio(moved, most), text: bytes(moved)}))),
-      make(
-          "p.soft",
-          total.l1_load_sectors > 0 &&
-              `${percent(total.l1_load_hits / total.l1_load_sectors)} of the loads hit in L1. `,
-          gpu && `L2 moved ${rate(total.l2_sectors * sectorBytes)}, and DRAM ${rate(dramBytes(total))}.`));
 }
 
-function countersCard(total) {
-  const counters = Object.entries(total.counters ?? {}).filter(([, value]) => value !== 0);
-  const row = ([name, value]) =>
-      make("tr", make("td", name), cell(Number.isInteger(value) ? whole(value) : brief(value)));
-  return counters.length > 0 &&
-      card("Counters",
-           "Those that aren't 0, summed over the launches. warpsim config --counters explains them.",
-           make(
-               "details", make("summary", counted(counters.length, "counter")),
-               table("", ["Counter", ">Value"], counters.map(row))));
-}
-
-function kernelView(kernel) {
+/** `afterVerdict` is what the caller knows of the kernel besides. */
+function kernelView(kernel, afterVerdict) {
+  const heading = keyed(make("h2.name", kernel.label), "kernel");
   if (kernel.brief)
     return [
-      make("h2", kernel.label),
+      heading,
       make(
           "p.soft",
           "The page has no room for more. A report of fewer launches, or of one point, shows it all.")
     ];
-  const {total} = kernel, gpu = data.gpus[total.config_hash];
+  const {total, bottleneck} = kernel, gpu = member(data.gpus, total.config_hash);
   const top = [
-    make("h2", kernel.label),
+    heading,
+    chips([
+      ...gpuFacts(total), total.build_options && `built with ${total.build_options}`,
+      kernel.methods && `launches: ${kernel.methods}`
+    ]),
     total.fault !== null &&
-        make("p.warning", `${kernel.failed} of ${counted(kernel.launches, "launch")} failed: ${total.fault}`),
-    total.out_of_bounds > 0 && make("p.warning", `Accesses out of bounds: ${whole(total.out_of_bounds)}`),
-    make("p.verdict", kernel.bottleneck.sentence),
+        warning(`${kernel.failed} of ${counted(kernel.launches, "launch")} failed: ${total.fault}`),
+    total.out_of_bounds > 0 && warning(`Accesses out of bounds: ${whole(total.out_of_bounds)}`),
+    make(
+        "div.verdict", make("p", bottleneck.sentence),
+        bottleneck.advice && make("p.advice", make("b", "Try: "), bottleneck.advice)),
+    afterVerdict,
     tiles(kernel),
   ];
   if (total.cycles === null) return [top, occupancyCard(kernel, gpu)];
@@ -137,9 +139,7 @@ function kernelView(kernel) {
     top,
     sourceCard(kernel),
     make("div.columns", stallsCard(total), unitsCard(total), occupancyCard(kernel, gpu)),
-    make(
-        "div.columns", trafficCard(total, gpu), gpu && rooflineCard(total, gpu),
-        gpu && total.profile && activityCard(kernel, gpu)),
-    countersCard(total),
+    gpu && make("div.columns", rooflineCard(total, gpu), total.profile && activityCard(kernel, gpu)),
+    memoryView(total, gpu),
   ];
 }

@@ -1,234 +1,187 @@
-// A sweep: speed-up against each axis, a heat map of two, and the run of the point that is chosen.
-// Axis 0 is the application's. A point's `at` is its place on each axis.
+// A sweep: its menus, what it found, its figures, its points, and the run of the point that is chosen.
 
-const geometricMean = (factors) =>
-    (factors.length > 0 ? Math.exp(sum(factors, Math.log) / factors.length) : null);
-const placed = (at, axis, place) => at.map((old, i) => (i === axis ? place : old));
+const pointName = (point) => point.at.map((position, axis) => data.axes[axis].labels[position]).join(" ");
+const showPoint = (point) => go({point: pointName(point), line: null, open: null}, "point");
 
-function groupBy(list, key) {
-  const groups = new Map();
-  for (const element of list)
-    (groups.get(key(element)) ?? groups.set(key(element), []).get(key(element))).push(element);
-  return groups;
+function sweepMenus(measure) {
+  const apps = data.axes[0].labels, orAll = (values) => [[null, "all"], ...plainOptions(values)];
+  return make(
+      "div.controls", apps.length > 1 && menu("Application", "app", orAll(apps), apps[measure.app] ?? null),
+      measure.kernels.length > 1 &&
+          menu(
+              "Kernel", "kernel", orAll(measure.kernels), measure.kernel || null,
+              (kernel) => ({kernel, show: null})),
+      menu(
+          "Measure", "metric", metrics().map(({name, words}) => [name, words]), measure.metric.name,
+          (metric) => ({metric, scale: null})),
+      menu(
+          "Shown", "scale",
+          [
+            ["relative", measure.metric.isSpeed ? "as speed-up" : "over the baseline"],
+            ["absolute", "as it is"]
+          ],
+          measure.isRelative ? "relative" : "absolute"));
 }
 
-/** The times of the points that succeeded, in one application (or all) and one kernel (or all). */
-class Measure {
-  constructor(app, kernelName) {
-    this.kernelName = kernelName;
-    this.points = data.points.filter((point) => app === null || point.at[0] === app);
-    const usable = (point) =>
-        point.state === "ok" && this.kernels(point).every((kernel) => kernel.failed === 0);
-    this.timed = this.points.filter((point) => usable(point) && timeOf(this.kernels(point)) > 0);
-    this.times = new Map(this.timed.map((point) => [point.at.join(), timeOf(this.kernels(point))]));
-    // If an application's first point failed, the first that didn't stands in.
-    this.baselines = new Map(
-        [...groupBy(this.timed, (point) => point.at[0])].map(([index, points]) => [index, points[0]]));
-  }
-
-  kernels(point) {
-    return point.run.kernels.filter(
-        (kernel) => this.kernelName === null || kernel.total.kernel === this.kernelName);
-  }
-
-  speedUp(point, over = this.baselines.get(point.at[0])?.at) {
-    return this.times.get(over?.join()) / this.times.get(point.at.join()) || null;
-  }
-
-  meanSpeedUp(points, over = () => undefined) {
-    return geometricMean(points.map((point) => this.speedUp(point, over(point))).filter(Boolean));
-  }
-
-  /** Some applications size their work by the device, and then time alone misleads. */
-  workDiffers() {
-    const work = (point) => sum(this.kernels(point), (kernel) => kernel.total.thread_instructions);
-    return this.timed.some(
-        (point) => Math.abs(ratio(work(point), work(this.baselines.get(point.at[0]))) - 1) > 0.05);
-  }
+function baselineMenus(measure) {
+  const one = (axis) => {
+    const {name, labels, baseline, reason} = data.axes[axis],
+                                   label = menu(
+                                       name, "baseline " + name, plainOptions(labels),
+                                       labels[measure.baseline[axis]]);
+    return fill(
+        label, [make("span.soft", ` ${measure.baseline[axis] === baseline ? reason : "your choice"}`)]);
+  };
+  return keyAxes().length > 0 && make("div.controls", make("b", "Baseline"), keyAxes().map(one));
 }
 
-const settingOf = (at) =>
-    data.axes.slice(1).map((axis, i) => `${axis.name} = ${axis.labels[at[i + 1]]}`).join(", ");
-
+/** Settings tie if they are within half a percent, or if their estimates overlap. */
 function sweepVerdict(measure) {
-  const complete = [...groupBy(measure.timed, (point) => point.at.slice(1).join()).values()].filter(
-      (points) => points.length === measure.baselines.size);
-  if (data.axes.length < 2 || complete.length < 2) return null;
-  const best = complete.reduce((a, b) => (measure.meanSpeedUp(b) > measure.meanSpeedUp(a) ? b : a));
-  const gain = measure.meanSpeedUp(best) / measure.meanSpeedUp(complete[0]);
+  const {isSpeed, words: measured} = measure.metric, sign = isSpeed && !measure.isRelative ? -1 : 1;
+  const known =
+      measure.settings().map((at) => ({at, ...measure.mean(at)})).filter(({value}) => isNumber(value));
+  if (known.length < 2) return null;
+  const ranked = descending(known, ({value}) => sign * value), [best] = ranked, worst = ranked.at(-1);
+  const ties = ranked.filter(
+      (one) => Math.abs(one.value - best.value) <= best.value * 0.005 ||
+          (one.high >= best.low && one.low <= best.high));
+  const amount = ({value, low, high}) =>
+      measure.format(value) + (high > low ? ` (${measure.format(low)} to ${measure.format(high)})` : "");
+  const mean = measure.apps.length > 1 ? ", as a geometric mean" : "";
+  if (ties.length === ranked.length)
+    return make("p.verdict", `All ${ranked.length} settings tie in ${measured}${mean}.`);
+  if (!isSpeed)
+    return make(
+        "p.verdict", `${measure.title} is highest at `, make("b", settingOf(best.at)),
+        `: ${amount(best)}${mean}. It is lowest at `, make("b", settingOf(worst.at)), `: ${amount(worst)}.`);
+  // An axis along which every value ties makes no difference there, and is left out of the names.
+  const isTie = new Set(ties.map(({at}) => String(at)));
+  const idle = keyAxes().filter(
+      (axis) => ties.every(
+          ({at}) =>
+              data.axes[axis].labels.every((_, position) => isTie.has(String(placed(at, axis, position))))));
+  const [first, ...others] =
+      new Set(ties.map(({at}) => settingOf(at, keyAxes().filter((axis) => !idle.includes(axis)))));
+  const isBaseline = String(best.at) === String(placed(measure.baseline, 0, 0));
   return make(
-      "p.verdict", "The fastest is ", make("b", settingOf(best[0].at)),
-      best === complete[0] ? ", the first setting." :
-                             `: ${times(gain)} the speed of ${settingOf(complete[0][0].at)}.`);
+      "p.verdict", "The fastest is ", make("b", first),
+      isBaseline ?
+          ", the baseline." :
+          `: ${amount(best)}${measure.isRelative ? " the baseline's speed" : ""} in ${measured}${mean}.`,
+      others.length > 0 && ` It ties with ${listed(others.map((name) => `“${name}”`), 2)}.`,
+      idle.length > 0 && ` There it is a tie between all values of ${listed(axisNames(idle))}.`);
 }
 
-function speedUpCard(measure, axis) {
-  const {name, labels} = data.axes[axis];
-  const curve = (points) => {
-    const byPlace = groupBy(points, (point) => point.at[axis]);
-    return labels.map(
-        (_, place) => measure.meanSpeedUp(byPlace.get(place) ?? [], (point) => placed(point.at, axis, 0)));
-  };
-  // A line for each application, or else for each setting of the other axes while those are few.
-  const otherAxes = [...data.axes.keys()].filter((i) => i > 0 && i !== axis);
-  const others = (point) => otherAxes.map((i) => data.axes[i].labels[point.at[i]]).join(", ");
-  const manyApps = measure.baselines.size > 1;
-  const groups = [...groupBy(measure.timed, manyApps ? (point) => data.axes[0].labels[point.at[0]] : others)];
-  const lines = groups.length > 1 && groups.length <= 2 * palette.length ? groups : [];
-  const datasets = [
-    series(
-        groups.length > 1 ? "geometric mean" : "speed-up", themeColour("ink"), curve(measure.timed),
-        {borderWidth: 3, pointRadius: 4}),
-    ...lines.map(
-        ([label, points], i) => series(
-            label, palette[i % palette.length], curve(points),
-            {borderWidth: 1.5, pointRadius: 2.5, borderDash: i < palette.length ? [] : [5, 4]})),
-  ];
-  const each = manyApps ? "application" : otherAxes.map((i) => data.axes[i].name).join(" and ");
-  const hint = `Over ${labels[0]}, all else equal.${lines.length > 0 ? ` A line for each ${each}.` : ""}`;
-  return card(
-      `Speed-up against ${name}`, hint, chart(`Speed-up against ${name}`, {
-        type: "line",
-        data: {labels, datasets},
-        options: {
-          interaction: {mode: "index", intersect: false},
-          scales: {
-            x: {offset: true, title: axisTitle(name)},
-            y: {suggestedMin: 0.95, suggestedMax: 1.05, ticks: {callback: times}}
-          },
-          plugins: {
-            legend: {display: lines.length > 0},
-            tooltip: {callbacks: {label: (item) => `${item.dataset.label}: ${times(item.parsed.y ?? NaN)}`}},
-          },
-        },
-      }));
-}
-
-function heatTable(measure, down, across, choose) {
-  const groups = groupBy(measure.points, (point) => `${point.at[down]},${point.at[across]}`);
-  const factors = new Map([...groups].map(([key, points]) => [key, measure.meanSpeedUp(points)]));
-  const reach = Math.max(largest([...factors.values()], (factor) => Math.abs(Math.log(factor ?? 1))), 0.1);
-  const heatCell = (key) => {
-    const factor = factors.get(key), points = groups.get(key) ?? [];
-    if (!factor) return make("td", make("span.soft", "–"));
-    const depth = Math.abs(Math.log(factor)) / reach, element = make("td", times(factor));
-    element.style.background =
-        `hsl(${factor >= 1 ? 213 : 20} ${20 + 65 * Math.sqrt(depth)}% ${95 - 33 * depth}%)`;
-    return points.length === 1 ? onChoose(element, () => choose(points[0])) : element;
-  };
-  return table(
-      ".heat", ["", ...data.axes[across].labels.map((label) => " " + label)],
-      data.axes[down].labels.map(
-          (label, row) => make(
-              "tr", make("th", label),
-              data.axes[across].labels.map((_, column) => heatCell(`${row},${column}`)))));
-}
-
-function heatCard(measure, axes, choose) {
-  const chosen = axes.slice(-2), names = axes.map((axis) => data.axes[axis].name), panel = make("div.scroll");
-  const draw = () => {
-    const control = (label, side) => chooser(label, names, axes.indexOf(chosen[side]), (index) => {
-      if (chosen[1 - side] === axes[index]) chosen[1 - side] = chosen[side];
-      chosen[side] = axes[index];
-      draw();
-    });
-    show(
-        panel, make("div.controls", control("↓", 0), control("→", 1)), heatTable(measure, ...chosen, choose));
-  };
-  draw();
-  return card(
-      "Heat map",
-      `Speed-up over the first point${axes.length > 2 ? ", as a geometric mean over the other axes" : ""}.`,
-      panel);
-}
-
-function pointRow(measure, point, axes, best) {
-  const kernels = measure.kernels(point), factor = measure.speedUp(point);
-  const labels = axes.map((axis) => make("td.name", data.axes[axis].labels[point.at[axis]]));
-  if (point.state !== "ok" || kernels.length === 0) {
-    const why = point.state !== "ok" ? `${point.state}: ${point.detail}` : "no launches";
-    return make("tr", labels, Object.assign(make("td.bad", why), {colSpan: 5}));
-  }
-  const [{total, bottleneck, label}] = kernels;
-  return make(
-      "tr", labels, cell(total.time_ns === null ? "–" : duration(timeOf(kernels))),
-      make(factor === best ? "td.number.best" : "td.number", factor ? times(factor) : "–"),
-      make("td.name", label), make("td", total.stalls && slotBar(total)),
-      kernels.some((kernel) => kernel.failed > 0) ? make("td.bad", "a launch failed") :
-                                                    make("td", bottleneck.cause));
-}
-
-function measureView(measure) {
-  const varies = (axis) => (axis === 0 ? new Set(measure.points.map((point) => point.at[0])).size :
-                                         data.axes[axis].labels.length) > 1;
-  const axes = data.axes.map((_, axis) => axis).filter(varies), columns = axes.length > 0 ? axes : [0];
-  const best = largest(measure.timed, (point) => measure.speedUp(point));
-  const rows = measure.points.map((point) => pointRow(measure, point, columns, best)),
-        detail = make("div.stack");
-  const choose = selectable(
-      rows, detail,
-      (index) => [make("h2", "Point ", measure.points[index].name), runView(measure.points[index].run)]);
-  choose(Math.max(measure.points.indexOf(measure.timed[0]), 0));
-  const visit = (point) => {
-    choose(measure.points.indexOf(point));
-    detail.scrollIntoView({behavior: "smooth"});
-  };
-  const left = measure.points.filter((point) => point.state !== "ok").length;
+function sweepWarnings(measure) {
+  const failed = measure.points.filter((point) => point.state !== "ok").length;
+  const lacking = listed(measure.lacking.map((app) => data.axes[0].labels[app]));
   return [
-    sweepVerdict(measure),
-    left > 0 &&
-        make(
-            "p.warning",
-            `${left} of ${
-                counted(
-                    measure.points.length, "point")} did not succeed, and are left out of the speed-ups.`),
+    failed > 0 &&
+        warning(`${failed} of ${
+            counted(measure.points.length, "point")} did not succeed, and are left out of the figures.`),
+    lacking &&
+        warning(
+            `The baseline has no figure above 0 for ${lacking}. `,
+            measure.isRelative ? "That is left out of the ratios" : "The figures are shown as they are",
+            ", unless you choose another baseline."),
     measure.workDiffers() &&
-        make(
-            "p.warning",
-            "The application runs more instructions at some points than at others, so these speed-ups don't compare equal work."),
-    measure.timed.length > 0 &&
-        make(
-            "div.columns", axes.filter((axis) => axis > 0).map((axis) => speedUpCard(measure, axis)),
-            axes.length > 1 && heatCard(measure, axes, visit)),
-    card(
-        "Points",
-        "Time is the sum over launches, with their overhead. Choose a point to see its kernels below.",
-        make(
-            "div.scroll.short",
-            table(
-                "",
-                [
-                  ...columns.map((axis) => data.axes[axis].name), ">Time", ">Speed-up", "Longest kernel",
-                  "Its issue slots", "Bound by"
-                ],
-                rows)),
-        slotLegend(measure.timed.map((point) => measure.kernels(point)[0].total))),
-    detail,
+        warning(
+            "The application runs more instructions at some points than at others, so these figures don't compare equal work."),
   ];
+}
+
+function pointsCard(measure, shown) {
+  const mostRows = 2000, axes = [
+    ...(measure.app < 0 && data.axes[0].labels.length > 1) || keyAxes().length === 0 ? [0] : [], ...keyAxes()
+  ];
+  const isEstimated = measure.points.some(({at}) => measure.figure(at, "high") > measure.figure(at, "low"));
+  const headings = [
+    ">Cycles", ...(isEstimated ? ["Estimate"] : []), ">Time", ">" + capitalised(measure.title),
+    "Longest kernel", "Its issue slots", "Bound by"
+  ];
+  const longest = (point) =>
+      point.run.kernels.find(({label, total}) => ["", label, total.kernel].includes(measure.kernel));
+  const labels = (point) => axes.map((axis) => data.axes[axis].labels[point.at[axis]]);
+  const figures = (point) => {
+    const kernel = longest(point), own = (name) => measure.figure(point.at, name),
+          known = (value, format) => cell(isNumber(value) ? format(value) : "–");
+    if (point.state !== "ok" || !kernel)
+      return Object.assign(
+          make("td.bad", point.state !== "ok" ? `${point.state}: ${point.detail}` : "no launches"),
+          {colSpan: headings.length});
+    const isBaseline = String(point.at) === String(placed(measure.baseline, 0, point.at[0]));
+    return [
+      known(own("cycles"), whole),
+      isEstimated && make("td", intervalOf({low: own("low"), high: own("high")})),
+      known(own("time_ns"), duration),
+      cell(
+          isBaseline && [make("span.badge", "baseline"), " "],
+          isNumber(measure.of(point.at)?.value) ? measure.format(measure.of(point.at).value) : "–"),
+      make("td.name", kernel.label),
+      make("td", kernel.total.stalls && slotBar(kernel.total)),
+      kernel.failed > 0 ? make("td.bad", "a launch failed") : make("td", kernel.bottleneck.cause),
+    ];
+  };
+  const points = measure.points.filter((point, index) => index < mostRows || point === shown);
+  const rows = points.map(
+      (point) => choice(
+          make("tr", labels(point).map((label) => make("td.name", label)), figures(point)),
+          "point " + point.at, point === shown, points.length, () => showPoint(point)));
+  const csvRow = (point) =>
+      [...labels(point), point.state,
+       ...["cycles", "low", "high", "time_ns"].map((name) => measure.figure(point.at, name)),
+       measure.of(point.at)?.value];
+  const csv = () => [
+      [...axisNames(axes), "status", "cycles", "cycles_low", "cycles_high", "time_ns", measure.title],
+      ...measure.points.map(csvRow)];
+  return make(
+      "section.card.long", make("header", make("h3", "Points"), csvButton("Points", csv)),
+      make(
+          "p.soft", "Sums over the launches. Time has their overhead. Choose a point to see its kernels.",
+          points.length < measure.points.length &&
+              ` These are the first ${whole(mostRows)}, and the CSV has all.`),
+      scrolling("points", table("", [...axisNames(axes).map((name) => " " + name), ...headings], rows)),
+      slotLegend(points.flatMap((point) => longest(point)?.total ?? [])));
 }
 
 function sweepView() {
-  const apps = data.axes[0].labels, panel = make("div.stack");
-  const draw = (app, kernelName) => {
-    const points = data.points.filter((point) => app === null || point.at[0] === app);
-    const names =
-        [...new Set(points.flatMap((point) => point.run.kernels.map((kernel) => kernel.total.kernel)))];
-    show(
-        panel,
-        (apps.length > 1 || names.length > 1) &&
-            make(
-                "div.controls",
-                apps.length > 1 &&
-                    chooser(
-                        "Application", ["all", ...apps], (app ?? -1) + 1,
-                        (index) => draw(index > 0 ? index - 1 : null, null)),
-                chooser(
-                    "Kernel", ["all", ...names], names.indexOf(kernelName) + 1,
-                    (index) => draw(app, names[index - 1] ?? null))),
-        measureView(new Measure(app, kernelName)));
-  };
-  draw(null, null);
-  const facts =
-      [apps.length > 1 ? counted(apps.length, "application") : apps[0], counted(data.points.length, "point")];
-  return [make("div.chips", facts.map((fact) => make("span", fact))), panel];
+  const measure = new Measure(), apps = data.axes[0].labels, isWhatIf = whatIfAxis() > 0;
+  const usable = measure.points.filter((point) => measure.absolute(point.at));
+  const point = measure.points.find((one) => pointName(one) === place.get("point")) ??
+      usable.find((one) => one === pointAt(placed(measure.baseline, 0, one.at[0]))) ?? usable[0] ??
+      measure.points[0];
+  const hasFigures = measure.apps.length > 0 && keyAxes().length > 0;
+  // A sweep that only lifts limits leads with what they cost, and then shows the kernels as they are.
+  const isOnlyWhatIf = isWhatIf && keyAxes().length === 1;
+  const study = [
+    sweepMenus(measure),
+    baselineMenus(measure),
+    !isWhatIf && sweepVerdict(measure),
+    sweepWarnings(measure),
+    hasFigures &&
+        [
+          applicationsCard(measure),
+          !isOnlyWhatIf &&
+              make("div.columns", keyAxes().map((axis) => axisCard(measure, axis)), heatCard(measure, point)),
+        ],
+    pointsCard(measure, point),
+  ];
+  const ofPoint = [
+    keyed(
+        make(
+            "h2",
+            [(apps.length > 1 || keyAxes().length === 0) && apps[point.at[0]], settingOf(point.at)]
+                .filter(Boolean)
+                .join(", ")),
+        "point"),
+    point.state !== "ok" && warning(`This point did not succeed (${point.state}): ${point.detail}`),
+    runView(point.run, measure.kernel, (kernel) => isWhatIf && kernelGainsCard(measure, point.at, kernel)),
+  ];
+  return [
+    chips([
+      apps.length > 1 ? counted(apps.length, "application") : apps[0], counted(data.points.length, "point")
+    ]),
+    isWhatIf && whatIfView(measure, point),
+    isOnlyWhatIf && apps.length === 1 ? [ofPoint, make("h2", "The points"), study] : [study, ofPoint],
+  ];
 }

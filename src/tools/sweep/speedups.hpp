@@ -1,0 +1,44 @@
+// Each point's speed-up over the baseline, and the geometric means of those.
+#pragma once
+
+#include <iosfwd>
+
+#include "stats/variants.hpp"
+#include "sweep/plan.hpp"
+#include "sweep/point.hpp"
+
+namespace warpsim::sweep {
+
+class Speedups {
+ public:
+  /// Reads the points that have succeeded.
+  Speedups(const Plan& plan, const Path& folder);
+
+  /// A row for each point. Nothing in it depends on where or when the points ran.
+  void write_csv(std::ostream& csv) const;
+  /// For a terminal. Empty if there is nothing to compare.
+  std::string table() const;
+
+ private:
+  struct Total {
+    std::string state;
+    stats::CycleSum sum;
+    stats::Count time_ns = 0;
+    double running_ns = 0;  ///< 0 unless it succeeded and was timed.
+  };
+  struct Ratio {
+    double value = 1, low = 1, high = 1;
+  };
+
+  std::optional<Ratio> of(std::size_t point) const;
+  /// Over the applications that have a baseline, if the setting has them all.
+  std::optional<Ratio> mean(std::size_t setting) const;
+  std::vector<std::string> table_row(std::size_t setting, bool with_each) const;
+  static std::string text_of(const std::optional<Ratio>& ratio);
+
+  const Plan& plan_;
+  std::size_t settings_ = plan_.gpus.size(), baseline_ = plan_.grid.baseline();
+  std::vector<Total> totals_;
+};
+
+}  // namespace warpsim::sweep
