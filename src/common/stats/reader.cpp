@@ -167,7 +167,7 @@ constexpr const char* not_statistics = "expected a launch's statistics, as `warp
 LaunchStats launch_from(const Parsed& json) {
   if (!json.IsObject() || !json.HasMember("schema") || !json.HasMember("kernel"))
     throw std::invalid_argument(not_statistics);
-  if (json["schema"] != schema_version)
+  if (!json["schema"].IsNumber() || json["schema"].GetDouble() != schema_version)
     throw std::invalid_argument(
         fmt::format("this version of warpsim reads only statistics of schema {}", schema_version));
   LaunchStats stats;
