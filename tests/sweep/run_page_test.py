@@ -62,7 +62,7 @@ class RunPage(BrowserCase):
         self.assertRegex(self.text("tr.file"), r"source\.cl.*\n.*helpers\.h")
         self.assertRegex(self.text(".culprit"), r"^3\s+return tile\[x \* 32 \+ i\];\s+▲ Bank conflicts")
         self.assertEqual(self.text(".note").count("Bank conflicts"), 1)
-        self.assertRegex(self.text('[data-key="inlined 0:8"]'), r"most in helpers\.h:3 .*\s+32 / 1")
+        self.assertRegex(self.text('[data-key="inlined 0:8"]'), r"most in helpers\.h:3 .*\n.*32 / 1")
         self.assertIn("load.shared", self.text('.instructions [aria-selected="true"]'))
         self.click("line 0:7")
         self.assertRegex(self.text('.instructions [aria-selected="true"]'), r"^\d+\s+barrier\s+7$")

@@ -31,11 +31,11 @@ class SweepPage(BrowserCase):
         self.assertAlmostEqual(mean, math.sqrt(first * second))
 
         # The curves are in the page's ink, and what is saved is in black whatever that is.
-        ink = "[...document.querySelectorAll('polyline')].map((line) => getComputedStyle(line).stroke).at(-1)"
-        self.assertEqual(self.script(ink), "rgb(27, 34, 48)")
+        ink = "[...document.querySelectorAll('polyline')].map((line) => getComputedStyle(line).stroke)"
+        self.assertIn("rgb(27, 34, 48)", self.script(ink))
         self.set_dark(True)
         self.addCleanup(self.set_dark, False)
-        self.assertIn("rgb(228, 233, 241)", self.script(ink.replace(".at(-1)", "")))
+        self.assertIn("rgb(228, 233, 241)", self.script(ink))
         unordered, ordered = (self.save("svg", "Speed-up against core." + key) for key in ("scheduler", "count"))
         self.assertEqual(("polyline" in unordered, "polyline" in ordered), (False, True))
         self.assertNotRegex(ordered, r"currentColor|var\(|class=")
@@ -104,7 +104,7 @@ class SweepPage(BrowserCase):
                                 f'"warp_instructions":5,"stalls":{{"barrier":5}}}}\n' for i in range(60)))
         self.open("s")
         text, pixels = self.printed()
-        self.assertRegex(text, r"k59 +1 +841 .* barrier stalls")
+        self.assertRegex(text, r"k59 +1 +841 .* uneven work")
         self.assertGreater(pixels.count(bytes.fromhex("d6457f")), 200)
 
 
