@@ -26,7 +26,9 @@ class Reporter {
   /// For a launch that won't run because a task that it waited for failed.
   void launch_cancelled() { --outstanding_; }
   /// Only the thread that is simulating calls this, and it doesn't hold the lock.
-  void show_progress(const std::string& kernel, double fraction) { progress_.update(kernel, fraction, std::max<std::int64_t>(outstanding_ - 1, 0)); }
+  void show_progress(const std::string& kernel, double fraction) {
+    progress_.update(kernel, fraction, std::max<std::int64_t>(outstanding_ - 1, 0));
+  }
   /// Passes on its output, warnings and fault.
   void launch_ran(const device::Completion& completion);
   void launch_ended(stats::LaunchStats stats, unsigned device);

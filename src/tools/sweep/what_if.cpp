@@ -63,10 +63,10 @@ std::string what_if_table(const Grid& grid, const Path& folder, std::size_t base
       row.push_back(gain > 0 ? fmt::format("{:.2f}", gain) : "-");
       best = std::max(best, {gain, limit});
     }
-    sentences += best.second == 0
-                     ? fmt::format("  {} gains nothing from any one of these.\n", totals::printable(label))
-                     : fmt::format("  {} would run at most {:.2f}x as fast {}.\n", totals::printable(label),
-                                   best.first, totals::limit_of(keys[best.second]).words);
+    const std::string subject = label == "(total)" ? "The whole" : totals::printable(label);
+    sentences += best.second == 0 ? fmt::format("  {} gains nothing from any one of these.\n", subject)
+                                  : fmt::format("  {} would run at most {:.2f}x as fast {}.\n", subject,
+                                                best.first, totals::limit_of(keys[best.second]).words);
   }
   return fmt::format("warpsim: speed-ups of {} in cycles, with one limit lifted at a time\n{}{}",
                      grid.axes[0].labels[grid.coordinates(base)[0]], totals::laid_out(table), sentences);

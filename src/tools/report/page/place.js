@@ -9,7 +9,8 @@ const chosen = (name, values, standard = values[0]) =>
     (values.includes(place.get(name)) ? place.get(name) : standard);
 
 const keyed = (element, key) => ((element.dataset.key = key), element);
-const findKey = (key) => [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+const findKey =
+    (key) => [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key) ?? null;
 
 /** Null removes a name. `target` is the key of a heading that must then be in sight. */
 function go(changes, target) {
@@ -83,7 +84,8 @@ function redraw() {
     box.scrollTo(left, top);
     if (!row || row.dataset.key === key) continue;
     const offset = row.getBoundingClientRect().top - box.getBoundingClientRect().top;
-    if (offset < 0 || offset > box.clientHeight - 20) box.scrollTop += offset - box.clientHeight / 3;
+    const lowest = box.contains(findKey(focused)) ? box.clientHeight - 20 : box.clientHeight * 0.7;
+    if (offset < 0 || offset > lowest) box.scrollTop += offset - box.clientHeight / 3;
   }
   if (focused) findKey(focused)?.focus({preventScroll: true});
 }

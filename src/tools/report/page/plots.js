@@ -49,8 +49,10 @@ const dot = ([cx, cy], r, colour, title) =>
 function rowsPlot(headings, rows, full = largest(rows, (row) => row.value)) {
   const partsOf = (row) =>
       row.parts ?? [{value: row.value, colour: row.colour ?? (row.isMarked ? orange : blue)}];
-  const named = [...groupBy(rows.flatMap((row) => row.parts ?? []), (part) => part.name).values()].map(
-      ([part]) => part);
+  const named = [
+    ...groupBy(rows.flatMap((row) => row.parts ?? []).filter((part) => part.name), (part) => part.name)
+        .values()
+  ].map(([part]) => part);
   const labels = largest(rows, (row) => widthOf(row.label) * (row.isMarked ? 1.1 : 1)) + 10;
   const texts = largest(rows, (row) => widthOf(row.text) * (row.isMarked ? 1.1 : 1)) + 10;
   const draw = (width) => {

@@ -29,7 +29,6 @@ class SourceView {
   }
 
   figures(counts, findings = []) {
-    if (!counts) return Array.from({length: 6}, () => make("td.figure"));
     const one = (label, value, causes = [], title = "") => {
       const element = make(
           "td.figure.number" + (findings.some(({cause}) => causes.includes(cause)) ? ".bad" : ""),
@@ -68,7 +67,8 @@ class SourceView {
     const text = number > 0 ? this.listing.text(name) : "// Instructions that belong to no line";
     const row = make(
         name === this.culprit ? "tr.culprit" : "tr", make("td.number.line", number || ""),
-        make("td.code", highlighted(text), notes), this.figures(entry?.own, findings));
+        Object.assign(make("td.code", highlighted(text), notes), {colSpan: entry?.own ? 1 : 7}),
+        entry?.own && this.figures(entry.own, findings));
     if (!entry) return row;
     choice(row, "line " + name, name === this.chosen, Infinity, () => go({line: name}));
     return [row, entry.inlined.size > 0 && this.inlinedRows(name, entry.inlined)];
@@ -145,7 +145,9 @@ class SourceView {
     });
     return scrolling(
         "instructions " + this.kernel.label,
-        table(".instructions", [">", `Instructions of ${listing.words(this.chosen)}`, ">Line"], rows));
+        table(
+            place.has("line") ? ".instructions" : ".instructions.unasked",
+            [">", `Instructions of ${listing.words(this.chosen)}`, ">Line"], rows));
   }
 }
 

@@ -144,6 +144,17 @@ function pointsCard(measure, shown) {
       slotLegend(points.flatMap((point) => longest(point)?.total ?? [])));
 }
 
+function pointHeading({at}) {
+  const [{labels: apps}] = data.axes, limits = whatIfAxis();
+  const parts = [
+    (apps.length > 1 || keyAxes().length === 0 || limits > 0) && apps[at[0]],
+    settingOf(at, keyAxes().filter((axis) => axis !== limits)),
+    limits > 0 &&
+        (at[limits] > 0 ? limitOf(data.axes[limits].labels[at[limits]]).words : "on the GPU as it is"),
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
 function sweepView() {
   const measure = new Measure(), apps = data.axes[0].labels, isWhatIf = whatIfAxis() > 0;
   const usable = measure.points.filter((point) => measure.absolute(point.at));
@@ -167,13 +178,7 @@ function sweepView() {
     pointsCard(measure, point),
   ];
   const ofPoint = [
-    keyed(
-        make(
-            "h2",
-            [(apps.length > 1 || keyAxes().length === 0) && apps[point.at[0]], settingOf(point.at)]
-                .filter(Boolean)
-                .join(", ")),
-        "point"),
+    keyed(make("h2", pointHeading(point)), "point"),
     point.state !== "ok" && warning(`This point did not succeed (${point.state}): ${point.detail}`),
     runView(point.run, measure.kernel, (kernel) => isWhatIf && kernelGainsCard(measure, point.at, kernel)),
   ];

@@ -37,7 +37,7 @@ function kernelGainsCard(measure, at, kernel) {
     value: gain,
     text: times(gain),
     isMarked: rank === 0 && gain >= worthwhile,
-    colour: gain >= worthwhile ? green : grey,
+    parts: [{value: Math.min(gain, 1), colour: grey}, {value: Math.max(gain - 1, 0), colour: green}],
     choose: () => showPoint(pointAt(placed(at, whatIfAxis(), position))),
   });
   const advice = gains[0].gain >= worthwhile && gains[0].advice;
