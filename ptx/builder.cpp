@@ -41,6 +41,7 @@ void Builder::initialize(const Operand& value) {
   Symbol& symbol = symbol_to_initialize();
   ptx::initialize(symbol, attributes_, declarator_, value, initializer_room_);
   for (const Relocation& relocation : symbol.relocations) {
+    if (!relocation.function.empty()) continue;
     const Symbol& target = module_.symbols[relocation.target];
     if (target.space != Space::global && target.space != Space::constant) {
       throw Error(symbol.location,
@@ -100,7 +101,8 @@ void Builder::add_tuning(std::string_view directive, const std::vector<std::uint
     function_.max_cluster_groups = sizes(1)[0];
   } else if (directive == "explicitcluster") {
     function_.needs_cluster = true;
-  } else if (directive != "maxnctapersm" && directive != "noreturn") {
+  } else if (directive != "maxnctapersm" && directive != "noreturn" &&
+             !directive.starts_with("abi_preserve")) {
     throw Error(where, fmt::format("unknown or unsupported directive .{}", directive));
   }
 }
@@ -116,6 +118,13 @@ void Builder::end_function(bool is_defined) {
     if (earlier.is_defined) throw Error(function_.location, function_.name + " is already defined");
     earlier = std::move(function_);
   }
+}
+
+void Builder::add_alias(std::string_view alias, std::string_view function, Location where) {
+  const auto found = module_.function_indices.find(function);
+  if (found == module_.function_indices.end())
+    throw Error(where, fmt::format("{} is not declared", function));
+  module_.function_indices[std::string(alias)] = found->second;
 }
 
 void Builder::open_block() {
@@ -182,8 +191,11 @@ void Builder::add_operand(Operand operand, Location where) {
 
 /// Refuses what the grammar's one kind of expression lets through, but no instruction takes.
 void Builder::check(const Operand& operand, Location where) const {
-  if (operand.kind != Operand::Kind::function && operand.kind != Operand::Kind::special &&
-      !operand.name.empty()) {
+  if (operand.kind == Operand::Kind::field) {
+    if (!instruction_->opcode.starts_with('v'))
+      throw Error(where, "only a video instruction takes a register with '-' or a selector");
+  } else if (operand.kind != Operand::Kind::function && operand.kind != Operand::Kind::special &&
+             !operand.name.empty()) {
     throw Error(where, "generic() and masks belong in initialisers");
   }
   if (operand.kind == Operand::Kind::symbol) {
@@ -201,7 +213,10 @@ Operand Builder::name(std::string_view word, Location where) {
   if (auto found = scopes_.find(word, where)) return std::move(*found);
   Operand function{.kind = Operand::Kind::function, .name = std::string(word)};
   if (opcode_is("call")) {
-    callees_.emplace_back(word, where);
+    // After the function or its address, a name is that of a prototype.
+    if (std::ranges::all_of(instruction_->operands,
+                            [](const Operand& each) { return each.kind == Operand::Kind::list; }))
+      callees_.emplace_back(word, where);
   } else if (!module_.function_indices.contains(function.name)) {
     throw Error(where, function.name + " is not declared");
   }

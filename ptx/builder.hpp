@@ -27,6 +27,7 @@ class Builder {
   void add_parameter(const Declarator& declarator);
   void add_tuning(std::string_view directive, const std::vector<std::uint64_t>& numbers, Location where);
   void end_function(bool is_defined);
+  void add_alias(std::string_view alias, std::string_view function, Location where);
 
   // A function's body.
   void open_block();

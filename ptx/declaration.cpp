@@ -72,17 +72,18 @@ class InitializerWriter {
     room_ -= growth;
     symbol_.initializer.resize(offset + size);
 
-    const bool is_byte = value.name == byte_mark;
-    if (value.kind == Operand::Kind::symbol || is_byte) {
+    const bool is_byte = value.kind == Operand::Kind::pair && value.name == byte_mark;
+    if (value.kind == Operand::Kind::symbol || value.kind == Operand::Kind::function || is_byte) {
       const Operand& target = is_byte ? value.parts.front() : value;
       if (!is_byte && size != 8) refuse("holds an address in fewer than 64 bits");
       symbol_.relocations.push_back({offset, target.symbol, static_cast<std::int64_t>(target.value),
                                      is_byte ? std::optional<unsigned>(value.value) : std::nullopt,
-                                     target.name == generic_mark});
+                                     target.name == generic_mark,
+                                     target.kind == Operand::Kind::function ? target.name : ""});
       return;
     }
     const std::uint64_t bits = bits_of(unwrapped(value));
-    std::memcpy(&symbol_.initializer[offset], &bits, size);
+    std::memcpy(&symbol_.initializer[offset], &bits, std::min<std::size_t>(size, sizeof bits));
   }
 
   std::uint64_t bits_of(const Operand& value) const {
@@ -164,6 +165,7 @@ Operand plain_numbers(std::string_view text) {
 }
 
 Operand generic_address(std::string_view function, Operand target, Location where) {
+  if (function == generic_mark && target.kind == Operand::Kind::function) return target;
   if (function != generic_mark || target.kind != Operand::Kind::symbol) {
     throw Error(where, "expected generic(variable)");
   }
@@ -176,7 +178,8 @@ Operand address_byte(std::uint64_t mask, Operand target, Location where) {
   if (mask == 0 || mask != std::uint64_t{0xff} << (8 * byte))
     throw Error(where, "a mask selects one whole byte");
   if (target.kind == Operand::Kind::integer) return integer(target.value >> (8 * byte) & 0xff);
-  if (target.kind != Operand::Kind::symbol) throw Error(where, "a mask takes a number or a variable");
+  if (target.kind != Operand::Kind::symbol && target.kind != Operand::Kind::function)
+    throw Error(where, "a mask takes a number or a variable");
   return {.kind = Operand::Kind::pair,
           .value = byte,
           .name = std::string(byte_mark),

@@ -102,7 +102,8 @@ Operand fold(char operation, Operand operand, Location where) {
   if (operand.kind == Kind::integer) {
     return integer(operation == '-' ? -operand.value : operation == '~' ? ~operand.value : !operand.value);
   }
-  if (operation == '!' && operand.kind == Kind::symbol) {
+  if (operation == '-' && operand.kind == Kind::symbol) operand = compound(Kind::field, {std::move(operand)});
+  if (operation == '!' ? operand.kind == Kind::symbol : operation == '-' && operand.kind == Kind::field) {
     operand.negated = !operand.negated;
   } else if (operation == '-' && (operand.kind == Kind::float32 || operand.kind == Kind::float64)) {
     operand.value ^= std::uint64_t{1} << (operand.kind == Kind::float32 ? 31 : 63);

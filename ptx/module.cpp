@@ -12,11 +12,11 @@ struct TypeInfo {
 };
 
 // In the order of the enumeration.
-constexpr std::array<TypeInfo, 25> type_infos{{
-    {"pred", 1},  {"b8", 1},     {"b16", 2},        {"b32", 4},     {"b64", 8},    {"u8", 1},     {"u16", 2},
-    {"u32", 4},   {"u64", 8},    {"s8", 1},         {"s16", 2},     {"s32", 4},    {"s64", 8},    {"f16", 2},
-    {"f16x2", 4}, {"bf16", 2},   {"bf16x2", 4},     {"tf32", 4},    {"e4m3x2", 2}, {"e5m2x2", 2}, {"f32", 4},
-    {"f64", 8},   {"texref", 8}, {"samplerref", 8}, {"surfref", 8},
+constexpr std::array<TypeInfo, 26> type_infos{{
+    {"pred", 1}, {"b8", 1},    {"b16", 2},    {"b32", 4},        {"b64", 8},     {"b128", 16},  {"u8", 1},
+    {"u16", 2},  {"u32", 4},   {"u64", 8},    {"s8", 1},         {"s16", 2},     {"s32", 4},    {"s64", 8},
+    {"f16", 2},  {"f16x2", 4}, {"bf16", 2},   {"bf16x2", 4},     {"tf32", 4},    {"e4m3x2", 2}, {"e5m2x2", 2},
+    {"f32", 4},  {"f64", 8},   {"texref", 8}, {"samplerref", 8}, {"surfref", 8},
 }};
 static_assert(type_infos.size() == static_cast<std::size_t>(Type::surfref) + 1);
 

@@ -27,7 +27,7 @@ class Error : public std::runtime_error {
 
 // clang-format off
 enum class Type : std::uint8_t {
-  pred, b8, b16, b32, b64, u8, u16, u32, u64, s8, s16, s32, s64, f16, f16x2, bf16, bf16x2, tf32,
+  pred, b8, b16, b32, b64, b128, u8, u16, u32, u64, s8, s16, s32, s64, f16, f16x2, bf16, bf16x2, tf32,
   e4m3x2, e5m2x2, f32, f64,   texref, samplerref, surfref
 };
 // clang-format on
@@ -49,6 +49,7 @@ struct Relocation {
   /// For `0xff00(name)`: only this byte of the address is stored.
   std::optional<unsigned> byte;
   bool generic = false;  ///< For `generic(name)`: the generic address, not the one within the target's space.
+  std::string function;  ///< If not empty, the address is this function's.
 };
 
 /// A register, parameter or variable.
@@ -92,7 +93,8 @@ struct Operand {
     vector,    ///< `{parts...}`
     list,      ///< A call's `(parts...)`.
     pair,      ///< Two results, `parts[0]|parts[1]`.
-    sink,      ///< `_`
+    field,  ///< Of a video instruction: `parts[0]`, with a selector such as "b2" in `name`, or a minus sign.
+    sink,   ///< `_`
   };
   Kind kind = Kind::sink;
   bool negated = false;  ///< `!%p`

@@ -41,7 +41,7 @@ void warpsim::ptx::Parser::error(const Location& where, const std::string& messa
 %token <std::pair<Space, std::string_view>> SPACE "state space"
 %token VERSION ".version" TARGET ".target" ADDRESS_SIZE ".address_size" FILE ".file" LOC ".loc"
 %token ENTRY ".entry" FUNC ".func" EXTERN ".extern" LINKAGE ".visible" ALIGN ".align" PRAGMA ".pragma"
-%token BRANCH_TARGETS ".branchtargets"
+%token BRANCH_TARGETS ".branchtargets" ALIAS ".alias"
 %token COMMA "','" SEMICOLON "';'" EQUALS "'='" AT "'@'" LESS "'<'" GREATER "'>'"
 %token OPEN "'('" CLOSE "')'" OPEN_SQUARE "'['" CLOSE_SQUARE "']'" OPEN_BRACE "'{'" CLOSE_BRACE "'}'"
 %token PLUS "'+'" MINUS "'-'" TIMES "'*'" DIVIDE "'/'" REMAINDER "'%'" NOT "'!'" COMPLEMENT "'~'"
@@ -82,6 +82,7 @@ item
   | pragma
   | declaration
   | function
+  | ALIAS WORD COMMA WORD SEMICOLON { builder.add_alias($2, $4, @4); }
   | unknown_directive
   ;
 

@@ -23,6 +23,7 @@ struct ScanState {
   void advance(std::string_view text) {
     token = next;
     next = text == "\n" ? Location{next.line + 1, 1} : Location{next.line, next.column + int(text.size())};
+    if (text.starts_with(".call")) next.line += std::ranges::count(text, '\n');
   }
   void open() {
     if (++nesting > max_nesting) throw Error(token, fmt::format("brackets nest more than {} deep", max_nesting));
@@ -80,6 +81,10 @@ string    \"([^"\\\n]|\\.)*\"
 ".visible"|".weak"|".common" { TOKEN(LINKAGE); }
 ".align"                { TOKEN(ALIGN); }
 ".branchtargets"        { TOKEN(BRANCH_TARGETS); }
+  /* What an indirect call may reach is found from its arguments. */
+(".callprototype"|".calltargets")[^;]*";" { TOKEN(SEMICOLON); }
+".attribute"[ \t]*"("[^;\n()]*("("[^;\n()]*")")?[ \t]*")" {}
+".alias"                { TOKEN(ALIAS); }
 ".pragma"               { TOKEN(PRAGMA); }
 ".reg"                  { SPACE_TOKEN(reg); }
 ".param"                { SPACE_TOKEN(param); }

@@ -43,6 +43,7 @@ constexpr std::string_view predefined_names[] = {"WARP_SZ",
                                                  "%cluster_nctaid",
                                                  "%cluster_ctarank",
                                                  "%cluster_nctarank",
+                                                 "%reserved_smem_offset_",
                                                  "%is_explicit_cluster"};
 
 std::size_t length_without_number(std::string_view name) { return name.find_last_not_of("0123456789") + 1; }
@@ -56,6 +57,11 @@ Operand symbol_operand(SymbolId id) { return {.kind = Operand::Kind::symbol, .sy
 Operand operand_for(Scopes::Binding binding, std::string_view word, std::size_t name_length, Location where) {
   if (name_length < word.size()) {
     const std::string_view component = word.substr(name_length + 1);
+    if (component.size() > 1 && (component[0] == 'b' || component[0] == 'h') && binding.width == 1 &&
+        component.find_first_not_of("01234567", 1) == std::string_view::npos)
+      return {.kind = Operand::Kind::field,
+              .name = std::string(component),
+              .parts = {symbol_operand(binding.first)}};
     const std::size_t index =
         std::min(std::string_view("xyzw").find(component), std::string_view("rgba").find(component));
     if (binding.width == 1 || component.size() != 1 || index >= binding.width) {

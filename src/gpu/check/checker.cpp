@@ -56,6 +56,8 @@ void Checker::acquires(const exec::Warp& warp, u32 rank, exec::Token token) {
 void Checker::barrier_opens(const exec::WorkGroup& group) {
   groups_.at(group.number()).last_barrier = ++now_;
   groups_.at(group.number()).cluster->clocks.meet(group.rank());
+  // CUDA lets work-items end before a barrier, and come to one at different places.
+  if (grid_.program().is_cuda) return;
   std::map<u32, exec::WorkItem> places;
   for (const exec::Warp& warp : group.warps()) {
     exec::Mask ended = grid_.lanes(warp.index);
@@ -99,7 +101,7 @@ void Checker::before_access(const exec::Context& context, const exec::Op& op, ex
     const Touch touch{group.first_item + context.work_item(lane).item, context.pc_of(op), now_};
     Visit visit{group, use, touch, exec::generic_address(op.qualifiers.space, context.access.address(lane)),
                 op.qualifiers.size};
-    for (unsigned i = first_data; i < op.source_count; ++i) {
+    for (unsigned i = first_data; i < op.source_count && i < first_data + visit.data.size(); ++i) {
       visit.data[i - first_data] = context.row(op.sources[i])[lane];
     }
     check_lane(visit, op);

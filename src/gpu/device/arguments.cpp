@@ -66,12 +66,18 @@ std::vector<std::shared_ptr<Allocation>> allocations_of(const Launch& launch) {
   return blocks;
 }
 
-exec::Bindings bind_arguments(const Launch& launch, Reach& reach) {
+exec::Bindings bind_arguments(const Launch& launch, Reach& reach, const config::Config& config) {
   const Kernel& kernel = *launch.kernel;
   const exec::Program& program = kernel.code->program;
   exec::Bindings bindings{.launch_words = std::vector<exec::u32>(program.launch_words)};
   bindings.memory.extend_to(reach);
   if (kernel.code->variables) bindings.variables = reach.bind(kernel.code->variables, bindings.memory, true);
+  if (kernel.uses_heap) {
+    const auto heap = allocation_at(launch, launch.heap.address);
+    if (heap) bindings.heap = reach.bind(heap, bindings.memory, true);
+  }
+  bindings.stack_limit = std::min<std::uint64_t>(launch.stack_limit, 1 << 24);
+  bindings.cycle_ns = 1000 / config.core.clock_mhz;
 
   std::uint64_t local_bytes = own_local_bytes(kernel, launch.dynamic_local_bytes);
   if (launch.dynamic_local_bytes != 0)

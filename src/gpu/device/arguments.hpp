@@ -6,7 +6,7 @@
 
 namespace warpsim::device {
 
-exec::Bindings bind_arguments(const Launch& launch, Reach& reach);
+exec::Bindings bind_arguments(const Launch& launch, Reach& reach, const config::Config& config);
 
 /// The allocation that a launch finds at an address, or null.
 std::shared_ptr<Allocation> allocation_at(const Launch& launch, Address address);

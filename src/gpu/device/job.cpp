@@ -8,6 +8,7 @@
 #include "device/explanations.hpp"
 #include "device/kernel_code.hpp"
 #include "device/local_size.hpp"
+#include "exec/cluster.hpp"
 #include "exec/generic_address.hpp"
 
 namespace warpsim::device {
@@ -20,6 +21,15 @@ exec::GridShape shape_of(const Launch& launch, const config::Config& config) {
                          : choose_local_size(config, *launch.kernel, launch.global_size,
                                              local_memory_bytes(*launch.kernel, launch.arguments));
   for (unsigned d = 0; d < 3; ++d) shape.groups[d] = launch.global_size[d] / shape.local_size[d];
+  shape.cluster = launch.cluster_size.value_or(launch.kernel->required_cluster_size.value_or(Dim3{1, 1, 1}));
+  shape.has_explicit_cluster = launch.cluster_size || launch.kernel->required_cluster_size;
+  shape.is_cooperative = launch.cooperative;
+  for (unsigned d = 0; d < 3; ++d) {
+    if (shape.cluster[d] == 0 || shape.groups[d] % shape.cluster[d] != 0 ||
+        volume(shape.cluster) > exec::kLargestCluster)
+      throw std::runtime_error(
+          fmt::format("the clusters of kernel {} don't fit its grid", launch.kernel->name));
+  }
   return shape;
 }
 
@@ -32,8 +42,8 @@ Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& 
       start_(start),
       overhead_(launch_.overhead.value_or(Nanoseconds(std::llround(settings.gpu.dispatch.launch_overhead)))),
       reach_(launch_, saves),
-      grid_(launch_.kernel->code->program, shape_of(launch_, settings.gpu), bind_arguments(launch_, reach_),
-            settings.gpu.core.count),
+      grid_(launch_.kernel->code->program, shape_of(launch_, settings.gpu),
+            bind_arguments(launch_, reach_, settings.gpu), settings.gpu.core.count),
       occupancy_(timing::occupancy(settings.gpu,
                                    timing::group_resources(settings.gpu, volume(grid_.shape().local_size),
                                                            launch_.kernel->registers, grid_.shared_bytes()))),
@@ -46,13 +56,17 @@ Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& 
     throw std::runtime_error(fmt::format("a work-group of kernel {} doesn't fit a core, for lack of {}",
                                          launch_.kernel->name, occupancy_.limit));
   }
+  if (grid_.cluster_size() > 1 &&
+      resident_clusters(*launch_.kernel, volume(grid_.shape().local_size), grid_.shared_bytes(),
+                        grid_.cluster_size(), settings.gpu) == 0)
+    throw std::runtime_error(fmt::format("a cluster of kernel {} doesn't fit the GPU", launch_.kernel->name));
   grid_.set_observer(checker_.get());
 }
 
 Job::~Job() = default;
 
 std::unique_ptr<exec::Grid> Job::another_grid(const config::Config& config) {
-  return std::make_unique<exec::Grid>(grid_.program(), grid_.shape(), bind_arguments(launch_, reach_),
+  return std::make_unique<exec::Grid>(grid_.program(), grid_.shape(), bind_arguments(launch_, reach_, config),
                                       config.core.count);
 }
 
@@ -76,6 +90,8 @@ void Job::explain(const exec::Findings& findings, Completion& completion) const 
   }
   if (findings.halt) completion.fault = explainer.explain_halt(findings, limits_);
   if (findings.trap) completion.fault = explainer.explain(*findings.trap);
+  for (const auto& [who, line] : findings.failed_assertions) completion.warnings.push_back(line);
+  completion.failed_assertion = !findings.failed_assertions.empty();
 }
 
 Completion Job::complete(Nanoseconds end, const exec::Findings& findings, bool abandoned) const {

@@ -38,11 +38,16 @@ unsigned register_share(std::uint64_t groups, std::uint64_t items, const config:
 }
 
 /// A kernel that must run groups of some size has to do with the registers that this leaves each work-item.
-lower::Options lowering_options(const ptx::FunctionInfo& function, const config::Config& config) {
+lower::Options lowering_options(const ptx::FunctionInfo& function, bool is_cuda,
+                                const config::Config& config) {
   const auto threads = function.required_threads ? function.required_threads : function.max_threads;
   const std::uint64_t items =
       std::clamp<std::uint64_t>(threads ? volume(to_dim3(*threads)) : 1, 1, config.core.max_group_size);
-  lower::Options options{config.lower.optimize, register_share(1, items, config)};
+  const std::uint64_t groups = is_cuda && threads ? function.min_groups_per_core.value_or(1) : 1;
+  const bool can_hold = groups * round_up<std::uint64_t>(items, exec::kWarpSize) <=
+                        std::uint64_t{config.core.max_warps} * exec::kWarpSize;
+  lower::Options options{
+      config.lower.optimize, register_share(can_hold ? groups : 1, items, config), {}, is_cuda};
   if (!threads) return options;
   options.free_registers = [items, &config](std::uint64_t local_bytes) {
     const timing::Resources group = timing::group_resources(config, items, 0, local_bytes);
@@ -73,12 +78,13 @@ bool is_ptx(std::string_view text) {
 Kernel make_kernel(const ptx::Module& module, const ptx::FunctionInfo& function,
                    const lower::Variables& variables, const config::Config& config,
                    const std::shared_ptr<KernelCode>& code) {
-  code->program = lower::lower_kernel(module, function, variables, lowering_options(function, config));
+  code->program =
+      lower::lower_kernel(module, function, variables, lowering_options(function, code->is_cuda, config));
   Kernel kernel{.name = function.name,
                 .entry = function.name,
                 .max_group_size = largest_group(function, code->program.registers, config),
                 .local_bytes = code->program.shared_bytes,
-                .private_bytes = code->program.stack_bytes,
+                .private_bytes = code->program.stack_bytes - (code->is_cuda ? code->program.stack_growth : 0),
                 .registers = code->program.registers,
                 .code = code};
   for (const exec::Op& op : code->program.ops) {
@@ -86,6 +92,10 @@ Kernel make_kernel(const ptx::Module& module, const ptx::FunctionInfo& function,
     kernel.sees_timing |= sees_timing(op);
     kernel.prints |= op.opcode == exec::Opcode::print;
   }
+  kernel.uses_heap = code->program.uses_heap;
+  kernel.needs_cluster = function.needs_cluster;
+  if (function.cluster_size) kernel.required_cluster_size = to_dim3(*function.cluster_size);
+  if (function.max_cluster_groups) kernel.max_cluster_groups = *function.max_cluster_groups;
   if (function.max_threads) kernel.declared_group_size = volume(to_dim3(*function.max_threads));
   if (function.required_threads) kernel.required_group_size = to_dim3(*function.required_threads);
   for (const ptx::SymbolId id : function.parameters) {
@@ -100,6 +110,12 @@ unsigned groups_per_core(const Kernel& kernel, std::uint64_t work_items, std::ui
                          const config::Config& config) {
   return timing::occupancy(config, timing::group_resources(config, work_items, kernel.registers, local_bytes))
       .groups;
+}
+
+std::uint64_t resident_clusters(const Kernel& kernel, std::uint64_t work_items, std::uint64_t local_bytes,
+                                unsigned size, const config::Config& config) {
+  return timing::resident_clusters(
+      config, timing::group_resources(config, work_items, kernel.registers, local_bytes), size);
 }
 
 std::uint64_t local_memory_per_core(const config::Config& config) {

@@ -62,6 +62,9 @@ Program load_program(std::string_view ptx, const config::Config& config, Address
 /// How many such work-groups a core holds. `local_bytes` includes the kernel's own.
 unsigned groups_per_core(const Kernel& kernel, std::uint64_t work_items, std::uint64_t local_bytes,
                          const config::Config& config);
+/// How many clusters of so many such work-groups the GPU holds.
+std::uint64_t resident_clusters(const Kernel& kernel, std::uint64_t work_items, std::uint64_t local_bytes,
+                                unsigned size, const config::Config& config);
 /// What a core can share out among its work-groups.
 std::uint64_t local_memory_per_core(const config::Config& config);
 

@@ -54,7 +54,9 @@ class TimingEngine : public ModelEngine, TransferPath {
   struct Run {
     Run(std::unique_ptr<Job> started, const timing::Steps& steps, const config::Config& config,
         timing::Keeping keeping)
-        : job(std::move(started)), launch(job->grid(), steps, config, keeping) {}
+        : job(std::move(started)), launch(job->grid(), steps, config, keeping) {
+      launch.priority = job->launch().priority;
+    }
     std::unique_ptr<Job> job;
     timing::TimedLaunch launch;
     exec::Watchdog watchdog = job->watchdog();

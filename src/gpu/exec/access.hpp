@@ -21,6 +21,10 @@ struct Access {
   bool writes = false;
 
   Address address(unsigned lane) const { return join_words(low[lane], high[lane]); }
+  void set_address(unsigned lane, Address to) {
+    low[lane] = to;
+    high[lane] = to >> 32;
+  }
 };
 
 }  // namespace warpsim::exec

@@ -13,6 +13,7 @@ class WorkGroup;
 /// A shared address may name a group of the cluster: its rank plus one, from this bit up. Without that it
 /// means the accessor's own group.
 inline constexpr u32 kRankShift = 24;
+inline constexpr u32 kLargestCluster = 255;
 inline constexpr u32 kOwnAddressBits = (1U << kRankShift) - 1;
 
 constexpr u32 rank_of(u32 address, u32 own_rank) {

@@ -44,8 +44,8 @@ struct Bindings {
   u32 shared_bytes = 0;
   std::vector<u32> shared_arguments;  ///< The address of each, in rising order.
   Region variables;                   ///< The program's own, which are in `memory` too.
-  Region heap;             ///< For malloc. It is in `memory` too, and all zero before its first use.
-  u32 stack_limit = 1024;  ///< As CUDA counts it, in bytes for each work-item.
+  Region heap;          ///< For malloc. It is in `memory` too, and all zero before its first use.
+  u32 stack_limit = 0;  ///< As CUDA counts it, in bytes for each work-item.
   double cycle_ns = 1;
 };
 
@@ -59,6 +59,7 @@ class Grid {
   const GridShape& shape() const { return shape_; }
   const AddressMap& memory() const { return bindings_.memory; }
   std::span<const BoundImage> images() const { return bindings_.images; }
+  const Region& heap() const { return bindings_.heap; }
   u32 shared_bytes() const { return bindings_.shared_bytes; }
   /// For a generic address. Shared memory is allocated in whole rows, as on the GPU.
   bool is_in_shared_allocation(Address address, u32 size) const {

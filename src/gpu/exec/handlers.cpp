@@ -17,6 +17,7 @@
 #include "exec/ops/modifiers.hpp"
 #include "exec/ops/print.hpp"
 #include "exec/ops/texture.hpp"
+#include "exec/ops/video.hpp"
 #include "exec/ops/warp.hpp"
 
 namespace warpsim::exec {

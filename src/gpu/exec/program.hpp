@@ -128,6 +128,7 @@ struct Program {
   u32 shared_bytes = 0;               ///< Of its own variables.
   std::vector<u32> shared_variables;  ///< The address of each, in rising order.
   u32 stack_bytes = 0;                ///< For each work-item; a multiple of 4.
+  u32 stack_growth = 0;               ///< The part of that which is kept for recursion and alloca.
   u32 widest_stack_access = 1;        ///< In words, of those that may go there.
   u32 launch_words = kFirstParameter;
   u32 first_extra_word = 0;  ///< 0 if it reads none.

@@ -45,6 +45,9 @@ enum class AtomicKind : std::uint8_t {
   bit_xor,
   exchange,
   compare_swap,
+  // On the whole heap: see heap.hpp.
+  allocate,
+  release,
   // On each 16 bits:
   add_f16,
   min_f16,
@@ -53,6 +56,10 @@ enum class AtomicKind : std::uint8_t {
   min_bf16,
   max_bf16,
 };
+
+constexpr bool uses_heap(AtomicKind kind) {
+  return kind == AtomicKind::allocate || kind == AtomicKind::release;
+}
 
 /// Whether an access of more than a word is a vector, rather than one value.
 constexpr bool is_for_each_word(AtomicKind kind) {
@@ -91,11 +98,33 @@ inline constexpr u32 kNamedBarriers = 16;
 
 enum class ShuffleKind : std::uint8_t { up, down, butterfly, index };
 enum class VoteKind : std::uint8_t { all, any, same };
+/// What a delay stands for, and so what its source is.
+enum class DelayKind : std::uint8_t {
+  sleep,    ///< Nanoseconds.
+  acquire,  ///< L1 is emptied, once the source has come.
+  match,    ///< A turn for each different value,
+  shuffle,  ///< or for each different mask of members.
+  vote,
+  reduce,
+  swap,  ///< A loop of compare-and-swap, with a turn for each lane that has the commonest address.
+};
 enum class TrapKind : std::uint8_t { instruction, stack_overflow, assertion, bad_call };
-enum class ImageQuery : std::uint8_t { width, height, depth, layers, channel_type, channel_order };
+/// The `control` of a print that is no printf.
+inline constexpr u32 kFailedAssertion = 1;
+enum class ImageQuery : std::uint8_t { width, height, depth, layers, channel_type, channel_order, level };
 
-/// Flags in the `control` of image_read and image_write.
-enum ImageFlag : std::uint8_t { kFloatCoordinates = 1, kRawTexels = 2 };
+/// Flags in the `control` of the operations on images. With kObject, see ops/texture_object.hpp.
+enum ImageFlag : std::uint16_t {
+  kFloatCoordinates = 1,
+  kRawTexels = 2,
+  kObject = 1 << 3,
+  kCubemap = 1 << 4,
+  kGathers = 1 << 5,
+  kClampsToEdge = 1 << 6,      ///< A surface's access that is outside it,
+  kZeroOutside = 1 << 7,       ///< which otherwise is out of bounds.
+  kAxis = 1 << 8,              ///< Times their number.
+  kGatheredChannel = 1 << 10,  ///< Times its number.
+};
 
 /// What an access promises other work-items. Only a weak one can race, and `volatile` is relaxed.
 enum class Ordering : std::uint8_t { weak, relaxed, acquire, release, acquire_release };

@@ -3,8 +3,10 @@
 
 #include <atomic>
 #include <cmath>
+#include <mutex>
 #include <type_traits>
 
+#include "exec/heap.hpp"
 #include "exec/ops/half.hpp"
 #include "exec/ops/modifiers.hpp"
 
@@ -77,12 +79,62 @@ void update_words(const Span& span, AtomicKind kind, const RowsIn& operands, con
   });
 }
 
+/// An aligned move of either is one access on any x86-64 with AVX.
+using Words2 [[gnu::vector_size(8), gnu::aligned(1), gnu::may_alias]] = u32;
+using Words4 [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]] = u32;
+
+Words4 load_at_once(const std::byte* place, u32 size) {
+  if (size == 16) return *reinterpret_cast<const volatile Words4*>(place);
+  const Words2 words = *reinterpret_cast<const volatile Words2*>(place);
+  return Words4{words[0], words[1]};
+}
+
+/// An exchange or a compare-and-swap.
+void swap_16_bytes(const Span& span, bool compares, const RowsIn& operands, const RowsOut& results) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  each_lane(span.lanes, [&](unsigned lane) {
+    std::byte* place = span.base + span.offset(lane);
+    const Words4 old = load_at_once(place, 16);
+    Words4 value{};
+    bool is_expected = true;
+    for (unsigned word = 0; word < 4; ++word) {
+      is_expected &= old[word] == (*operands[word])[lane];
+      value[word] = (compares ? operands[3][1 + word] : *operands[word])[lane];
+    }
+    if (is_expected || !compares) *reinterpret_cast<volatile Words4*>(place) = value;
+    for (unsigned word = 0; word < 4 && results[0] != nullptr; ++word) (*results[word])[lane] = old[word];
+  });
+}
+
 }  // namespace
+
+void load_whole(const Span& span, const RowsOut& rows) {
+  each_lane(span.lanes, [&](unsigned lane) {
+    const Words4 words = load_at_once(span.base + span.offset(lane), span.size);
+    for (unsigned word = 0; word < span.size / 4; ++word) (*rows[word])[lane] = words[word];
+  });
+}
+
+void store_whole(const Span& span, const RowsIn& rows) {
+  each_lane(span.lanes, [&](unsigned lane) {
+    const auto word = [&](unsigned index) { return (*rows[index])[lane]; };
+    std::byte* place = span.base + span.offset(lane);
+    if (span.size == 16) {
+      *reinterpret_cast<volatile Words4*>(place) = Words4{word(0), word(1), word(2), word(3)};
+    } else {
+      *reinterpret_cast<volatile Words2*>(place) = Words2{word(0), word(1)};
+    }
+  });
+}
 
 u32 combine_words(AtomicKind kind, u32 old, u32 value) { return updated<u32>(kind, old, value, 0); }
 
 void update_span(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
                  bool concurrent) {
+  if (uses_heap(kind)) return update_heap(span, kind, operands, results);
+  if (span.size == 16 && (kind == AtomicKind::exchange || kind == AtomicKind::compare_swap))
+    return swap_16_bytes(span, kind == AtomicKind::compare_swap, operands, results);
   if (span.size == 4) return update_words<u32>(span, kind, operands, results, concurrent);
   if (span.size == 2) return update_words<std::uint16_t>(span, kind, operands, results, concurrent);
   if (!is_for_each_word(kind)) return update_words<u64>(span, kind, operands, results, concurrent);

@@ -10,6 +10,7 @@ namespace warpsim::exec {
 
 /// The rows of a value of up to 16 bytes.
 using RowsOut = std::array<Row*, 4>;
+/// A compare-and-swap of 16 bytes has four more, which lie after the last of these.
 using RowsIn = std::array<const Row*, 4>;
 
 /// The lanes of an access that lie in one block of host memory.
@@ -104,6 +105,10 @@ inline void store_span(const Span& span, const RowsIn& rows) {
     default: return store<std::uint8_t, 1>(span, rows);
   }
 }
+
+/// As load_span and store_span, for 8 or 16 bytes that another host thread must see all or none of.
+void load_whole(const Span& span, const RowsOut& rows);
+void store_whole(const Span& span, const RowsIn& rows);
 
 /// What an atomic operation other than compare_swap makes of a word.
 u32 combine_words(AtomicKind kind, u32 old, u32 value);

@@ -49,6 +49,8 @@ void WriteLog::add_store(const Span& span, const RowsIn& data, bool is_volatile)
 
 void WriteLog::add_atomic(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results) {
   add(Entry::Kind::atomic, span, operands, results).atomic = kind;
+  if (kind == AtomicKind::compare_swap && span.size == 16)
+    rows_.insert(rows_.end(), operands[3] + 1, operands[3] + 5);
   order_matters_ = true;
 }
 

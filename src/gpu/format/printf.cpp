@@ -44,7 +44,7 @@ std::size_t take_length_modifier(std::string_view& text) {
   if (skip(text, "hl")) return 4;
   if (skip(text, "h")) return 2;
   // "ll" and "z" are not OpenCL C, but programs use them and vendors accept them.
-  return skip(text, "ll") || skip(text, "l") || skip(text, "z") ? 8 : 0;
+  return skip(text, "ll") || skip(text, "l") || skip(text, "z") || skip(text, "j") || skip(text, "t") ? 8 : 0;
 }
 
 /// Takes the conversion that follows a percent sign.
@@ -76,14 +76,6 @@ std::optional<Conversion> take_conversion(std::string_view& text) {
   }
   if (conversion.element_size == 0) conversion.element_size = 4;
   return conversion;
-}
-
-std::optional<std::string> read_string(Address address, const MemoryReader& read) {
-  std::string text;
-  for (char next = 0; text.size() <= kLongest && read(address + text.size(), &next, 1); text += next) {
-    if (next == 0) return text;
-  }
-  return std::nullopt;
 }
 
 /// Keeps the application's locale, and its decimal comma, out of this thread while it lives.
@@ -132,6 +124,64 @@ std::optional<std::string> print_element(const Conversion& conversion, std::uint
 }
 
 }  // namespace
+
+std::optional<std::string> read_string(Address address, const MemoryReader& read) {
+  std::string text;
+  for (char next = 0; text.size() <= kLongest && read(address + text.size(), &next, 1); text += next) {
+    if (next == 0) return text;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> cuda_printf(Address format, Address arguments, const MemoryReader& read,
+                                       unsigned& count) {
+  const auto whole_format = read_string(format, read);
+  if (!whole_format) return std::nullopt;
+
+  const PlainLocale plain_locale;
+  bool has_failed = false;
+  const auto next_argument = [&](std::size_t size) {
+    std::uint64_t bits = 0;
+    const std::size_t room = std::max(size, sizeof(std::int32_t));
+    arguments = round_up<Address>(arguments, room) + room;
+    has_failed |= !read(arguments - room, &bits, size);
+    ++count;
+    return bits;
+  };
+  std::string output;
+  for (std::string_view rest = *whole_format; !rest.empty() && !has_failed;) {
+    if (!skip(rest, "%") || rest.starts_with('%') || rest.empty()) {
+      output += rest.empty() ? '%' : rest.front();
+      rest.remove_prefix(!rest.empty());
+      continue;
+    }
+    std::string written;
+    for (const char letter :
+         rest.substr(0, std::min(rest.find_first_not_of("-+ #0123456789.*hlzjt"), rest.size()) + 1)) {
+      written += letter == '*' ? std::to_string(static_cast<std::int32_t>(next_argument(4)))
+                               : std::string(1, letter);
+      rest.remove_prefix(1);
+    }
+    std::string_view text = written;
+    const auto conversion = take_conversion(text);
+    if (!conversion) {
+      output += '%' + written;
+      continue;
+    }
+    const std::uint64_t bits = next_argument(conversion->element_size);
+    const std::string plain = conversion->layout + conversion->letter;
+    if (conversion->is_float()) {
+      output += c_printf(plain, std::bit_cast<double>(bits));
+    } else if (conversion->letter == 'p' || (conversion->letter == 's' && bits == 0)) {
+      output += c_printf(conversion->layout + 's', bits != 0 ? c_printf("%#lx", bits).c_str()
+                                                   : conversion->letter == 'p' ? "(nil)"
+                                                                               : "(null)");
+    } else {
+      output += print_element(*conversion, bits, read).value_or("");
+    }
+  }
+  return has_failed ? std::nullopt : std::optional(output);
+}
 
 std::optional<std::string> kernel_printf(Address format, Address arguments, const MemoryReader& read) {
   const auto whole_format = read_string(format, read);

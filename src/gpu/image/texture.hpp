@@ -1,6 +1,9 @@
 // CUDA's texture and surface objects. An object's handle is the device address of one of these.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+
 #include "image/image.hpp"
 
 namespace warpsim::image {
@@ -27,7 +30,8 @@ struct Texture {
   Channel channel = Channel::real;
   std::uint8_t channel_bytes = 4;  ///< 1, 2 or 4. A real of 2 is a half.
   std::uint8_t channels = 1;       ///< 1 to 4.
-  std::uint8_t is_buffer = 0;      ///< Linear memory, which reads as zero beyond its ends.
+  std::uint8_t is_cubemap = 0;
+  std::uint8_t is_buffer = 0;  ///< Linear memory, which reads as zero beyond its ends.
 
   // A surface needs none of the rest.
   std::array<Edge, 3> edges{Edge::clamp, Edge::clamp, Edge::clamp};
@@ -39,6 +43,32 @@ struct Texture {
   Color border{};
 
   std::uint32_t texel_bytes() const { return std::uint32_t{channel_bytes} * channels; }
+  /// Whether its fields make sense, and no level is larger than any memory.
+  bool is_valid() const;
+  std::uint32_t extent(unsigned level, unsigned axis) const { return std::max(size[axis] >> level, 1U); }
+  /// From a level's address to the end of its last texel, if it is read as a cubemap or as none.
+  std::uint64_t level_bytes(unsigned level, bool has_faces) const;
 };
+
+/// One lane's read of a texture.
+struct Lookup {
+  unsigned axes = 2;  ///< A cubemap has 2, though it takes a direction.
+  bool is_cubemap = false;
+  std::optional<unsigned> gathered;  ///< The channel, of which the four texels around the place are wanted.
+  std::array<float, 3> at{};
+  std::optional<std::array<std::int32_t, 3>> texel;  ///< If it was given instead.
+  std::uint32_t layer = 0;
+};
+
+/// The levels that a level of detail reads, and the second's share.
+struct LevelMix {
+  unsigned first = 0;
+  float weight = 0;
+};
+LevelMix levels_for(const Texture& texture, float detail);
+
+/// Reads a level, whose bytes are `data`, as CUDA's programming guide says.
+Color sample(const Texture& texture, unsigned level, const std::byte* data, const Lookup& lookup,
+             Footprint& touched);
 
 }  // namespace warpsim::image

@@ -29,6 +29,15 @@ Dispatcher::Dispatcher(const config::Config& config)
   for (unsigned turn = 0; turn < core_of_turn_.size(); ++turn) turn_of_core_[core_of_turn_[turn]] = turn;
 }
 
+void Dispatcher::add(TimedLaunch& launch) {
+  // The groups of a cooperative launch wait for each other, so none may take their room once they have begun.
+  const auto last = std::find_if(queue_.rbegin(), queue_.rend(), [&](const TimedLaunch* other) {
+    return other->priority <= launch.priority ||
+           (other->grid.shape().is_cooperative && other->groups_started != 0);
+  });
+  queue_.insert(last.base(), &launch);
+}
+
 void Dispatcher::drop(const TimedLaunch& launch) { std::erase(queue_, &launch); }
 
 Cycle Dispatcher::next_placement() const {

@@ -17,8 +17,8 @@ class Dispatcher {
  public:
   explicit Dispatcher(const config::Config& config);
 
-  /// Launches are served in this order. One starts no sooner than its `begin`.
-  void add(TimedLaunch& launch) { queue_.push_back(&launch); }
+  /// Launches are served by priority, then in this order. One starts no sooner than its `begin`.
+  void add(TimedLaunch& launch);
   /// Drops what an abandoned launch has left to start.
   void drop(const TimedLaunch& launch);
   /// A work-group has left its core.

@@ -71,6 +71,7 @@ struct TimedLaunch {
 
   /// Those to run, in the order in which they start. It may be a slice of the grid, of whole clusters.
   std::uint64_t first_group = 0, group_count = grid.group_count();
+  int priority = 0;  ///< Work-groups of a lower number start first.
 
   // These change only between the cores' runs.
   Cycle begin = 0, end = 0;

@@ -11,9 +11,10 @@ namespace {
 struct Pass {
   void (*run)(Function&);
   bool is_optimization;
+  bool is_for_cuda = false;
 };
 
-constexpr bool kAlways = false, kOptional = true;
+constexpr bool kAlways = false, kOptional = true, kOnlyForCuda = true;
 
 constexpr std::array kPasses{
     Pass{tidy_blocks, kAlways},
@@ -24,10 +25,13 @@ constexpr std::array kPasses{
     Pass{unroll_loops, kOptional},
     Pass{share_addresses, kOptional},
     Pass{remove_dead_code, kOptional},
+    Pass{merge_shared_accesses, kOptional, kOnlyForCuda},  // While addresses are plain sums and products.
     Pass{fuse, kOptional},
     Pass{remove_dead_code, kOptional},
     Pass{hoist_invariants, kOptional},
     Pass{merge_shared_accesses, kOptional},
+    Pass{read_fixed_constants, kOptional, kOnlyForCuda},
+    Pass{charge_turns, kOptional, kOnlyForCuda},
     Pass{share_reciprocals, kOptional},
     Pass{order_carried_values, kOptional},
     Pass{leave_ssa, kAlways},
@@ -53,7 +57,8 @@ exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& k
       std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
   if (options.free_registers) function.free_registers = options.free_registers(function.program.shared_bytes);
   for (const Pass& pass : kPasses) {
-    if (options.optimize || !pass.is_optimization) pass.run(function);
+    if ((options.optimize || !pass.is_optimization) && (options.is_cuda || !pass.is_for_cuda))
+      pass.run(function);
   }
   return std::move(function.program);
 }

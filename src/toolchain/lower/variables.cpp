@@ -5,6 +5,11 @@
 
 namespace warpsim::lower {
 
+Address address_of(const ptx::Module& module, const ptx::FunctionInfo& function) {
+  constexpr Address kFirstFunction = 0x100'0000, kSpacing = 16;
+  return kFirstFunction + kSpacing * (&function - module.functions.data());
+}
+
 Variables::Variables(const ptx::Module& module) {
   constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 40;
   for (ptx::SymbolId id = 0; id < module.symbols.size(); ++id) {
@@ -26,8 +31,10 @@ void Variables::place(const ptx::Module& module, Address address, std::byte* dat
     std::copy_n(reinterpret_cast<const std::byte*>(symbol.initializer.data()),
                 std::min(symbol.initializer.size(), symbol.size), data + offset);
     for (const ptx::Relocation& relocation : symbol.relocations) {
-      const Address target =
-          (address_of(module, relocation.target) + relocation.addend) >> 8 * relocation.byte.value_or(0);
+      const Address whole = relocation.function.empty()
+                                ? address_of(module, relocation.target)
+                                : lower::address_of(module, *module.find_function(relocation.function));
+      const Address target = (whole + relocation.addend) >> 8 * relocation.byte.value_or(0);
       const std::size_t bytes = relocation.byte ? 1 : sizeof target;
       if (relocation.offset + bytes > symbol.size)
         throw ptx::Error(symbol.location, "an address doesn't fit here");

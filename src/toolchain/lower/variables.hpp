@@ -9,6 +9,9 @@
 
 namespace warpsim::lower {
 
+/// What a pointer to a function holds. No memory is there.
+Address address_of(const ptx::Module& module, const ptx::FunctionInfo& function);
+
 class Variables {
  public:
   explicit Variables(const ptx::Module& module);

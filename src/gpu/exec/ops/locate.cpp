@@ -1,6 +1,7 @@
 #include "exec/ops/locate.hpp"
 
 #include "exec/generic_address.hpp"
+#include "exec/heap.hpp"
 #include "exec/ops/memory.hpp"
 #include "exec/ops/remote.hpp"
 #include "exec/usage.hpp"
@@ -44,6 +45,11 @@ void announce(const Context& context, Address address, std::byte* host, u64 byte
 
 void announce(const Context& context, const Span& span) {
   const Access& access = context.access;
+  if (const Region& heap = context.grid().heap(); heap.size != 0 && span.base == heap.host) {
+    if (Witness* witness = context.grid().witness())
+      witness->before_access(heap.address, heap.host, std::min(heap_account_bytes(heap.size), heap.size),
+                             true);
+  }
   if (span.pattern != Pattern::scattered) {
     const u32 bytes = span.pattern == Pattern::contiguous ? span.size * kWarpSize : span.size;
     return announce(context, access.address(first_lane(span.lanes)), span.base, bytes, access.writes);
@@ -56,10 +62,19 @@ void announce(const Context& context, const Span& span) {
   }
 }
 
+RowsIn gather_data_rows(const Context& context, const Op& op) {
+  Row* const rows = &context.row(Slot(Slot::Bank::scratch, 1));
+  const unsigned first = address_words(op.qualifiers.space);
+  for (unsigned i = first; i < op.source_count; ++i) rows[i - first] = context.row(op.sources[i]);
+  return {rows, rows + 1, rows + 2, rows + 3};
+}
+
 void access_lane(const Op& op, std::byte* place, unsigned lane, const RowsIn& data, const RowsOut& results) {
   const Span span = lane_span(place, lane, op.qualifiers.size);
   if (op.opcode == Opcode::load) return load_span(span, op.qualifiers.is_signed, results);
   if (op.opcode == Opcode::store) return store_span(span, data);
+  // The bytes may be a copy, which is no heap. All that their owner asks is whether they change.
+  if (uses_heap(op.qualifiers.as<AtomicKind>())) return write_as(place, ~*place);
   update_span(span, op.qualifiers.as<AtomicKind>(), data, results, false);
 }
 

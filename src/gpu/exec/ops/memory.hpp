@@ -32,9 +32,14 @@ inline RowsOut result_rows(const Context& context, const Op& op) {
   return rows;
 }
 
+/// Copies them side by side, for an operation that has more than RowsIn holds.
+[[gnu::noinline]] RowsIn gather_data_rows(const Context& context, const Op& op);
+
 inline RowsIn data_rows(const Context& context, const Op& op) {
   RowsIn rows{};
   const unsigned first = address_words(op.qualifiers.space);
+  if (op.source_count > first + rows.size()) [[unlikely]]
+    return gather_data_rows(context, op);
   for (unsigned i = first; i < op.source_count; ++i) rows[i - first] = &context.row(op.sources[i]);
   return rows;
 }
@@ -42,6 +47,13 @@ inline RowsIn data_rows(const Context& context, const Op& op) {
 /// The log, if the part of the access that is being visited goes through it.
 inline WriteLog* log_for(const Context& context) {
   return context.access.space == Space::global ? context.log : nullptr;
+}
+
+/// Whether another host thread may watch the access, and could see half of it. A flag and its value often
+/// share one.
+inline bool must_not_tear(const Context& context, const Op& op) {
+  return context.concurrent && op.qualifiers.size >= 8 && op.qualifiers.is_coherent() &&
+         context.access.space == Space::global;
 }
 
 /// Loads from the addresses in `context.access`.
@@ -55,6 +67,8 @@ inline void load_rows(Context& context, const Op& op, Mask lanes) {
       context.is_deferred = true;
       return log->add_load(span, qualifiers.is_signed, rows);
     }
+    if (must_not_tear(context, op)) [[unlikely]]
+      return load_whole(span, rows);
     load_span(span, qualifiers.is_signed, rows);
     if (log != nullptr && !log->empty()) log->forward(span, qualifiers.is_signed, rows);
   });
@@ -111,6 +125,8 @@ inline void store_rows(Context& context, const Op& op, Mask lanes, const RowsIn&
   const Mask missed = locate(context, op.qualifiers.space, lanes, [&](const Span& span) {
     if (WriteLog* log = log_for(context)) {
       log->add_store(span, rows, op.qualifiers.is_coherent());
+    } else if (must_not_tear(context, op)) [[unlikely]] {
+      store_whole(span, rows);
     } else {
       store_span(span, rows);
     }

@@ -1,6 +1,7 @@
 #include "exec/ops/texture.hpp"
 
 #include "exec/ops/memory.hpp"
+#include "exec/ops/texture_object.hpp"
 
 namespace warpsim::exec::ops {
 namespace {
@@ -46,18 +47,13 @@ image::Format without_reordering(image::Format format) {
   return format;
 }
 
-void set_address(Access& access, unsigned lane, Address address) {
-  access.low[lane] = address;
-  access.high[lane] = address >> 32;
-}
-
 void read_raw_texels(Context& context, const Op& op, Mask lanes) {
   each_lane(lanes, [&](unsigned lane) {
     const BoundImage* bound = image_of(context, op, lane);
     std::optional<u64> offset;
     if (bound != nullptr)
       offset = texel_offset(bound->layout, coordinate_of<i32>(context, op, lane), true, op.qualifiers.size);
-    set_address(context.access, lane, offset ? bound->address + *offset : 0);
+    context.access.set_address(lane, offset ? bound->address + *offset : 0);
   });
   context.access.size = op.qualifiers.size;
   load_rows(context, op, lanes);
@@ -66,6 +62,9 @@ void read_raw_texels(Context& context, const Op& op, Mask lanes) {
 }  // namespace
 
 void image_read(Context& context, const Op& op, Mask lanes) {
+  if ((op.qualifiers.control & kObject) != 0)
+    return (op.qualifiers.control & kRawTexels) != 0 ? access_surface(context, op, lanes)
+                                                     : read_texture(context, op, lanes);
   if ((op.qualifiers.control & kRawTexels) != 0) return read_raw_texels(context, op, lanes);
   const RowsOut rows = result_rows(context, op);
   Mask touched = 0;
@@ -90,7 +89,7 @@ void image_read(Context& context, const Op& op, Mask lanes) {
     }
     // Neighbouring lanes stand for different corners of a filter's footprint, so the warp covers all its
     // rows.
-    set_address(context.access, lane, bound->address + footprint.offsets[lane % footprint.count]);
+    context.access.set_address(lane, bound->address + footprint.offsets[lane % footprint.count]);
     touched |= kLaneBit[lane];
   });
   context.access.lanes = touched;
@@ -100,6 +99,7 @@ void image_read(Context& context, const Op& op, Mask lanes) {
 }
 
 void image_write(Context& context, const Op& op, Mask lanes) {
+  if ((op.qualifiers.control & kObject) != 0) return access_surface(context, op, lanes);
   const BoundImage* bound = image_of(context, op, first_lane(lanes));
   const bool raw = (op.qualifiers.control & kRawTexels) != 0;
   const u32 size = raw || bound == nullptr ? op.qualifiers.size : image::texel_size(bound->layout.format);
@@ -116,7 +116,7 @@ void image_write(Context& context, const Op& op, Mask lanes) {
       if (!raw) image::pack(format, color, reinterpret_cast<std::byte*>(packed.data()));
     }
     for (unsigned i = 0; i < data.size(); ++i) data[i][lane] = raw ? color[i] : packed[i];
-    set_address(context.access, lane, offset ? bound->address + *offset : 0);
+    context.access.set_address(lane, offset ? bound->address + *offset : 0);
   });
   RowsIn rows{};
   for (unsigned i = 0; i * 4 < size; ++i) rows[i] = &data[i];
@@ -125,6 +125,7 @@ void image_write(Context& context, const Op& op, Mask lanes) {
 }
 
 void image_query(Context& context, const Op& op, Mask lanes) {
+  if ((op.qualifiers.control & kObject) != 0) return query_texture(context, op, lanes);
   Row& result = context.row(op.results[0]);
   each_lane(lanes, [&](unsigned lane) {
     const BoundImage* bound = image_of(context, op, lane);

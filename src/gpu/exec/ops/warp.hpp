@@ -83,11 +83,14 @@ inline void ballot(Context& context, const Op& op, Mask lanes) {
 }
 
 /// Sources: the value's two words, and the lanes that take part. Result: those of them that have this value.
+/// Control is 1 if all that matters is whether that is all of them.
 void match(Context& context, const Op& op, Mask lanes);
 /// Sources: the value, and the lanes that take part. Control is the AtomicKind that combines their values.
 void reduce(Context& context, const Op& op, Mask lanes);
 
 /// Stands for instructions that the hardware needs and this machine doesn't: only its recipe matters.
 inline void filler(Context&, const Op&, Mask) {}
+/// Likewise, but for as long as its source and its DelayKind say.
+inline void delay(Context&, const Op&, Mask) {}
 
 }  // namespace warpsim::exec::ops

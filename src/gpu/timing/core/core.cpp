@@ -206,11 +206,8 @@ void Core::end_stretch(ResidentWarp& warp, Cycle now) {
   if (step.action == Step::Action::none) {
     set_results(warp, step, warp.chain);
   } else if (step.action == Step::Action::fence && (active & performer_.context().predicate(op.guard)) != 0) {
-    const bool is_local = op.qualifiers.scope == exec::Scope::group;
-    // Other cores must see the earlier writes first, and that takes a round trip to L2.
-    const Cycle latency = is_local ? config_.control.group_fence_latency
-                                   : std::max(config_.control.device_fence_latency, config_.l2.latency);
-    warp.hold = Wait(std::max(now, warp.memory_passed) + latency, step.blame);
+    warp.hold = Wait(op.opcode == exec::Opcode::fence ? pass_fence(warp, op, now) : pass_delay(warp, op, now),
+                     step.blame);
   }
   follow_paths(warp, now);
 }

@@ -67,6 +67,12 @@ class Core {
   /// Sends the warp to where its paths now are.
   void follow_paths(ResidentWarp& warp, Cycle now);
 
+  // delays.cpp
+
+  /// These return when the warp may go on.
+  Cycle pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) const;
+  Cycle pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now);
+
   // waking.cpp
 
   /// It has ended, come to a barrier or been blocked.
@@ -87,7 +93,7 @@ class Core {
   unsigned memory_reviews_ = 0;  ///< How often L1 has come to have room again.
   unsigned wakes_ = 0;           ///< By replies and barriers in this window, as a guess for the next.
   Cycle parameters_ready_ = 0;
-  Port warp_starts_, barrier_;
+  Port warp_starts_, barrier_, turns_;
   std::deque<Residency> arrivals_;
   std::deque<Letter> letters_;  ///< By time.
   Residents residents_;

@@ -26,6 +26,10 @@ MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
 Stall reason_for(const exec::Op& op, MemoryUse use) {
   if (op.opcode == Opcode::barrier) return Stall::barrier;
   if (op.opcode == Opcode::fence) return Stall::fence;
+  if (op.opcode == Opcode::delay && op.qualifiers.as<exec::DelayKind>() <= exec::DelayKind::acquire)
+    return Stall::fence;
+  if (op.opcode == Opcode::delay && op.qualifiers.as<exec::DelayKind>() == exec::DelayKind::swap)
+    return Stall::local_memory;
   if (exec::is_control(op.opcode)) return Stall::branch;
   if (use.kind == MemoryUse::Kind::exchange) return Stall::dependency;
   if (op.qualifiers.space == exec::Space::shared) return Stall::local_memory;

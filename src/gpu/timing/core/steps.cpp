@@ -20,13 +20,13 @@ using exec::Unit;
 
 Step::Action action_of(const exec::Op& op, const exec::Recipe& recipe) {
   if (exec::is_control(op.opcode)) return Step::Action::control;
-  if (op.opcode == Opcode::fence) return Step::Action::fence;
+  if (op.opcode == Opcode::fence || op.opcode == Opcode::delay) return Step::Action::fence;
   return recipe.last_unit() == Unit::memory ? Step::Action::access : Step::Action::none;
 }
 
 bool must_be_on_time(const exec::Op& op) {
   return exec::is_control(op.opcode) || op.opcode == Opcode::fence || op.opcode == Opcode::clock ||
-         op.opcode == Opcode::atomic || op.qualifiers.is_coherent();
+         op.opcode == Opcode::delay || op.opcode == Opcode::atomic || op.qualifiers.is_coherent();
 }
 
 class Decoder {

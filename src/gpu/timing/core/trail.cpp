@@ -17,7 +17,7 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
     footprint.path = Footprint::Path::remote;
     unsigned sectors = 0;
     for (const LineAccess& line : coalescer.coalesce(access)) sectors += count_sectors(line.words);
-    footprint.words = sectors;
+    footprint.words = instruction.use.kind == MemoryUse::Kind::atomic ? std::popcount(access.lanes) : sectors;
     return;
   }
   std::span<const LineAccess> lines = coalescer.coalesce(access, instruction.stack);

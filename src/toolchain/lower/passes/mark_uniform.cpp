@@ -8,6 +8,10 @@
 namespace warpsim::lower {
 namespace {
 
+bool is_fixed_constant(const Inst& inst) {
+  return inst.opcode == Opcode::load && inst.issued().uses(Unit::uniform);
+}
+
 bool suits_uniform_datapath(const Inst& inst) {
   if (inst.opcode == Opcode::special) {
     const auto which = inst.qualifiers.as<exec::Special>();
@@ -66,7 +70,7 @@ class Uniformity {
                           : inst.opcode == Opcode::load && inst.qualifiers.space != Space::stack &&
                                 inst.qualifiers.space != Space::generic;
         bool varies = diverged_[id] || !same_everywhere;
-        bool per_lane = varies || !suits_uniform_datapath(inst);
+        bool per_lane = !is_fixed_constant(inst) && (varies || !suits_uniform_datapath(inst));
         inst.each_read([&](Reg reg) {
           varies |= varies_[reg];
           per_lane |= per_lane_[reg];

@@ -1,9 +1,10 @@
 // ptxas joins neighbouring accesses of local memory if it knows that they are aligned. NVIDIA's OpenCL starts
 // the arrays at no more than their declared alignment, which the compiler has used already. So what is left
-// is the accesses at fixed addresses.
+// is the accesses at fixed addresses. In CUDA it knows where each array is, and so the alignment of others.
 #include <algorithm>
 #include <map>
 
+#include "lower/analysis/low_bits.hpp"
 #include "lower/passes/passes.hpp"
 
 namespace warpsim::lower {
@@ -15,13 +16,13 @@ using AccessRun = std::map<std::pair<Value, i64>, Inst*>;
 
 /// Joins pairs of `size` bytes. The earlier load or the later store takes over, and the other is left with no
 /// size.
-void merge_pairs(AccessRun& run, u32 size) {
+void merge_pairs(AccessRun& run, u32 size, const LowBits& low_bits) {
   for (auto& [place, first] : run) {
     const auto [base, offset] = place;
     const auto next = run.find({base, offset + size});
     if (next == run.end() || first->qualifiers.size != size || next->second->qualifiers.size != size)
       continue;
-    if ((base.id + offset) % (2 * size) != 0) continue;
+    if (!low_bits.is_aligned(base, offset, 2 * size)) continue;
     Inst*& second = next->second;
     Inst merged = *first;
     merged.results.insert(merged.results.end(), second->results.begin(), second->results.end());
@@ -50,18 +51,20 @@ bool orders_shared_memory(const Inst& inst) {
 }  // namespace
 
 void merge_shared_accesses(Function& function) {
+  const bool is_cuda = function.program.is_cuda;
+  const LowBits low_bits = is_cuda ? LowBits(function) : LowBits();
   for (Block& block : function.blocks) {
     AccessRun run;
     Opcode kind = Opcode::load;
     const auto finish_run = [&] {
-      merge_pairs(run, 4);
-      merge_pairs(run, 8);
+      merge_pairs(run, 4, low_bits);
+      merge_pairs(run, 8, low_bits);
       run.clear();
     };
     for (Inst& inst : block.code) {
       if (!orders_shared_memory(inst)) continue;
       const bool can_merge = inst.qualifiers.space == Space::shared && inst.qualifiers.size >= 4 &&
-                             inst.sources[0].is_literal() && !inst.qualifiers.is_coherent() &&
+                             (is_cuda || inst.sources[0].is_literal()) && !inst.qualifiers.is_coherent() &&
                              inst.opcode != Opcode::atomic;
       if (!run.empty() && (inst.opcode != kind || inst.qualifiers.is_coherent() ||
                            (kind == Opcode::store && !(can_merge && continues_stores(run, inst)))))

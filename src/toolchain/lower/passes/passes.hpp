@@ -23,6 +23,10 @@ void fuse(Function& function);
 void hoist_invariants(Function& function);
 /// Joins accesses of neighbouring words of shared memory, where their alignment is known.
 void merge_shared_accesses(Function& function);
+/// Gives the reads of constants at known addresses to the uniform datapath.
+void read_fixed_constants(Function& function);
+/// Adds delays for what the hardware does a value or a team of lanes at a time.
+void charge_turns(Function& function);
 /// Charges only once for the part of a division that depends on the divisor alone.
 void share_reciprocals(Function& function);
 /// Lets each value that a loop carries be updated in place.

@@ -14,7 +14,7 @@ void translate_cluster_barrier(Translator& t, Statement& s) {
   s.ignore({"acquire", "release"});
   if (s.take("wait")) {
     t.append(Opcode::barrier, {}, barrier_of(BarrierKind::cluster_wait));
-    return;
+    return acquire_after(t, {.ordering = exec::Ordering::acquire});
   }
   s.take_one({"arrive"});
   // The GPU has no fence that reaches a cluster and no further.
@@ -70,17 +70,20 @@ void translate_mapa(Translator& t, Statement& s) {
 
 void translate_getctarank(Translator& t, Statement& s) {
   s.ignore({"shared::cluster"});
-  const Value mark = t.extract(t.read(s[1], s.take_type()).low, exec::kRankShift, 8, false);
-  const Value rank =
-      t.word(Opcode::select, {t.special(exec::Special::rank), t.word(Opcode::sub, {mark, Value::literal(1)}),
-                              t.compare(Opcode::compare_u32, mark, kZero, exec::kEqual)});
-  t.write(s[0], Type::u32, {rank});
+  t.write(s[0], Type::u32, {rank_in(t, t.read(s[1], s.take_type()).low)});
 }
 
 constexpr std::array kBarrierRules{Rule{"bar", translate_bar}, Rule{"barrier", translate_bar},
                                    Rule{"mapa", translate_mapa}, Rule{"getctarank", translate_getctarank}};
 
 }  // namespace
+
+Value rank_in(Translator& t, Value address) {
+  const Value mark = t.extract(address, exec::kRankShift, 8, false);
+  return t.word(Opcode::select,
+                {t.special(exec::Special::rank), t.word(Opcode::sub, {mark, Value::literal(1)}),
+                 t.compare(Opcode::compare_u32, mark, kZero, exec::kEqual)});
+}
 
 Rules barrier_rules() { return kBarrierRules; }
 

@@ -25,9 +25,20 @@ void unpack(Translator& t, const std::vector<ptx::Operand>& parts, unsigned bits
   }
 }
 
+/// Either side may be one register, or a vector of two or four.
+void move_128_bits(Translator& t, Statement& s) {
+  const auto side = [&](std::size_t index) {
+    const std::size_t count = s[index].parts.size();
+    if (count != 2 && count != 4) return std::pair(t.elements(s[index], 1), Type::b128);
+    return std::pair(t.elements(s[index], count), count == 2 ? Type::b64 : Type::b32);
+  };
+  scatter_words(t, side(0).first, side(0).second, gather_words(t, side(1).first, side(1).second));
+}
+
 void translate_mov(Translator& t, Statement& s) {
   if (s.take("pred")) return t.write_predicate(s[0], t.read_predicate(s[1]));
   const Type type = s.take_type();
+  if (type == Type::b128) return move_128_bits(t, s);
   const unsigned length = s.take_vector_length();
   const bool packs = length == 1 && s[1].kind == ptx::Operand::Kind::vector;
   const bool unpacks = length == 1 && s[0].kind == ptx::Operand::Kind::vector;

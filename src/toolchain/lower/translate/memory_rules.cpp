@@ -60,7 +60,7 @@ Place take_place(Translator& t, Statement& s, const ptx::Operand& operand, bool 
     t.append(Opcode::fence, {}, {.scope = qualifiers.scope});
   if (s.take_any({"cg", "cv"})) qualifiers.cache_hint = exec::CacheHint::skip_l1;
   if (s.take_any({"cs", "lu"})) qualifiers.cache_hint = exec::CacheHint::streaming;
-  s.ignore({"cluster", "gpu", "sys", "ca", "wb", "wt", "L1:", "L2:"});
+  s.ignore({"mmio", "cluster", "gpu", "sys", "ca", "wb", "wt", "L1:", "L2:"});
 
   const ptx::Operand& base = operand.parts[0];
   if (base.kind == ptx::Operand::Kind::symbol) qualifiers.space = space_through(t, base, qualifiers.space);
@@ -142,7 +142,9 @@ void translate_ld(Translator& t, Statement& s) {
   Place place = take_place(t, s, s[1], false);
   place.qualifiers.size = packed.bytes();
   place.qualifiers.is_signed = packed.is_signed_scalar();
-  packed.scatter(s[0], t.words(Opcode::load, place.sources, place.qualifiers));
+  const std::vector<Value> words = t.words(Opcode::load, place.sources, place.qualifiers);
+  acquire_after(t, place.qualifiers, words[0]);
+  packed.scatter(s[0], words);
 }
 
 void translate_st(Translator& t, Statement& s) {
@@ -168,14 +170,16 @@ void translate_atom(Translator& t, Statement& s) {
     for (const Value word : packed.gather(s[at + i])) place.sources.push_back(word);
   }
   const std::vector<Value> old = t.words(Opcode::atomic, place.sources, place.qualifiers);
+  acquire_after(t, place.qualifiers, old[0]);
   if (at == 1 && s[0].kind != ptx::Operand::Kind::sink) packed.scatter(s[0], old);
 }
 
 void translate_fence(Translator& t, Statement& s) {
-  s.ignore({"sc", "acq_rel"});
+  s.ignore({"sc", "acq_rel", "acquire", "release"});
   const auto scope =
       s.take_one({"cta", "cluster", "gl", "gpu", "sys"}) == 0 ? exec::Scope::group : exec::Scope::device;
   t.append(Opcode::fence, {}, {.scope = scope});
+  if (!s.is_written_with("release")) acquire_after(t, {.ordering = exec::Ordering::acquire, .scope = scope});
 }
 
 void translate_cvta(Translator& t, Statement& s) {
@@ -187,12 +191,30 @@ void translate_cvta(Translator& t, Statement& s) {
   t.write(s[0], Type::u64, address);
 }
 
-void translate_isspacep(Translator& t, Statement& s) {
+Value is_in_space(Translator& t, Statement& s, Pair address) {
+  if (s.take("const")) return t.is_constant(address);
+  if (s.take_any({"param", "param::entry"})) {
+    const Pair offset = t.subtract(true, address, Pair::literal(exec::kLaunchWordsAddress));
+    const Value size = Value::literal(t.function().program.launch_words * 4);
+    return t.predicate(Opcode::compare_u64, {offset.low, offset.high, size, kZero, kTrue},
+                       {.control = exec::kLess});
+  }
   const Space space = take_space(t, s);
-  const Value high = t.read(s[1], Type::u64).high;
-  t.write_predicate(s[0], space == Space::global
-                              ? t.compare(Opcode::compare_u32, high, window_of(Space::shared), exec::kLess)
-                              : t.compare(Opcode::compare_u32, high, window_of(space), exec::kEqual));
+  if (space == Space::global)
+    return t.compare(Opcode::compare_u32, address.high, window_of(Space::shared), exec::kLess);
+  const Value inside = t.compare(Opcode::compare_u32, address.high, window_of(space), exec::kEqual);
+  if (space != Space::shared || !t.is_cuda() || s.is_written_with("shared::cluster")) return inside;
+  return t.predicate(Opcode::compare_u32, {rank_in(t, address.low), t.special(exec::Special::rank), inside},
+                     {.control = exec::kEqual});
+}
+
+void translate_isspacep(Translator& t, Statement& s) {
+  t.write_predicate(s[0], is_in_space(t, s, t.read(s[1], Type::u64)));
+}
+
+ptx::SymbolId wide_register(Translator& t, const ptx::Operand& operand) {
+  if (t.symbol_in(ptx::Space::reg, operand) == nullptr) t.fail("128 bits must be in a register");
+  return operand.symbol;
 }
 
 constexpr std::array kMemoryRules{
@@ -203,11 +225,23 @@ constexpr std::array kMemoryRules{
 
 }  // namespace
 
+void acquire_after(Translator& t, const Qualifiers& qualifiers, Value result) {
+  const bool acquires = qualifiers.ordering == exec::Ordering::acquire ||
+                        qualifiers.ordering == exec::Ordering::acquire_release;
+  if (t.is_cuda() && acquires && qualifiers.scope == exec::Scope::device)
+    t.append(Opcode::delay, {result}, {.control = static_cast<u32>(exec::DelayKind::acquire)});
+}
+
 std::vector<Value> gather_words(Translator& t, std::span<const ptx::Operand> elements, Type type) {
   std::vector<Value> words;
   const unsigned bits = bits_of(type);
   unsigned shift = 0;
   for (const ptx::Operand& element : elements) {
+    if (bits == 128) {
+      for (unsigned index = 0; index < 4; ++index)
+        words.push_back(t.word_of(wide_register(t, element), index));
+      continue;
+    }
     const Pair value = t.read(element, type);
     if (shift % 32 == 0) {
       words.push_back(value.low);
@@ -224,6 +258,11 @@ void scatter_words(Translator& t, std::span<const ptx::Operand> elements, Type t
                    const std::vector<Value>& words, unsigned shift) {
   const unsigned bits = bits_of(type);
   for (const ptx::Operand& element : elements) {
+    if (bits == 128) {
+      for (unsigned index = 0; index < 4; ++index)
+        t.set_word_of(wide_register(t, element), index, words[index]);
+      continue;
+    }
     const Value word = words[shift / 32];
     t.write(element, type,
             bits == 64        ? Pair{word, words[shift / 32 + 1]}

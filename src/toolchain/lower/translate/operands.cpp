@@ -32,9 +32,10 @@ Pair Translator::read(const ptx::Operand& operand, Type type) {
   } else if (operand.kind == Kind::symbol) {
     value = address_of(operand.symbol);
     if (operand.value != 0) value = add(true, value, Pair::literal(operand.value));
+  } else if (operand.kind == Kind::function && module_.find_function(operand.name) != nullptr) {
+    value = Pair::literal(lower::address_of(module_, *module_.find_function(operand.name)));
   } else {
-    fail(operand.kind == Kind::function ? "function pointers are not supported"
-                                        : "an operand is not a value");
+    fail("an operand is not a value");
   }
   return is_wide(type) ? value : Pair{value.low};
 }

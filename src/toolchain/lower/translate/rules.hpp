@@ -24,9 +24,12 @@ Rules compare_rules();
 Rules convert_rules();
 Rules memory_rules();
 Rules control_rules();
+Rules call_rules();
 Rules barrier_rules();
 Rules warp_rules();
 Rules texture_rules();
+/// Null unless it is a video instruction, or integer arithmetic on halves or with .relu.
+const Rule* video_rule(const Statement& statement);
 
 /// The words that a list of elements of one type fills, in memory's order.
 std::vector<Value> gather_words(Translator& t, std::span<const ptx::Operand> elements, Type type);
@@ -46,6 +49,10 @@ Value narrow(Translator& t, Value upper, Value lower, Type to,
              exec::Rounding rounding = exec::Rounding::nearest, u32 flags = 0);
 /// Translates a cvt, if it is of a form that only small floats and packed integers have.
 bool convert_packed(Translator& t, Statement& s);
+/// In CUDA, an acquire across the device empties L1 once its result has come.
+void acquire_after(Translator& t, const Qualifiers& qualifiers, Value result = kZero);
+/// The rank of the group that a shared address is in.
+Value rank_in(Translator& t, Value address);
 
 /// Takes .rn, .rm, .rp or .rz, if there is one.
 exec::Rounding take_rounding(Statement& statement);

@@ -71,6 +71,7 @@ Pair Translator::read_special(const std::string& name) {
     const Pair time = wide(Opcode::shift_right64_u, {scaled.low, scaled.high, Value::literal(16)});
     return name.ends_with("_hi") ? Pair{time.high} : time;
   }
+  if (name == "%reserved_smem_offset_1") return {reserved_shared_memory()};
   if (name == "%nwarpid") return Pair::literal(64);  // PTX promises only that every %warpid is less.
   if (name == "WARP_SZ") return Pair::literal(exec::kWarpSize);
   fail("the special register " + name + " is not supported");

@@ -17,7 +17,7 @@ inline bool is_wide(Type type) { return ptx::size_of(type) == 8; }
 inline bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64; }
 inline bool is_integer(Type type) { return type >= Type::b8 && type <= Type::s64; }
 inline bool is_float(Type type) { return type >= Type::f16 && type <= Type::f64; }
-inline bool is_untyped(Type type) { return type >= Type::b8 && type <= Type::b64; }
+inline bool is_untyped(Type type) { return type >= Type::b8 && type <= Type::b128; }
 /// Whether it is one or two floats of 16 bits.
 inline bool is_half(Type type) { return type >= Type::f16 && type <= Type::bf16x2; }
 inline bool is_brain_float(Type type) { return type == Type::bf16 || type == Type::bf16x2; }
@@ -27,6 +27,7 @@ class Statement {
  public:
   explicit Statement(const ptx::Instruction& instruction);
 
+  const ptx::Instruction& instruction() const { return instruction_; }
   const std::string& opcode() const { return instruction_.opcode; }
   std::size_t operand_count() const { return instruction_.operands.size(); }
   const ptx::Operand& operator[](std::size_t index) const;

@@ -70,8 +70,8 @@ void Translator::set_word_of(ptx::SymbolId id, u64 index, Value value) {
   assign(home.id, value);
 }
 
-u32 Translator::allocate(ptx::SymbolId id, u32& used) {
-  if (const auto found = offsets_.find(id); found != offsets_.end()) return found->second;
+u32 Translator::allocate(ptx::SymbolId id, u32& used, Offsets& offsets) {
+  if (const auto found = offsets.find(id); found != offsets.end()) return found->second;
   const ptx::Symbol& symbol = module_.symbols[id];
   if (symbol.is_extern) fail("'" + symbol.name + "' is only declared");
   const u64 offset = round_up<u64>(used, std::max(symbol.alignment, 4U));
@@ -81,7 +81,7 @@ u32 Translator::allocate(ptx::SymbolId id, u32& used) {
   used = round_up<u64>(offset + symbol.size, 4);
   if (symbol.space == ptx::Space::shared)
     function().program.shared_variables.push_back(exec::kSharedStart + offset);
-  return offsets_[id] = offset;
+  return offsets[id] = offset;
 }
 
 Value Translator::extra_word(u32 index) {
@@ -93,12 +93,36 @@ Value Translator::extra_word(u32 index) {
   return Value::launch_word(program.first_extra_word + index);
 }
 
+// The GPU has it below kSharedStart. Here it is a variable of the kernels that use it.
+Value Translator::reserved_shared_memory() {
+  constexpr u32 kBytes = 512, kAlignment = 16;
+  u32& used = function().program.shared_bytes;
+  if (!reserved_shared_) {
+    reserved_shared_ = round_up(used, kAlignment);
+    used = *reserved_shared_ + kBytes;
+    function().program.shared_variables.push_back(exec::kSharedStart + *reserved_shared_);
+  }
+  return Value::literal(exec::kSharedStart + *reserved_shared_);
+}
+
+Value Translator::is_constant(Pair address) {
+  Value found = !kTrue;
+  for (ptx::SymbolId id = 0; id < module_.symbols.size(); ++id) {
+    const ptx::Symbol& symbol = module_.symbols[id];
+    if (symbol.space != ptx::Space::constant || symbol.is_extern) continue;
+    const Pair offset = subtract(true, address, address_of(id)), size = Pair::literal(symbol.size);
+    found = predicate(Opcode::compare_u64, {offset.low, offset.high, size.low, size.high, found},
+                      {.control = exec::kLess, .combine = exec::Combine::either});
+  }
+  return found;
+}
+
 Value Translator::stack_address_of(ptx::SymbolId id) {
-  if (!recursive_.contains(frames_.back().function))
-    return Value::literal(allocate(id, function().program.stack_bytes));
+  if (frames_.front().function->is_kernel)
+    return Value::literal(allocate(id, function().program.stack_bytes, offsets_));
   constexpr u32 kWidestType = 128;
   frame_alignment_ = std::clamp(module_.symbols[id].alignment, frame_alignment_, kWidestType);
-  return word(Opcode::add, {Value::reg(frame_), Value::literal(allocate(id, frame_bytes_))});
+  return word(Opcode::add, {Value::reg(frame_), Value::literal(allocate(id, frame_bytes_, frame_offsets_))});
 }
 
 Pair Translator::address_of(ptx::SymbolId id) {
@@ -106,9 +130,12 @@ Pair Translator::address_of(ptx::SymbolId id) {
   exec::Program& program = function().program;
   const bool is_handle = symbol.type >= Type::texref;
   // An array of no size is the launch's own shared memory: its first __local argument.
-  if (symbol.space == ptx::Space::shared && symbol.is_extern) return {Value::reg(dynamic_shared_)};
+  if (symbol.space == ptx::Space::shared && symbol.is_extern) {
+    dynamic_alignment_ = std::clamp(symbol.alignment, dynamic_alignment_, exec::kSharedStart);
+    return {Value::reg(dynamic_shared_)};
+  }
   if (symbol.space == ptx::Space::shared)
-    return Pair::literal(exec::kSharedStart + allocate(id, program.shared_bytes));
+    return Pair::literal(exec::kSharedStart + allocate(id, program.shared_bytes, offsets_));
   if (symbol.space == ptx::Space::local) return {stack_address_of(id)};
   if (symbol.space != ptx::Space::param) {
     return Pair::literal(symbol.type == Type::samplerref ? sampler_bits(symbol)

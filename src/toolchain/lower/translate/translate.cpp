@@ -13,10 +13,11 @@ constexpr std::size_t kMaxOperations = 2'000'000;
 constexpr std::size_t kMaxCallDepth = 200;
 
 const Rule& find_rule(const Statement& statement) {
+  if (const Rule* rule = video_rule(statement)) return *rule;
   const Type type = statement.next_type().value_or(Type::b32);
   const Rules arithmetic = is_half(type) ? half_rules() : is_float(type) ? float_rules() : integer_rules();
   for (const Rules rules : {memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
-                            control_rules(), barrier_rules(), warp_rules(), texture_rules()}) {
+                            control_rules(), call_rules(), barrier_rules(), warp_rules(), texture_rules()}) {
     const auto found = std::ranges::find(rules, statement.opcode(), &Rule::opcode);
     if (found != rules.end()) return *found;
   }
@@ -26,16 +27,17 @@ const Rule& find_rule(const Statement& statement) {
 }  // namespace
 
 Translator::Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
-                       FunctionSet& recursive)
+                       bool is_cuda)
     : module_(module),
       variables_(variables),
       sites_(module, kernel, function().program),
       exit_(function().add_block()),
       carry_(function().add_register()),
       dynamic_shared_(function().add_register()),
-      recursive_(recursive),
+      graph_(module, kernel, is_cuda),
       frame_(function().add_register()) {
   function().program.name = kernel.name;
+  function().program.is_cuda = is_cuda;
   lay_out_parameters(kernel);
 }
 
@@ -60,7 +62,8 @@ void Translator::leave(BlockId to) {
 
 void Translator::expand(const ptx::FunctionInfo& callee) {
   if (frames_.size() > kMaxCallDepth) fail("calls nest more than " + std::to_string(kMaxCallDepth) + " deep");
-  Frame frame{&callee, {}, function().add_block(), function().add_block(), function().add_register()};
+  const BlockId entry = function().add_block();
+  Frame frame{&callee, {}, function().add_block()};
   for (const ptx::Instruction& instruction : callee.body) {
     for (const ptx::Operand& operand : instruction.operands) {
       if (operand.kind == ptx::Operand::Kind::label && !frame.labels.contains(operand.value)) {
@@ -71,8 +74,9 @@ void Translator::expand(const ptx::FunctionInfo& callee) {
   frames_.push_back(frame);
   const Origin call = origin();
   const u32 outer_call = std::exchange(call_site_, call.site);
-  assign(frame.caller, kZero);
-  continue_in(frame.entry);
+  continue_in(entry);
+  const bool allocates = std::ranges::count(callee.body, "alloca", &ptx::Instruction::opcode) != 0;
+  const Value top = allocates ? copy_of(Value::reg(stack_top())) : kZero;
   for (std::size_t index = 0; index <= callee.body.size(); ++index) {
     if (const auto label = frame.labels.find(index); label != frame.labels.end()) {
       continue_in(label->second);
@@ -80,7 +84,7 @@ void Translator::expand(const ptx::FunctionInfo& callee) {
     if (index < callee.body.size()) translate_instruction(callee.body[index]);
   }
   continue_in(frame.after);
-  return_to_callers(frames_.back());
+  if (allocates) assign(stack_top(), top);
   frames_.pop_back();
   call_site_ = outer_call;
   if (!frames_.empty()) set_origin(call);
@@ -118,21 +122,19 @@ void Translator::initialise(Reg reg, u32 value) {
 
 Function Translator::finish() {
   constexpr u32 kArgumentAlignment = 16;
-  initialise(dynamic_shared_,
-             exec::kSharedStart + round_up(function().program.shared_bytes, kArgumentAlignment));
-  if (!recursive_.empty()) lay_out_frames();
+  expand_routines();
+  u32& shared_bytes = function().program.shared_bytes;
+  if (dynamic_alignment_ > kArgumentAlignment) shared_bytes = round_up(shared_bytes, dynamic_alignment_);
+  initialise(dynamic_shared_, exec::kSharedStart + round_up(shared_bytes, kArgumentAlignment));
+  if (!routines_.empty() || stack_top_) lay_out_stack();
   return std::move(function());
 }
 
 Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
                    bool is_cuda) {
-  for (FunctionSet recursive;;) {
-    const std::size_t known = recursive.size();
-    Translator translator(module, kernel, variables, recursive);
-    translator.function().program.is_cuda = is_cuda;
-    translator.expand(kernel);
-    if (recursive.size() == known) return translator.finish();
-  }
+  Translator translator(module, kernel, variables, is_cuda);
+  translator.expand(kernel);
+  return translator.finish();
 }
 
 }  // namespace warpsim::lower

@@ -1,29 +1,28 @@
 // What every translation rule works with: PTX's operands as values, and the function being built.
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <set>
 #include <span>
 #include <unordered_map>
 
 #include "lower/translate/builder.hpp"
+#include "lower/translate/call_graph.hpp"
 #include "lower/translate/sites.hpp"
 #include "lower/translate/statement.hpp"
 #include "lower/variables.hpp"
 
 namespace warpsim::lower {
 
-using FunctionSet = std::set<const ptx::FunctionInfo*>;
-
 class Translator : public Builder {
  public:
-  /// It adds to `recursive` the functions that it finds to be so. If it does, its result is not valid.
   Translator(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
-             FunctionSet& recursive);
+             bool is_cuda);
   /// Call it after expanding the kernel.
   Function finish();
 
   const ptx::Module& module() const { return module_; }
+  bool is_cuda() { return function().program.is_cuda; }
 
   // operands.cpp
 
@@ -57,7 +56,9 @@ class Translator : public Builder {
   /// A variable's address within its own space, or the handle that an image or sampler stands for.
   Pair address_of(ptx::SymbolId symbol);
   Value extra_word(u32 index);
-  bool in_kernel() const { return frames_.size() == 1; }
+  bool in_kernel() const { return frames_.back().function->is_kernel; }
+  /// Whether a generic address is that of a constant variable.
+  Value is_constant(Pair address);
 
   // translate.cpp
 
@@ -75,8 +76,16 @@ class Translator : public Builder {
   // calls.cpp
 
   using Step = std::function<void()>;
-  /// Inlines the call, or if the function is already under way, makes it through the stack.
+  CallGraph& call_graph() { return graph_; }
+  /// Inlines the call, or makes it through the stack.
   void call(const ptx::FunctionInfo& callee, const Step& pass_arguments, const Step& take_results);
+  /// A binary search, which sends an index beyond the targets to the last. What follows is unreachable.
+  void jump_through(Value index, std::span<const BlockId> targets, u32 first = 0);
+  void trap_if(Value condition, exec::TrapKind kind);
+  /// Where alloca goes on from.
+  Reg stack_top();
+  /// It lasts until the function returns.
+  Value allocate_on_stack(Pair bytes, u32 alignment);
 
   /// NVIDIA's code asks for a surface's channel order, and itself puts a colour into that order before it
   /// stores it. Our builtins never ask a surface, and leave the order to the store.
@@ -86,23 +95,37 @@ class Translator : public Builder {
   struct Frame {
     const ptx::FunctionInfo* function;
     std::unordered_map<u64, BlockId> labels;  ///< By the index of the instruction.
-    BlockId entry, after;
-    Reg caller;                    ///< 0, or which of the recursive calls is to be returned from.
-    std::vector<BlockId> returns;  ///< Where each of those goes on.
+    BlockId after;
   };
-  /// The blocks of a recursive call, in the order in which they run.
-  struct RecursiveCall {
-    BlockId save, take_results, restore;
+  /// The blocks of a routine's call, in the order in which they run.
+  struct Site {
+    BlockId save, leap, take_results, restore;
     Origin origin;
+  };
+  struct Routine {
+    const ptx::FunctionInfo* function;
+    BlockId entry;
+    Reg caller;  ///< Which of its sites is to be returned to.
+    BlockId end = kNone;
+    std::vector<Site> sites;
+  };
+  struct StackTop {
+    Reg top, bottom;
   };
 
   void lay_out_parameters(const ptx::FunctionInfo& kernel);
   void translate_instruction(const ptx::Instruction& instruction);
   Pair read_special(const std::string& name);
-  u32 allocate(ptx::SymbolId symbol, u32& used);
+  using Offsets = std::unordered_map<ptx::SymbolId, u32>;
+  u32 allocate(ptx::SymbolId symbol, u32& used, Offsets& offsets);
   Value stack_address_of(ptx::SymbolId symbol);
-  void return_to_callers(const Frame& frame);
-  void lay_out_frames();
+  Value reserved_shared_memory();
+  void expand_routines();
+  Value growth_limit();
+  void save_and_restore(const Site& site, std::span<const Reg> saved, u32 first, u32 size);
+  /// Their frames start at `first`. Returns the size of one.
+  u32 link_routines(u32 first);
+  void lay_out_stack();
   /// Gives a register its value at the kernel's start.
   void initialise(Reg reg, u32 value);
 
@@ -116,16 +139,22 @@ class Translator : public Builder {
   Reg carry_;
   Reg dynamic_shared_;  ///< Where shared memory's variables end, which is known only at the end.
 
-  FunctionSet& recursive_;
-  std::vector<RecursiveCall> recursive_calls_;
-  Reg frame_;  ///< Where the variables of recursive functions are on the stack.
+  u32 dynamic_alignment_ = 16;
+  std::optional<u32> reserved_shared_;
+
+  CallGraph graph_;
+  std::deque<Routine> routines_;
+  std::optional<StackTop> stack_top_;
+  std::optional<Reg> growth_limit_;  ///< In bytes, for the frames and again for alloca.
+  Reg frame_;                        ///< Where the variables of the running routine are on the stack.
   u32 frame_bytes_ = 0;
   u32 frame_alignment_ = 4;
 
-  // Each symbol has one home however often its function is inlined. A recursive call saves and restores them.
+  // Each symbol has one home however often its function is inlined. A routine's call saves and restores them.
   std::unordered_map<ptx::SymbolId, Reg> first_register_;
   std::unordered_map<ptx::SymbolId, u32> kernel_parameters_;  ///< Byte offsets among the launch words.
-  std::unordered_map<ptx::SymbolId, u32> offsets_;            ///< In shared memory or on the stack.
+  Offsets offsets_;                                           ///< In shared memory or on the stack,
+  Offsets frame_offsets_;                                     ///< or in a routine's frame.
 };
 
 }  // namespace warpsim::lower

@@ -53,11 +53,22 @@ void translate_activemask(Translator& t, Statement& s) {
   t.write(s[0], Type::b32, {t.word(Opcode::ballot, {kTrue, Value::literal(exec::kAllLanes)})});
 }
 
+/// The lowest lane is elected.
+void translate_elect(Translator& t, Statement& s) {
+  const Members members(t, s, 1);
+  const Value present = t.word(Opcode::ballot, {kTrue, members.mask}, members.qualifiers());
+  const Value leader = t.word(Opcode::leading_zeros, {t.word(Opcode::reverse_bits, {present})});
+  const Value below = t.word(Opcode::bit_and, {present, t.special(exec::Special::lanes_below)});
+  write_with_predicate(t, s[0], leader, t.compare(Opcode::compare_u32, below, kZero, exec::kEqual));
+}
+
 void translate_match(Translator& t, Statement& s) {
   const Members members(t, s, 2);
   const Pair value = t.read(s[1], s.take_one({"b32", "b64"}) == 0 ? Type::b32 : Type::b64);
-  const Value same = t.word(Opcode::match, {value.low, value.high, members.mask}, members.qualifiers());
-  if (s.take_one({"any", "all"}) == 0) return t.write(s[0], Type::b32, {same});
+  const unsigned wants_all = s.take_one({"any", "all"});
+  const Value same =
+      t.word(Opcode::match, {value.low, value.high, members.mask}, members.qualifiers(wants_all));
+  if (wants_all == 0) return t.write(s[0], Type::b32, {same});
   const Value all =
       t.compare(Opcode::compare_u32, same,
                 t.word(Opcode::ballot, {kTrue, members.mask}, members.qualifiers()), exec::kEqual);
@@ -72,9 +83,9 @@ void translate_redux(Translator& t, Statement& s) {
   t.write(s[0], type, {t.word(Opcode::reduce, sources, members.qualifiers(static_cast<u32>(kind)))});
 }
 
-constexpr std::array kWarpRules{Rule{"match", translate_match}, Rule{"redux", translate_redux},
-                                Rule{"shfl", translate_shfl}, Rule{"vote", translate_vote},
-                                Rule{"activemask", translate_activemask}};
+constexpr std::array kWarpRules{
+    Rule{"match", translate_match}, Rule{"redux", translate_redux},           Rule{"shfl", translate_shfl},
+    Rule{"vote", translate_vote},   Rule{"activemask", translate_activemask}, Rule{"elect", translate_elect}};
 
 }  // namespace
 

@@ -1,0 +1,61 @@
+// How long fences and delays hold a warp.
+#include "timing/core/core.hpp"
+
+namespace warpsim::timing {
+namespace {
+
+using exec::DelayKind;
+
+/// Among the lanes: how many different values there are, and how many have the commonest.
+std::pair<unsigned, unsigned> census(const exec::Row& values, exec::Mask lanes) {
+  unsigned different = 0, most = 0;
+  for (; lanes != 0; ++different) {
+    const std::uint32_t value = values[exec::first_lane(lanes)];
+    const exec::Mask same = lanes & exec::lanes_where([&](unsigned lane) { return values[lane] == value; });
+    most = std::max<unsigned>(most, std::popcount(same));
+    lanes &= ~same;
+  }
+  return {different, most};
+}
+
+/// A sleep ends at a tick of a timer, whose period is its nanoseconds rounded up to a power of two.
+Cycle end_of_sleep(std::uint32_t nanoseconds, Cycle now, const config::Config& config) {
+  constexpr std::uint32_t kLongest = 1 << 20;
+  const double period = std::bit_ceil(std::min(nanoseconds, kLongest)) * config.core.clock_mhz / 1000;
+  return static_cast<Cycle>(std::ceil(static_cast<double>(now) / period) * period) +
+         config.turns.sleep_latency;
+}
+
+}  // namespace
+
+Cycle Core::pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) const {
+  // Other cores must see the earlier writes first, and that takes a round trip to L2.
+  const Cycle latency = op.qualifiers.scope == exec::Scope::group
+                            ? config_.control.group_fence_latency
+                            : std::max(config_.control.device_fence_latency, config_.l2.latency);
+  return std::max(now, warp.memory_passed) + latency;
+}
+
+Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
+  const exec::Row& source = performer_.context().row(op.sources[0]);
+  const exec::Mask lanes = warp.state->paths.active();
+  const auto take_turns = [&](unsigned count, unsigned latency, unsigned intervals) {
+    const Ticks busy = Ticks::of(config_.turns.interval * intervals * count);
+    return count == 0 ? now : turns_.reserve(now, busy) + Cycle{count} * latency;
+  };
+  const auto [different, most] = census(source, lanes);
+  switch (op.qualifiers.as<DelayKind>()) {
+    case DelayKind::sleep:
+      return warp.launch->begin +
+             end_of_sleep(source[exec::first_lane(lanes)], now - warp.launch->begin, config_);
+    case DelayKind::acquire: memory_.l1().reset(warp.launch->l1_bytes); break;
+    case DelayKind::match: return take_turns(different, config_.turns.match_latency, 1);
+    case DelayKind::shuffle: return take_turns(different - 1, config_.turns.shuffle_latency, 1);
+    case DelayKind::vote: return take_turns(different - 1, config_.turns.vote_latency, 1);
+    case DelayKind::reduce: return take_turns(different - 1, config_.turns.reduce_latency, 2);
+    case DelayKind::swap: return take_turns(most, config_.turns.swap_latency, 2);
+  }
+  return now;
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,51 @@
+// Some instructions serve a warp's lanes in turns, and ptxas makes loops of others. How many turns there are
+// is known only at run time, so a delay before the operation stands for them.
+#include <map>
+
+#include "lower/passes/passes.hpp"
+
+namespace warpsim::lower {
+namespace {
+
+using exec::DelayKind;
+
+/// Shared memory itself does only the atomics on 32-bit integers, and exchanges.
+bool is_swap_loop(const Inst& inst) {
+  using enum exec::AtomicKind;
+  if (inst.opcode != Opcode::atomic || inst.qualifiers.space != Space::shared) return false;
+  const auto kind = inst.qualifiers.as<exec::AtomicKind>();
+  return kind != exchange && kind != compare_swap && (inst.qualifiers.size != 4 || kind == add_float);
+}
+
+}  // namespace
+
+void charge_turns(Function& function) {
+  for (Block& block : function.blocks) {
+    std::map<Value, unsigned> shuffles;  // By their mask of members.
+    for (const Inst& inst : block.code) {
+      if (inst.opcode == Opcode::shuffle) ++shuffles[inst.sources.back()];
+    }
+    std::vector<Inst> code;
+    for (const Inst& inst : block.code) {
+      const auto delay = [&](DelayKind kind, Value source) {
+        code.push_back({Opcode::delay, {}, {source}, {.control = static_cast<u32>(kind)}, inst.origin});
+      };
+      const Value members = inst.qualifiers.waits_for_members ? inst.sources.back() : kZero;
+      if (is_swap_loop(inst)) delay(DelayKind::swap, inst.sources[0]);
+      if (inst.opcode == Opcode::match && inst.qualifiers.control == 0)
+        delay(DelayKind::match, inst.sources[0]);
+      if (members.is_reg() && inst.opcode == Opcode::reduce) delay(DelayKind::reduce, members);
+      if (members.is_reg() && (inst.opcode == Opcode::vote || inst.opcode == Opcode::ballot))
+        delay(DelayKind::vote, members);
+      if (members.is_reg() && inst.opcode == Opcode::shuffle) {
+        // Before several shuffles, one match shows that all the members are here. Then those take no turns.
+        const unsigned count = std::exchange(shuffles[members], 0);
+        if (count != 0) delay(count == 1 ? DelayKind::shuffle : DelayKind::match, members);
+      }
+      code.push_back(inst);
+    }
+    block.code = std::move(code);
+  }
+}
+
+}  // namespace warpsim::lower
