@@ -22,6 +22,12 @@ inline config::Settings settings_for(config::Mode mode = config::Mode::functiona
   return {.gpu = overrides.empty() ? preset : config::load(config::default_preset, overrides), .mode = mode};
 }
 
+/// So that any test can be run on compiled kernels.
+inline config::Settings with_choice_of_compiling(config::Settings settings) {
+  if (const char* choice = std::getenv("WARPSIM_NATIVE")) settings.native = choice;
+  return settings;
+}
+
 template <typename T>
 device::ValueArgument value(const T& object) {
   const auto* bytes = reinterpret_cast<const std::byte*>(&object);
@@ -40,7 +46,7 @@ class Gpu {
   using Sizes = std::vector<std::uint64_t>;
 
   explicit Gpu(config::Settings settings = settings_for())
-      : settings_(std::move(settings)), device_(settings_, {}) {}
+      : settings_(with_choice_of_compiling(std::move(settings))), device_(settings_, {}) {}
 
   device::AddressSpace& memory() { return memory_; }
   device::Program load(std::string_view ptx, const device::ParameterNames& names = {}) {

@@ -1,2 +1,2 @@
-warpsim_tests(lower USES warpsim_device warpsim_compiler warpsim_exec)
+warpsim_tests(lower USES warpsim_native warpsim_device warpsim_compiler warpsim_exec)
 add_dependencies(lower_tests warpsim)

@@ -1,16 +1,12 @@
 // Random kernels give the same outputs however they are run. scripts/random-kernels runs many more.
 #include "common/kernels.hpp"
 #include "random/pocl.hpp"
+#include "random/seeds.hpp"
 
 namespace warpsim::random_kernels {
 namespace {
 
 using namespace testing_support;
-
-std::uint64_t number_from(const char* variable, std::uint64_t fallback) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? std::stoull(text) : fallback;
-}
 
 class RandomKernels : public testing::Test {
  protected:
@@ -44,15 +40,6 @@ class RandomKernels : public testing::Test {
     if (wrong != got.end())
       ADD_FAILURE() << name << " gives " << *wrong << " as word " << wrong - got.begin() << ", not "
                     << *right;
-  }
-
-  template <typename Test>
-  void each_seed(std::uint64_t usual_count, Test test) {
-    const std::uint64_t first = number_from("FIRST_SEED", 0), count = number_from("SEEDS", usual_count);
-    for (std::uint64_t seed = first; seed < first + count; ++seed) {
-      SCOPED_TRACE(testing::Message() << "seed " << seed);
-      EXPECT_NO_THROW(test(seed));
-    }
   }
 
   static Case shown(Case kernel) {

@@ -108,6 +108,8 @@ Settings settings_from_environment() {
   settings.devices = parse_devices(variable("WARPSIM_DEVICES", "1"), "WARPSIM_DEVICES");
   settings.simd = parse_choice("the instruction set", "auto avx512 avx2 portable",
                                variable("WARPSIM_SIMD", settings.simd), "WARPSIM_SIMD");
+  settings.native = parse_choice("the choice", "auto always never",
+                                 variable("WARPSIM_NATIVE", settings.native), "WARPSIM_NATIVE");
   settings.stats_path = path_variable("WARPSIM_STATS");
   settings.trace_path = path_variable("WARPSIM_TRACE");
   settings.capture_path = path_variable("WARPSIM_CAPTURE");

@@ -37,8 +37,9 @@ struct Settings {
   Mode mode = Mode::performance;
   unsigned threads = 1;  ///< Host threads, at least 1.
   unsigned devices = 1;
-  std::string stats_path;     ///< Absolute, or empty for no file.
-  std::string simd = "auto";  ///< "auto", "avx512", "avx2" or "portable".
+  std::string stats_path;       ///< Absolute, or empty for no file.
+  std::string simd = "auto";    ///< "auto", "avx512", "avx2" or "portable".
+  std::string native = "auto";  ///< When functional runs compile a kernel: "auto", "always" or "never".
 
   std::string trace_path;        ///< Absolute, or empty. With one, launches report their work-groups' spans.
   std::string capture_path;      ///< Absolute, or empty.

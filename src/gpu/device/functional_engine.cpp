@@ -57,8 +57,11 @@ Completion FunctionalEngine::run_now(const Job& job) {
 }
 
 functional::Options FunctionalEngine::options_for(const Job& job) {
-  return {std::uint64_t{job.occupancy().groups} * config().core.count, job.kernel()->may_wait,
-          [this, &job](double done) { return report_progress(job, done); }, job.watchdog()};
+  return {.resident_groups = std::uint64_t{job.occupancy().groups} * config().core.count,
+          .may_wait = job.kernel()->may_wait,
+          .progress = [this, &job](double done) { return report_progress(job, done); },
+          .watchdog = job.watchdog(),
+          .native = job.native()};
 }
 
 void FunctionalEngine::begin(Taken taken) {

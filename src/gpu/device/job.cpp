@@ -50,6 +50,7 @@ Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& 
       max_warps_(settings.gpu.core.max_warps),
       limits_{settings.max_instructions.value_or(exec::kUnlimited.warp_instructions),
               settings.max_cycles.value_or(exec::kUnlimited.cycles)},
+      native_(native::choice_for(settings, launch_.kernel->code->compiled)),
       checker_(settings.check ? std::make_unique<check::Checker>(grid_) : nullptr),
       reported_(reported) {
   if (occupancy_.groups == 0) {

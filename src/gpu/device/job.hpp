@@ -6,6 +6,7 @@
 #include "config/settings.hpp"
 #include "device/reach.hpp"
 #include "exec/watchdog.hpp"
+#include "native/code.hpp"
 #include "timing/occupancy.hpp"
 
 namespace warpsim::check {
@@ -39,6 +40,8 @@ class Job {
   const timing::Occupancy& occupancy() const { return occupancy_; }
   /// A new one, which knows the user's limits.
   exec::Watchdog watchdog() const { return exec::Watchdog(limits_); }
+  /// For functional::Options.
+  const native::Choice& native() const { return native_; }
 
   /// The completion, with the statistics that both modes have.
   Completion complete(Nanoseconds end, const exec::Findings& findings, bool abandoned) const;
@@ -54,6 +57,7 @@ class Job {
   timing::Occupancy occupancy_;
   unsigned max_warps_;
   exec::Progress limits_;
+  native::Choice native_;
   std::unique_ptr<check::Checker> checker_;
   Reported& reported_;
 };

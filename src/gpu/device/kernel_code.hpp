@@ -4,6 +4,7 @@
 #include "device/kernel_source.hpp"
 #include "device/program.hpp"
 #include "exec/program.hpp"
+#include "native/code.hpp"
 
 namespace warpsim::device {
 
@@ -15,6 +16,7 @@ struct KernelCode {
   std::shared_ptr<const KernelSource> source;
   std::shared_ptr<const std::string> ptx;  ///< Its whole module.
   bool is_cuda = false;
+  mutable native::Variants compiled;
 };
 
 }  // namespace warpsim::device

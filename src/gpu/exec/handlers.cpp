@@ -6,13 +6,7 @@
 
 #include "exec/handlers.hpp"
 
-#include "exec/ops/bits.hpp"
-#include "exec/ops/compare.hpp"
-#include "exec/ops/convert.hpp"
-#include "exec/ops/floating.hpp"
-#include "exec/ops/half.hpp"
-#include "exec/ops/integer.hpp"
-#include "exec/ops/lanewise.hpp"
+#include "exec/ops/every_lanewise.hpp"
 #include "exec/ops/memory.hpp"
 #include "exec/ops/modifiers.hpp"
 #include "exec/ops/print.hpp"

@@ -19,6 +19,17 @@ Mask Paths::parked(State state) const {
   return lanes;
 }
 
+bool Paths::only_waits_ahead() const {
+  return !has_stop() && std::all_of(parked_.begin(), parked_.begin() + parked_count_, [&](const Path& path) {
+    return path.state == State::ready && path.pc > pc_;
+  });
+}
+
+void Paths::park_all(std::span<const Place> places) {
+  for (const Place place : places) park({place.pc, place.lanes, State::ready});
+  reschedule(State::ready);
+}
+
 void Paths::split(Mask taken, u32 target) {
   Path first{target, taken, State::ready};
   Path second{pc_ + 1, active_ & ~taken, State::ready};

@@ -8,6 +8,7 @@
 
 #include <limits>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "exec/lanes.hpp"
@@ -16,6 +17,12 @@ namespace warpsim::exec {
 
 /// What blocked lanes wait for: any number below 2^24 that their waker knows too, such as a shared address.
 using Token = u32;
+
+/// Some lanes, and where they are in the program.
+struct Place {
+  u32 pc = 0;
+  Mask lanes = 0;
+};
 
 class Paths {
  public:
@@ -48,6 +55,17 @@ class Paths {
     } else {
       split(taken, target);
     }
+  }
+
+  /// Whether the other paths do nothing but wait for the running one to catch up.
+  bool only_waits_ahead() const;
+  /// For whoever has run such a warp by the same rules: its lanes are now at these places.
+  void move_to(Place running, std::span<const Place> others) {
+    pc_ = running.pc;
+    active_ = running.lanes;
+    parked_count_ = 0;
+    rejoin_pc_ = kNowhere;
+    if (!others.empty()) park_all(others);
   }
 
   void exit(Mask lanes);
@@ -96,6 +114,7 @@ class Paths {
 
   void split(Mask taken, u32 target);
   void park(Path path);
+  void park_all(std::span<const Place> places);
   void wake(State state);
   /// After a wake. True if the warp had stopped, and now runs.
   bool resume();

@@ -23,11 +23,18 @@ class SparseStack {
   /// Good until the next call of either.
   Row& row(u32 index);
 
+  /// How compiled code finds the rows that exist. Good until the next call of any of the above.
+  struct Tables {
+    const u32 *pages = nullptr, *entries = nullptr;
+    Row* rows = nullptr;
+    u32 page_count = 0;
+  };
+  Tables tables() { return {pages_.data(), entries_.data(), rows_.data(), static_cast<u32>(pages_.size())}; }
+  static constexpr u32 kPageEntries = 32, kAbsent = ~0U;
+
   bool operator==(const SparseStack&) const = default;
 
  private:
-  static constexpr u32 kPageEntries = 32, kAbsent = ~0U;
-
   /// Where a set of rows starts in `rows_`, by its number.
   u32 find(u32 number);
 

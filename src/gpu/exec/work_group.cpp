@@ -8,12 +8,19 @@ void WorkGroup::start(const Grid& grid, u64 number, std::shared_ptr<Cluster> clu
   const Program& program = grid.program();
   const Dim3& groups = grid.shape().groups;
   const std::size_t count = grid.warps_per_group();
+  const u64 row = number / groups[0];
+  number_ = number;
+  id_ = {static_cast<u32>(number % groups[0]), static_cast<u32>(row % groups[1]),
+         static_cast<u32>(row / groups[1])};
+  unfinished_ = count;
+  if (std::exchange(is_as_started_, false) && grid_ == &grid) {
+    std::ranges::fill(stacks_, Row{});
+    std::ranges::fill(shared_, Row{});
+    for (SparseStack& stack : sparse_stacks_) stack.reset(program.widest_stack_access);
+    return;
+  }
   const bool is_sparse = program.stack_bytes > kLargestDenseStack;
   grid_ = &grid;
-  number_ = number;
-  id_ = {static_cast<u32>(number % groups[0]), static_cast<u32>(number / groups[0] % groups[1]),
-         static_cast<u32>(number / groups[0] / groups[1])};
-  unfinished_ = count;
   cluster_ = std::move(cluster);
   rank_ = cluster_ ? grid.turn_of_group(number) % grid.cluster_size() : 0;
   if (cluster_) cluster_->groups[rank_] = this;

@@ -68,6 +68,12 @@ class WorkGroup {
 
   /// Call when a warp is left with no active lane. That may wake it or others, and send messages.
   void warp_stopped(Warp& warp);
+  /// For whoever has run all its warps to their ends without telling them. If they are still as `start` left
+  /// them, the next start in this grid need not set them up.
+  void end_at_once(bool is_as_started) {
+    unfinished_ = 0;
+    is_as_started_ = is_as_started;
+  }
   /// Wakes the lanes that Paths::block left waiting for this token.
   void wake(Token token);
   /// For a launch that is being ended: wakes all lanes, whatever they wait for.
@@ -93,7 +99,7 @@ class WorkGroup {
   std::array<u32, 3> id_{};
   u32 unfinished_ = 0;
   u32 rank_ = 0;
-  bool has_woken_ = false;
+  bool has_woken_ = false, is_as_started_ = false;
   Row* shared_rows_ = nullptr;  ///< In `shared_`, or in the cluster.
   std::pmr::vector<Warp> warps_;
   std::pmr::vector<Row> registers_, stacks_, shared_;

@@ -1,1 +1,1 @@
-warpsim_folder(functional USES warpsim_exec)
+warpsim_folder(functional USES warpsim_exec warpsim_native)

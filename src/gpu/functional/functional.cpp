@@ -3,8 +3,8 @@
 #include <list>
 #include <utility>
 
-#include "exec/control.hpp"
 #include "exec/float_environment.hpp"
+#include "functional/warp_turn.hpp"
 
 namespace warpsim::functional {
 namespace {
@@ -13,9 +13,6 @@ using exec::Flow;
 using exec::u32;
 using exec::u64;
 
-/// A warp gives way after this many branches, so that a long loop delays neither the progress line nor the
-/// others.
-constexpr unsigned kBranchesPerTurn = 1 << 16;
 /// Instructions between calls of `progress` and of the watchdog.
 constexpr u64 kPauseInterval = 1 << 20;
 /// A launch runs this many instructions on one thread before it is worth waking others.
@@ -50,6 +47,7 @@ class Runner {
   const exec::Findings& findings() const { return findings_; }
 
   std::size_t groups() const { return running_.size(); }
+  void report_heat() { native_.report_heat(); }
 
   /// Runs groups until none is left, until it has run this many instructions, or until its turn ends. One of
   /// several runners also stops when the watchdog would end the launch, which only a runner that has all the
@@ -62,6 +60,7 @@ class Runner {
       if (running_.empty() && (findings_.warp_instructions >= instructions || !start_group())) return;
       while (common_.grid.shape().is_cooperative && has_groups_to_start() && start_group()) continue;
       const u64 before = findings_.warp_instructions;
+      if (native_.is_due()) native_.review(growth());
       bool only_spun = true;
       for (auto group = running_.begin(); group != running_.end();) {
         only_spun &= !give_turn(*group);
@@ -102,6 +101,7 @@ class Runner {
 
   void take_over(Runner& other) {
     findings_.merge(other.findings_);
+    native_.leave_out(other.findings_.warp_instructions);
     counted_ += other.counted_;
     running_.splice(running_.end(), other.running_);
   }
@@ -141,10 +141,17 @@ class Runner {
 
   /// Runs each warp until it has to wait. False if they all did nothing but poll memory.
   bool give_turn(exec::WorkGroup& group) {
+    u32 laps = kLapsPerTurn;
+    const bool is_alone = running_.size() == 1 && !common_.options.may_wait;
+    if (native_.is_in_use() && is_alone && native_.run_in_step(group, counted_ + pause_interval_, laps))
+      return true;
     bool progressed = false;
     for (exec::Warp& warp : group.warps()) {
       if (warp.paths.active() == 0) continue;
-      const Flow flow = run_warp(warp);
+      context_.enter(warp, common_.grid, findings_);
+      const Flow flow = native_.is_in_use() ? run_warp<true>(context_, native_, laps)
+                                            : run_warp<false>(context_, native_, laps);
+      laps = kLapsPerTurn;
       progressed |= flow != Flow::spinning;
       if (flow == Flow::stopped) group.warp_stopped(warp);
       if (!group.outbox.empty()) group.deliver();
@@ -153,27 +160,11 @@ class Runner {
     return progressed;
   }
 
-  Flow run_warp(exec::Warp& warp) {
-    context_.enter(warp, common_.grid, findings_);
-    const exec::Op* const ops = common_.grid.program().ops.data();
-    exec::Paths& paths = warp.paths;
-    for (unsigned branches = 0; branches < kBranchesPerTurn;) {
-      const exec::Mask active = paths.active();
-      const exec::Op* const first = ops + paths.pc();
-      const exec::Op* op = first;
-      u32 pc = paths.pc();
-      context_.clock = findings_.warp_instructions;
-      for (const u32 rejoin = paths.rejoin_pc(); pc != rejoin && !exec::is_control(op->opcode); ++pc, ++op) {
-        context_.execute(*op, active);
-      }
-      const bool rejoins = pc == paths.rejoin_pc();
-      findings_.count(op->issued_before - first->issued_before + (rejoins ? 0 : 1), active);
-      paths.go_to(pc);
-      if (rejoins) continue;
-      ++branches;
-      if (const Flow flow = exec::steer(context_, *op); flow != Flow::running) return flow;
-    }
-    return Flow::running;
+  /// How many times the groups that have started the launch has.
+  double growth() const {
+    const u64 first = common_.options.first_group, end = common_.end_group;
+    return static_cast<double>(end - first) /
+           static_cast<double>(std::min<u64>(common_.next_group, end) - first);
   }
 
   /// What is done now and then. False if this runner must stop.
@@ -207,6 +198,7 @@ class Runner {
   exec::Watchdog watchdog_ = common_.options.watchdog;
   u64 pause_interval_ = std::min(kPauseInterval, watchdog_.instruction_limit() / 16);
   exec::Findings findings_;
+  native::Executor native_{common_.grid, context_, findings_, common_.options.native};
   Groups running_, spare_;
   u64 counted_ = 0;  ///< The instructions that it has added to the launch's.
   u64 turn_began_ = 0;
@@ -237,6 +229,7 @@ struct Run::State {
       runner.take_groups(alone, each);
       lock.unlock();
       runner.run(kNoLimit);
+      runner.report_heat();
       lock.lock();
       alone.take_over(runner);
     });
@@ -266,6 +259,7 @@ bool Run::take_turn() {
     state.share();
   }
   alone.run(kNoLimit);
+  alone.report_heat();
   return state.common.stopped || (alone.groups() == 0 && !state.has_groups_to_start());
 }
 

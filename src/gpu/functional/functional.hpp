@@ -6,6 +6,7 @@
 
 #include "exec/context.hpp"
 #include "exec/watchdog.hpp"
+#include "native/code.hpp"
 #include "support/crew.hpp"
 
 namespace warpsim::functional {
@@ -26,6 +27,8 @@ struct Options {
   /// Called before each group starts, with its number and the instructions that have run. It may change
   /// `usage`, and run other grids that leave memory as it was.
   std::function<void(std::uint64_t, std::uint64_t)> before_group;
+
+  native::Choice native;
 };
 
 /// One launch.

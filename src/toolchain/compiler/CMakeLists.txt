@@ -17,7 +17,7 @@ warpsim_warnings(warpsim_compiler_common)
 
 # The client, which the library links. It holds nothing of LLVM.
 warpsim_folder(compiler USES warpsim_support PRIVATE warpsim_compiler_common ${CMAKE_DL_LIBS})
-set_target_properties(warpsim_compiler PROPERTIES SOURCES "cache.cpp;compiler.cpp;toolchain.cpp")
+set_target_properties(warpsim_compiler PROPERTIES SOURCES "cache.cpp;compiler.cpp;host_code.cpp;toolchain.cpp")
 
 add_subdirectory(builtins)
 add_subdirectory(helper)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "compiler/files.hpp"
@@ -128,6 +129,15 @@ std::error_code Cache::store(const std::string& key, const Response& response) c
   }
   trim_shelf(path.parent_path(), is_large ? half : share);
   return error;
+}
+
+void warn_of_cache(const std::filesystem::path& folder, std::error_code error) {
+  static std::atomic_flag warned;
+  if (warned.test_and_set()) return;
+  const std::string warning = fmt::format(
+      "warpsim: cannot keep compiled programs in {}: {}. WARPSIM_CACHE_DIR names another folder.\n",
+      folder.string(), error.message());
+  print_to_standard_error(warning);
 }
 
 }  // namespace warpsim::compiler

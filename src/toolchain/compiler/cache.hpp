@@ -40,4 +40,7 @@ class Cache {
   std::uint64_t capacity_;
 };
 
+/// The build goes on, and few applications show the log of one that succeeds. Once is enough.
+void warn_of_cache(const std::filesystem::path& folder, std::error_code error);
+
 }  // namespace warpsim::compiler

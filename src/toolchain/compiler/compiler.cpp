@@ -4,26 +4,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cstdio>
 
 #include "compiler/cache.hpp"
 #include "compiler/options.hpp"
 #include "compiler/toolchain.hpp"
-#include "support/descriptors.hpp"
 
 namespace warpsim::compiler {
 namespace {
-
-/// The build goes on, and few applications show the log of one that succeeds. Once is enough.
-void warn_of_cache(const std::filesystem::path& folder, std::error_code error) {
-  static std::atomic_flag warned;
-  if (warned.test_and_set()) return;
-  const std::string warning = fmt::format(
-      "warpsim: cannot keep compiled programs in {}: {}. WARPSIM_CACHE_DIR names another folder.\n",
-      folder.string(), error.message());
-  print_to_standard_error(warning);
-}
 
 Result answer_request(const Request& request) {
   try {

@@ -72,13 +72,9 @@ pid_t spawn_helper(const fs::path& helper, const File& input, const File& output
   return child;
 }
 
-}  // namespace
-
-Toolchain Toolchain::locate() { return Toolchain(kOwnFile.parent_path().parent_path() / "libexec/warpsim"); }
-
-std::string Toolchain::identity() const {
+std::string identity_of(std::initializer_list<fs::path> parts) {
   std::string text;
-  for (const fs::path& part : {helper(), builtins(), fs::path(WARPSIM_LIBCLC), fs::path(WARPSIM_LIBLLVM)}) {
+  for (const fs::path& part : parts) {
     struct stat status{};
     stat(part.c_str(), &status);
     text += fmt::format("{} {}.{}\n", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
@@ -86,11 +82,21 @@ std::string Toolchain::identity() const {
   return text;
 }
 
-Response Toolchain::run(std::string_view request) const {
+}  // namespace
+
+Toolchain Toolchain::locate() { return Toolchain(kOwnFile.parent_path().parent_path() / "libexec/warpsim"); }
+
+std::string Toolchain::identity() const {
+  return identity_of({helper(), builtins(), WARPSIM_LIBCLC, WARPSIM_LIBLLVM});
+}
+
+std::string Toolchain::codegen_identity() const { return identity_of({codegen(), lanes(), WARPSIM_LIBLLVM}); }
+
+Response Toolchain::run(const fs::path& program, std::string_view request) {
   const File input = memory_file(), output = memory_file(), errors = memory_file();
   if (!input.write(request))
     throw std::system_error(errno, std::generic_category(), "cannot send the source");
-  const pid_t child = spawn_helper(helper(), input, output, errors);
+  const pid_t child = spawn_helper(program, input, output, errors);
 
   // If the application ignores SIGCHLD or reaps the child itself, this fails, but only once the child has
   // ended. So success is judged by the response's checksum, and the status only improves a message.

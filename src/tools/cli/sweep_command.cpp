@@ -150,9 +150,10 @@ void forward_settings(const CommandLine& line, sweep::Options& options) {
       options.run_options.push_back(fmt::format("--{}{}", name, has_value ? "=" + *line[name.c_str()] : ""));
     }
   }
-  const Arguments leave_results{"WARPSIM_MODE",      "WARPSIM_CACHE_DIR", "WARPSIM_SIMD",
-                                "WARPSIM_TRACE",     "WARPSIM_CAPTURE",   "WARPSIM_POINT",
-                                "WARPSIM_CHECK_LOG", file_log::variable,  config::receipt_variable};
+  const Arguments leave_results{"WARPSIM_MODE",          "WARPSIM_CACHE_DIR", "WARPSIM_SIMD",
+                                "WARPSIM_NATIVE",        "WARPSIM_TRACE",     "WARPSIM_CAPTURE",
+                                "WARPSIM_POINT",         "WARPSIM_CHECK_LOG", file_log::variable,
+                                config::receipt_variable};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry, name = text.substr(0, text.find('='));
     if ((name.starts_with("WARPSIM_") || name == "PTX_SIM_USE_PTX_FILE") &&

@@ -7,9 +7,12 @@ namespace warpsim::exec::ops {
 
 /// Whether the relation that two values have is one of the wanted ones. Written without branches.
 inline bool holds(bool less, bool equal, bool greater, Control wanted) {
-  const auto bit = [](bool set, u32 relation) { return ones_if(set) & relation; };
-  const u32 ordered = bit(less, kLess) | bit(equal, kEqual) | bit(greater, kGreater);
-  return ((ordered | bit(ordered == 0, kUnordered)) & wanted.bits) != 0;
+  const auto if_wanted = [wanted](u32 set, u32 relation) {
+    return set & ones_if((wanted.bits & relation) != 0);
+  };
+  const u32 below = ones_if(less), same = ones_if(equal), above = ones_if(greater);
+  return (if_wanted(below, kLess) | if_wanted(same, kEqual) | if_wanted(above, kGreater) |
+          if_wanted(~(below | same | above), kUnordered)) != 0;
 }
 
 template <typename High>

@@ -5,7 +5,7 @@
 namespace warpsim::exec::ops {
 
 [[gnu::noinline]] void flush_rounded_up(Context& context, const Op& op, Mask lanes) {
-  if (op.opcode != Opcode::mul_f32 && op.opcode != Opcode::fma_f32 && op.opcode != Opcode::div_f32) return;
+  if (!may_round_up(op.opcode)) return;
   const FloatEnvironment environment(op.qualifiers.rounding);
   each_lane(lanes, [&](unsigned lane) {
     const auto source = [&](unsigned index) -> double {

@@ -25,6 +25,9 @@ inline u32 saturated(u32 bits) {
 /// The GPU flushes what is still too small after rounding as if there were no denormals. The host may have
 /// rounded such a product or quotient up to the least normal number: this makes those lanes zero.
 void flush_rounded_up(Context& context, const Op& op, Mask lanes);
+constexpr bool may_round_up(Opcode opcode) {
+  return opcode == Opcode::mul_f32 || opcode == Opcode::fma_f32 || opcode == Opcode::div_f32;
+}
 
 inline void with_modifiers(Context& context, const Op& op, Mask lanes, Handler handler) {
   const Qualifiers& qualifiers = op.qualifiers;

@@ -4,15 +4,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/Support/ErrorHandling.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <csignal>
-
-#include "compiler/files.hpp"
 #include "compiler/helper/steps.hpp"
+#include "compiler/serving.hpp"
 #include "compiler/toolchain.hpp"
 
 namespace warpsim::compiler::helper {
@@ -74,13 +68,10 @@ Response respond(const Request& request) {
   return response;
 }
 
-int serve(const std::string& parent) {
-  // The signal comes when the thread that started us ends, and that waits for us unless its process dies.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (std::to_string(getppid()) != parent) return 1;
-  const auto request = unpack<Request>(kRequestFormat, File(STDIN_FILENO).read());
+Response respond_to_packed(std::string_view packed) {
+  const auto request = unpack<Request>(kRequestFormat, packed);
   if (!request) throw std::runtime_error("the request is damaged, or from another version of the library");
-  return File(STDOUT_FILENO).write(pack(kResponseFormat, respond(*request))) ? 0 : 1;
+  return respond(*request);
 }
 
 int print_ptx(const std::vector<std::string>& arguments) {
@@ -93,14 +84,7 @@ int print_ptx(const std::vector<std::string>& arguments) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  // A crash must not leave a core file in the application's folder.
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
-  llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
-    fmt::print(stderr, "error: {}\n", reason);
-    _exit(1);
-  });
-  if (arguments.size() == 2 && arguments[0] == kServeArgument) return serve(arguments[1]);
+  if (arguments.size() == 2 && arguments[0] == kServeArgument) return serve(arguments[1], respond_to_packed);
   if (!arguments.empty() && !arguments[0].starts_with('-')) return print_ptx(arguments);
   fmt::print(stderr,
              "usage: warpsim-compiler FILE.cl [BUILD_OPTION...]\nPrints the PTX of an OpenCL C file.\n");
@@ -111,11 +95,6 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace warpsim::compiler::helper
 
 int main(int argc, char** argv) {
-  try {
-    // All output is unbuffered, and LLVM's destructors would only keep the application waiting.
-    _exit(warpsim::compiler::helper::run({argv + 1, argv + argc}));
-  } catch (const std::exception& error) {
-    llvm::errs() << "error: " << error.what() << '\n';
-    return 1;
-  }
+  using namespace warpsim::compiler;
+  return run_helper([&] { return helper::run({argv + 1, argv + argc}); });
 }

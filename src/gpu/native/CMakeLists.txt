@@ -1,0 +1,1 @@
+warpsim_folder(native USES warpsim_exec warpsim_config PRIVATE warpsim_compiler)
