@@ -69,7 +69,12 @@ std::string spell_accesses(const std::string& text) {
       std::istringstream parts(line.substr(start));
       std::string verb, space, base, size, guard, type, data, offset;
       parts >> verb >> space;
-      space = space == "@" ? "" : (parts >> base, "." + space);
+      if (space == "@") {
+        space.clear();
+      } else {
+        space.insert(0, 1, '.');
+        parts >> base;
+      }
       std::getline(std::getline(std::getline(parts >> base >> size, guard, '|') >> type, data, '|'), offset);
       const std::string address = "[%a+" + offset + "]";
       result.append("mad.wide.s32 %a, %i, ").append(size).append(", ").append(base).append(";").append(guard);
@@ -113,6 +118,9 @@ TEST_F(CompiledRandomKernels, OfAccesses) {
 TEST_F(CompiledRandomKernels, InPtx) {
   each_seed(6, [this](u64 seed) { compare(trial_of(ptx_case(seed)), seed); });
 }
+
+// One of its gates has lanes waiting further on only when the warp comes by one of several ways.
+TEST_F(CompiledRandomKernels, WhoseWaysDifferInWhatWaits) { compare(trial_of(ptx_case(137))); }
 
 TEST_F(CompiledRandomKernels, InOpenCl) {
   each_seed(1, [this](u64 seed) { compare(trial_of(opencl_case(seed)), seed); });

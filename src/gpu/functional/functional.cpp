@@ -118,10 +118,18 @@ class Runner {
     return groups;
   }
 
+  /// The first of so many groups. An atomic addition would wait for all the last group's stores.
+  u64 claim(u32 count) {
+    if (context_.concurrent) return common_.next_group.fetch_add(count, std::memory_order_relaxed);
+    const u64 first = common_.next_group;
+    common_.next_group.store(first + count, std::memory_order_relaxed);
+    return first;
+  }
+
   /// Or all those of a cluster.
   bool start_group() {
     const exec::Grid& grid = common_.grid;
-    const u64 first = common_.next_group.fetch_add(grid.cluster_size(), std::memory_order_relaxed);
+    const u64 first = claim(grid.cluster_size());
     if (first >= common_.end_group) return false;
     if (common_.options.before_group) common_.options.before_group(first, findings_.warp_instructions);
     const auto cluster = grid.cluster_size() > 1 ? std::make_shared<exec::Cluster>(grid) : nullptr;

@@ -19,10 +19,10 @@ namespace {
 constexpr u32 kLargestPart = 1536;
 
 // The interpreter runs about 150 instructions in a microsecond. Each step is taken once the interpreter is
-// expected to spend about twice what the step costs.
+// expected to spend at least what the step costs.
 constexpr double kWorthLooking = 100'000, kWorthLookingPerOp = 50;
 constexpr double kWorthCompiling = 20'000'000, kWorthCompilingPerOp = 40'000,
-                 kWorthCompilingPerWindow = 500'000;
+                 kWorthCompilingPerWindow = 1'000'000;
 
 /// Cuts where the fewest loops are.
 std::vector<u32> cut_into_parts(const std::vector<exec::Op>& ops) {

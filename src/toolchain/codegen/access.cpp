@@ -150,7 +150,8 @@ class Transfer : Pieces {
     });
   }
 
-  /// A gather costs the same for any mask, and fills the host's window so that few misses overlap.
+  /// A gather costs the same for any mask, and few of its misses overlap. So it is for many lanes in a small
+  /// buffer.
   Codes load_scattered() {
     const auto one_by_one = [&] {
       each_place(lanes_, [&](Code from, Code lane) {
@@ -165,10 +166,12 @@ class Transfer : Pieces {
     };
     if (at_.window == nullptr) return gather();
     if (words_ > 1) return one_by_one();
-    constexpr u32 kFewLanes = 24;
+    constexpr u32 kFewLanes = 24, kCachedBytes = 512 << 10;
+    Code count = ir_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, lanes_);
     return ir_.either(
-        ir_.CreateICmpULE(ir_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, lanes_), ir_.getInt32(kFewLanes)),
-        Odds::even, one_by_one, [&] { return gather(); });
+        ir_.CreateAnd(ir_.CreateICmpUGT(count, ir_.getInt32(kFewLanes)),
+                      ir_.CreateICmpULE(at_.count, ir_.getInt32(kCachedBytes))),
+        Odds::even, [&] { return gather(); }, one_by_one);
   }
 
   /// The host gathers only whole words, so a byte or a half comes from a word that is in bounds and holds it.
@@ -267,6 +270,7 @@ Codes emit_access(Subject& subject, u32 pc, llvm::ArrayRef<Value> sources, llvm:
           ir.CreateAnd(is_usual, ir.CreateICmpUGE(location.count, ir.getInt32(5 - op.qualifiers.size)));
     const auto usual = [&] {
       if (location.window != nullptr && subject.kernel.variant.stamps != 0) stamp(location, op, lanes, ir);
+      if (location.window != nullptr && !subject.flow.is_in_loop(pc)) preload_ahead(location, op, ir);
       Codes words =
           move_data(op, location, sources.drop_front(exec::address_words(op.qualifiers.space)), lanes, ir);
       words.truncate(results.size());

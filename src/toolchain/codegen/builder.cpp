@@ -63,6 +63,20 @@ Code Builder::slice(Code vector, unsigned first, unsigned count) {
   return CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0));
 }
 
+// LLVM 19 moves logic on masks to the other side of this cast and back for ever, unless it can't see the
+// logic.
+Code Builder::truths_of(Code mask) {
+  if (!llvm::isa<llvm::Constant, llvm::BitCastInst>(mask)) {
+    auto* type = llvm::FunctionType::get(getInt32Ty(), getInt32Ty(), false);
+    llvm::CallInst* hidden = CreateCall(type, llvm::InlineAsm::get(type, "", "=r,0", false), mask);
+    hidden->setDoesNotAccessMemory();
+    hidden->setDoesNotThrow();
+    hidden->addFnAttr(llvm::Attribute::WillReturn);
+    mask = hidden;
+  }
+  return CreateBitCast(mask, lanes_of(getInt1Ty()));
+}
+
 Code Builder::mask_of(Code truths) {
   return truths->getType()->isVectorTy() ? CreateBitCast(truths, getInt32Ty())
                                          : CreateSExt(truths, getInt32Ty());

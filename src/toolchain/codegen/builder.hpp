@@ -47,7 +47,7 @@ class Builder : public llvm::IRBuilder<> {
   /// In the form for a shape that its own is part of.
   Code as(Shape shape, const Value& value);
   Code slice(Code vector, unsigned first, unsigned count);
-  Code truths_of(Code mask) { return CreateBitCast(mask, lanes_of(getInt1Ty())); }
+  Code truths_of(Code mask);
   Code mask_of(Code truths);
   /// Whether a condition, of one lane or of all, holds for each of a mask's.
   Code holds_for(Code mask, Code truths);

@@ -2,7 +2,8 @@
 
 namespace warpsim::codegen {
 
-Flow::Flow(const native::Description& kernel) : kernel_(kernel), exposed_(variable_count()) {
+Flow::Flow(const native::Description& kernel)
+    : kernel_(kernel), exposed_(variable_count()), in_loop_(kernel.ops.size()) {
   find_blocks();
   for (const Op& op : kernel.ops) {
     if (op.opcode != Opcode::shuffle) continue;
@@ -57,7 +58,9 @@ void Flow::find_blocks() {
   for (Block& block : blocks_) {
     if (block.ending != Ending::branch && block.ending != Ending::spin) continue;
     block.target = block_at[ops[block.end - 1].qualifiers.control];
-    blocks_[block.target].starts_loop |= blocks_[block.target].first <= block.first;
+    if (blocks_[block.target].first > block.first) continue;
+    blocks_[block.target].starts_loop = true;
+    in_loop_.set(blocks_[block.target].first, block.end);
   }
 }
 

@@ -33,6 +33,7 @@ class Flow {
   std::optional<u32> variable_of(Slot slot) const;
   /// Whether a shuffle reads the row, and so may see what lanes that don't run have left there.
   bool is_exposed(u32 variable) const { return exposed_[variable]; }
+  bool is_in_loop(u32 pc) const { return in_loop_[pc]; }
   /// What is live at any of these blocks.
   llvm::BitVector live_at(llvm::ArrayRef<u32> blocks) const;
 
@@ -43,7 +44,7 @@ class Flow {
 
   const native::Description& kernel_;
   std::vector<Block> blocks_;
-  llvm::BitVector exposed_;
+  llvm::BitVector exposed_, in_loop_;
 };
 
 }  // namespace warpsim::codegen

@@ -7,13 +7,12 @@ namespace warpsim::codegen {
 
 class Junction {
  public:
-  /// If it `starts_loop`, more ways may arrive after it is opened.
-  Junction(const Node& node, const Flow& flow, bool starts_loop, Builder& ir)
-      : node_(node), flow_(flow), starts_loop_(starts_loop), ir_(ir), block_(ir.new_block()) {}
+  Junction(const Plan& plan, u32 index, const Flow& flow, Builder& ir)
+      : node_(plan.nodes()[index]), index_(index), flow_(flow), ir_(ir), block_(ir.new_block()) {}
 
   /// Ends the current block by coming here.
   void arrive(Registers& registers);
-  /// Goes on here.
+  /// Goes on here. Only the ways back to the top of a loop may arrive later.
   Facts open();
 
  private:
@@ -28,8 +27,8 @@ class Junction {
   }
 
   const Node& node_;
+  u32 index_;
   const Flow& flow_;
-  bool starts_loop_;
   Builder& ir_;
   llvm::BasicBlock* block_;
   std::vector<Arrival> arrivals_;

@@ -1,6 +1,9 @@
 #include "codegen/location.hpp"
 
+#include <set>
+
 #include "exec/usage.hpp"
+#include "support/preload.hpp"
 
 namespace warpsim::codegen {
 namespace {
@@ -130,6 +133,28 @@ Location locate(Subject& subject, u32 pc, llvm::ArrayRef<Value> address, Code la
     return in_shared(op, kernel.sizes.shared_bytes, address[0], lanes, ir);
   if (op.qualifiers.space == exec::Space::stack) return in_stack(op, kernel.sizes, address[0], lanes, ir);
   return in_global(subject.windows[pc], address, lanes, ir);
+}
+
+void preload_ahead(const Location& location, const Op& op, Builder& ir) {
+  constexpr i64 kAhead = 512, kMostLines = 8;
+  const Value& offset = location.offset;
+  if (offset.shape.is_uniform()) return;
+  std::set<i64> lines;
+  for (const u32 part : ir.shapes().pattern_of(offset.shape))
+    lines.insert(static_cast<i32>(part) & -i64{kHostLineBytes});
+  Codes places;
+  if (!offset.shape.is_patterned()) {
+    for (const u64 lane : {0, 16})
+      places.push_back(ir.at(location.base, ir.CreateExtractElement(offset.code, lane)));
+  } else if (lines.size() <= kMostLines) {
+    for (const i64 line : lines) places.push_back(ir.at(ir.at(location.base, offset.code), line));
+  }
+  constexpr u32 kRead = 0, kIntoL2 = 2, kData = 1;
+  for (Code place : places) {
+    ir.CreateIntrinsic(ir.getVoidTy(), llvm::Intrinsic::prefetch,
+                       {ir.at(place, kAhead * op.qualifiers.words()), ir.getInt32(kRead),
+                        ir.getInt32(kIntoL2), ir.getInt32(kData)});
+  }
 }
 
 void stamp(const Location& location, const Op& op, Code lanes, Builder& ir) {

@@ -1,6 +1,7 @@
 // The helper that compiles parts of a lowered kernel for the host. See native/description.hpp for what it is
 // asked.
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <sys/time.h>
 
 #include "codegen/backend.hpp"
 #include "codegen/part.hpp"
@@ -20,6 +21,18 @@ std::unique_ptr<llvm::Module> read_lanes(llvm::LLVMContext& context) {
   return std::move(*module);
 }
 
+/// Gives up after several times the CPU time that so many operations need, in case LLVM goes round in
+/// circles.
+void limit_time(u32 operations) {
+  std::signal(SIGVTALRM, [](int) {
+    constexpr std::string_view kReason = "error: LLVM takes too long";
+    std::ignore = write(STDERR_FILENO, kReason.data(), kReason.size());
+    _exit(1);
+  });
+  const itimerval limit{.it_value = {.tv_sec = 4 + operations / 64}};
+  setitimer(ITIMER_VIRTUAL, &limit, nullptr);
+}
+
 compiler::Response respond(std::string_view request) {
   native::Reader reader{request};
   native::Description kernel;
@@ -34,6 +47,7 @@ compiler::Response respond(std::string_view request) {
   const Plan plan(subject);
   native::Writer answer;
   for (const u32 part : parts) {
+    limit_time(kernel.cuts.at(part + 1) - kernel.cuts[part]);
     native::Image image;
     if (!plan.nodes().empty()) {
       llvm::Module module("", context);

@@ -125,6 +125,7 @@ class Operation {
   Value combined(const Value& mask, const Value& other) {
     constexpr std::array kHow{llvm::Instruction::And, llvm::Instruction::Or, llvm::Instruction::Xor};
     const auto how = kHow[static_cast<unsigned>(op_.qualifiers.combine)];
+    if (how == llvm::Instruction::And && op_.sources[op_.source_count - 1] == Slot()) return mask;
     return {shape_from({mask, other}),
             ir_ != nullptr ? ir_->CreateBinOp(how, mask.code, other.code) : nullptr};
   }

@@ -69,11 +69,8 @@ class PartEmitter {
   }
 
   void go(u32 to) {
-    const Block& block = blocks_[to / 2];
-    if (block.part != part_) return leave(to, Outcome::crossed);
-    const bool starts_loop = block.starts_loop && to == body_of(to / 2);
-    junctions_.try_emplace(to, plan_.nodes()[to], subject_.flow, starts_loop, ir_)
-        .first->second.arrive(registers_);
+    if (blocks_[to / 2].part != part_) return leave(to, Outcome::crossed);
+    junctions_.try_emplace(to, plan_, to, subject_.flow, ir_).first->second.arrive(registers_);
   }
 
   /// With no lanes running.
