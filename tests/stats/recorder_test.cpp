@@ -181,6 +181,17 @@ TEST(SummaryTable, DoesNotRankLaunchesOfOtherSizes) {
   EXPECT_THAT(summary.table(""), AllOf(HasSubstr("  local=64 "), Not(HasSubstr("fastest"))));
 }
 
+TEST(SummaryTable, DoesNotRankCodesThatTakeTurns) {
+  Summary summary;
+  LaunchStats launch = timed_launch("fft", 100);
+  for (const char* hash : {"a", "b", "a"}) {
+    EXPECT_EQ(summary.table("").find("fastest") != std::string::npos, launch.code_hash == "b");
+    launch.code_hash = hash;
+    summary.add(launch);
+  }
+  EXPECT_THAT(summary.table(""), AllOf(HasSubstr("  #2 "), Not(HasSubstr("fastest"))));
+}
+
 TEST(SummaryTable, StaysShortAndLeavesOutTimeThatIsUnknown) {
   Summary summary;
   LaunchStats stats;

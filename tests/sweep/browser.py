@@ -36,8 +36,9 @@ def start_browser(downloads: Path) -> Any:
     for word in ["--headless", "--disable-gpu", "--disable-smooth-scrolling", "--disable-dev-shm-usage",
                  *(["--no-sandbox"] if os.geteuid() == 0 else [])]:
         options.add_argument(word)
-    options.add_experimental_option("prefs", {"download.default_directory": str(downloads),
-                                              "profile.default_content_setting_values.automatic_downloads": 1})
+    options.add_experimental_option("prefs", {
+        "download.default_directory": str(downloads),
+        "profile.default_content_setting_values.automatic_downloads": 1})
     return webdriver.Chrome(options=options, service=webdriver.chrome.service.Service("chromedriver"))
 
 
@@ -74,13 +75,17 @@ class BrowserCase(Case):
 
     def click(self, key: str) -> None:
         self.script("arguments[0].scrollIntoView({block: 'center'})", self.control(key))
-        self.control(key).click()
+        webdriver.ActionChains(self.browser, duration=0).click(self.control(key)).perform()
 
     def choose(self, menu: str, text: str) -> None:
         self.control("menu " + menu).find_element("xpath", f"option[. = '{text}']").click()
 
     def press(self, *keys: str) -> None:
         webdriver.ActionChains(self.browser).send_keys(*keys).perform()
+
+    def press_with_control(self, key: str) -> None:
+        held = webdriver.ActionChains(self.browser).key_down(Keys.CONTROL)
+        held.send_keys(key).key_up(Keys.CONTROL).perform()
 
     def focus(self) -> str:
         return str(self.script("document.activeElement.dataset.key"))
@@ -127,5 +132,6 @@ class BrowserCase(Case):
         """The text of the printed pages, and their pixels."""
         pdf = base64.b64decode(self.browser.print_page())
         text, pixels = (subprocess.run(command, input=pdf, capture_output=True, check=True).stdout
-                        for command in (["pdftotext", "-layout", "-", "-"], ["pdftoppm", "-r", "40", "-l", "1"]))
+                        for command in (["pdftotext", "-layout", "-", "-"],
+                                        ["pdftoppm", "-r", "40", "-l", "1"]))
         return text.decode(), pixels

@@ -97,8 +97,8 @@ class Case(unittest.TestCase):
 def write_included(case: Case) -> None:
     """Line 3 of the header has bank conflicts. Line 8 of the kernel leads there, just after a barrier."""
     case.write("helpers.h", """\
-// "Quotes", a \\ and an é.
-inline uint pick(local volatile uint* tile, uint x, int i) {
+#define PICK pick  // "Quotes", a \\ and an é.
+inline uint PICK(local volatile uint* tile, uint x, int i) {
   return tile[x * 32 + i];
 }
 inline uint total(local volatile uint* tile, uint x) {

@@ -97,7 +97,8 @@ class Report(Case):
         text = self.warpsim("compare", "a", "b")
         self.assertRegex(text, r"core\.count +4 +1\n")
         speed_up, in_time = (a[name] / b[name] for name in ("cycles", "time_ns"))
-        self.assertRegex(text, rf"conflicts +1 +{a['cycles']} +{b['cycles']} +{speed_up:.3f}x .* {in_time:.3f}x")
+        self.assertRegex(text,
+                         rf"conflicts +1 +{a['cycles']} +{b['cycles']} +{speed_up:.3f}x .* {in_time:.3f}x")
         self.assertRegex(self.warpsim("compare", "a", "untimed"), rf"conflicts +1 +{a['cycles']} +- .* -\n")
 
     def test_mistakes(self) -> None:

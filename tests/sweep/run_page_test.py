@@ -5,7 +5,7 @@ import re
 import unittest
 
 from browser import BrowserCase, Keys
-from harness import AWKWARD, CLRUN, KERNELS, TUNE, write_included
+from harness import AWKWARD, CLRUN, KERNELS, TUNE, wait_until, write_included
 
 
 class RunPage(BrowserCase):
@@ -27,17 +27,22 @@ class RunPage(BrowserCase):
         self.assertEqual((self.focus(), "kernel " + self.text("h2.name")), (third, third))
 
         self.click("kernel scatter")
-        self.assertRegex(self.text(".culprit"), re.escape(AWKWARD) + r"\s+▲ Uncoalesced .* 32 sectors .* where 4 ")
+        self.assertRegex(self.text(".culprit"),
+                         re.escape(AWKWARD) + r"\s+▲ Uncoalesced .* 32 sectors .* where 4 ")
         self.assertIn("Try: Let neighbouring work-items", self.text(".verdict"))
-        self.script("addEventListener('keydown', (event) => (window.taken ??= []).push(event.defaultPrevented))")
+        # The window's name outlasts a reload.
+        self.script("addEventListener('keydown', (event) => (name += event.defaultPrevented ? '!' : '.'))")
         before = self.script("scrollY")
-        self.press(Keys.PAGE_DOWN, Keys.F2, "f")
-        self.assertEqual(self.script("taken"), [False] * 3)
-        self.assertGreater(self.script("scrollY"), before)
+        self.press(Keys.PAGE_DOWN)
+        wait_until(lambda: self.script("scrollY") > before)
+        self.press_with_control("f")
+        self.press(Keys.F5)
+        self.assertEqual(self.script("name"), "....")
 
         self.click("kernel conflicts")
         self.browser.refresh()
-        self.assertRegex(self.text(".culprit"), r"tile\[x \* 32 \+ i\];\s+▲ Bank conflicts: .* 32 passes .* where 1 ")
+        self.assertRegex(self.text(".culprit"),
+                         r"tile\[x \* 32 \+ i\];\s+▲ Bank conflicts: .* 32 passes .* where 1 ")
         self.browser.back()
         self.assertEqual(self.text("h2.name"), "scatter")
         self.assertEqual(self.control("kernel scatter").get_attribute("aria-selected"), "true")
@@ -46,12 +51,14 @@ class RunPage(BrowserCase):
         self.simulate()
         [launch] = [one for one in map(json.loads, self.read("s").splitlines()) if one["kernel"] == "scatter"]
         self.open("s", "#show=scatter")
-        steps = [(float(x), float(y)) for name, x, y in csv.reader(self.save("csv", "Activity over time").splitlines())
+        steps = [(float(x), float(y)) for name, x,
+                 y in csv.reader(self.save("csv", "Activity over time").splitlines())
                  if name == "L2"]
         area = sum((end - start) * share for (start, share), (end, _) in zip(steps[::2], steps[1::2]))
         self.assertAlmostEqual(area / launch["cycles"], launch["utilisation"]["l2"], delta=0.01)
         roofline = list(csv.reader(self.save("csv", "Roofline").splitlines()))
-        roof, dot = (next(row for row in roofline if row[0].startswith(name)) for name in ("L2,", "the kernel at L2"))
+        roof, dot = (next(row for row in roofline if row[0].startswith(name))
+                     for name in ("L2,", "the kernel at L2"))
         self.assertAlmostEqual(float(dot[2]) / float(dot[1]) / (float(roof[2]) / float(roof[1])),
                                launch["utilisation"]["l2"])
 
@@ -99,7 +106,8 @@ class RunPage(BrowserCase):
         self.click("kernel chase [core.count=2]")
         self.assertIn("2 cores", self.text(".chips"))
         self.assertRegex(self.text(".level"), r"L2\s+\d.*busy(\s+l2\.\w+\s+\S+)+\s+mine\.guesses\s+4,321")
-        hits = {row["level"]: row["hits"] for row in csv.DictReader(self.save("csv", "Hit rates").splitlines())}
+        hits = {row["level"]: row["hits"]
+                for row in csv.DictReader(self.save("csv", "Hit rates").splitlines())}
         self.assertAlmostEqual(float(hits["L2"]), launch["counters"]["l2.hit_rate"])
         self.assertIn(f"median,{launch['counters']['loads.latency_p50']}\n", self.save("csv", "Latencies"))
         self.click("kernel scatter")
@@ -116,7 +124,8 @@ class RunPage(BrowserCase):
         estimated = launch | {"estimate": {"method": "similar", "low": cycles - 10, "high": cycles + 30}}
         self.write("s", f"{json.dumps(launch)}\n{json.dumps(estimated)}\n")
         self.open("s")
-        for words in "no profile here", f"({2 * cycles - 10:,} to {2 * cycles + 30:,})", "1 similar", "Hit rates":
+        interval = f"({2 * cycles - 10:,} to {2 * cycles + 30:,})"
+        for words in "no profile here", interval, "1 similar", "Hit rates":
             self.assertIn(words, self.text())
 
 

@@ -36,7 +36,8 @@ class SweepPage(BrowserCase):
         self.set_dark(True)
         self.addCleanup(self.set_dark, False)
         self.assertIn("rgb(228, 233, 241)", self.script(ink))
-        unordered, ordered = (self.save("svg", "Speed-up against core." + key) for key in ("scheduler", "count"))
+        unordered, ordered = (self.save("svg", "Speed-up against core." + key)
+                              for key in ("scheduler", "count"))
         self.assertEqual(("polyline" in unordered, "polyline" in ordered), (False, True))
         self.assertNotRegex(ordered, r"currentColor|var\(|class=")
         svg = ElementTree.fromstring(self.save("svg", "Speed-up by application"))
@@ -46,14 +47,15 @@ class SweepPage(BrowserCase):
         self.choose("metric", "l2.misses")
         self.choose("scale", "as it is")
         misses = [row["counters.l2.misses"] for row in self.rows("out") if row["app"] != "all"]
-        self.assertEqual(self.save("csv", "L2.misses by application").splitlines()[2].split(",")[1:], misses)
+        self.assertEqual(self.save("csv", "l2.misses by application").splitlines()[2].split(",")[1:], misses)
 
     def test_three_axes_keep_their_place(self) -> None:
         self.warpsim("sweep", "--gpu", "small", "--vary", "core.count=1,4", "--vary", "pipe.fp64_latency=8,9",
                      "--vary", "constant.latency=20,21", "--out", "out", "--", CLRUN, "kernels.cl")
         self.open("out")
-        self.assertRegex(self.text(".verdict"), r"The fastest is core\.count = 4\b.* a tie between all values of "
-                                                r"pipe\.fp64_latency and constant\.latency\.")
+        self.assertRegex(self.text(".verdict"),
+                         r"The fastest is core\.count = 4\b.* a tie between all values of "
+                         r"pipe\.fp64_latency and constant\.latency\.")
         self.assertIn("core.count", self.control("menu across").get_property("value"))
         self.choose("down", "constant.latency")
         self.click("cell 1 0")
@@ -76,10 +78,12 @@ class SweepPage(BrowserCase):
         self.browser.back()
         self.browser.back()
         self.assertEqual(view()[:3], ("all", "constant.latency", point))
-        self.assertIn(f"{self.cycles(core_count='1', constant_latency='21') // 2:,}", self.text('[data-key="point 0,0,0,1"]'))
+        self.assertIn(f"{self.cycles(core_count='1', constant_latency='21') // 2:,}",
+                      self.text('[data-key="point 0,0,0,1"]'))
 
     def test_a_first_value_that_failed(self) -> None:
-        self.write("app.sh", f'! grep -q "^count = 1\\b" "$WARPSIM_POINT/config.toml" && exec {CLRUN} kernels.cl')
+        self.write("app.sh",
+                   f'! grep -q "^count = 1\\b" "$WARPSIM_POINT/config.toml" && exec {CLRUN} kernels.cl')
         sweep = "sweep --gpu small --out out --vary core.count=1,2,4 -- sh app.sh".split()
         self.warpsim(*sweep, status=1)
         self.open("out")
@@ -93,7 +97,8 @@ class SweepPage(BrowserCase):
     def test_what_if(self) -> None:
         self.warpsim("sweep", "--gpu", "small", "--what-if", "--out", "out", "--", CLRUN, "kernels.cl")
         self.open("out", "#show=conflicts")
-        cycles = {row["what_if"]: int(row["cycles"]) for row in self.rows("out") if row["kernel"] == "conflicts"}
+        cycles = {row["what_if"]: int(row["cycles"]) for row in self.rows("out")
+                  if row["kernel"] == "conflicts"}
         gain = cycles["none"] / cycles["ideal.bank_conflicts"]
         words = f"would run at most {gain:.{2 if gain < 10 else 1}f}× as fast without bank conflicts"
         self.assertIn("conflicts " + words, self.text(".verdict"))

@@ -38,7 +38,8 @@ kernel void rare(global const uint* a, global uint* b) {
 
 class Tuning(Case):
     def simulate(self, *command: str) -> str:
-        return self.warpsim("run", "--gpu", "small", "--stats", "s", "--", *(command or (CLRUN, "kernels.cl")))
+        return self.warpsim("run", "--gpu", "small", "--stats", "s", "--",
+                            *(command or (CLRUN, "kernels.cl")))
 
     def kernels(self) -> dict[str, Any]:
         return {kernel["label"]: kernel for kernel in self.page_data("s")["run"]["kernels"]}
@@ -52,20 +53,27 @@ class Tuning(Case):
         self.assertRegex(table, rf"matmul +12 .*\n +{ranked[0]} +1 +\d+ +{cycles[ranked[0]]} .* fastest")
         self.assertRegex(table, rf"{ranked[-1]} .* {cycles[ranked[-1]] / cycles[ranked[0]]:.2f}x as long\n")
         self.assertEqual(set(self.kernels()), {f"matmul [{label}]" for label in cycles})
-        self.assertRegex(self.warpsim("report", "s"), rf"matmul \[{ranked[0]}\], .*fastest of 12: .*\n  Try: ")
+        self.assertRegex(self.warpsim("report", "s"),
+                         rf"matmul \[{ranked[0]}\], .*fastest of 12: .*\n  Try: ")
 
         a, b = "TILE=32 ROWS=4 PAD=0", "TILE=32 ROWS=4 PAD=1"
-        for operands in ["s", "-DPAD=0 -DTILE=32 -DROWS=4", f"matmul [{b}]"], [f"s:{a}", "s:local=32x8,PAD=1"]:
-            self.assertRegex(self.warpsim("compare", *operands), rf"{cycles[a] / cycles[b]:.3f}x(.|\n)*A: Bound by bank conflicts")
+        for operands in ["s", "-DPAD=0 -DTILE=32 -DROWS=4", f"matmul [{b}]"], [f"s:{a}",
+                                                                               "s:local=32x8,PAD=1"]:
+            self.assertRegex(self.warpsim("compare", *operands),
+                             rf"{cycles[a] / cycles[b]:.3f}x(.|\n)*A: Bound by bank conflicts")
         self.assertIn(f"B is matmul [{ranked[0]}]", self.warpsim("compare", "s", "slowest", "fastest"))
-        self.assertIn("each of these:\n  matmul [TILE=8 ", self.warpsim("compare", "s", "TILE=8", a, status=2))
+        self.assertIn("each of these:\n  matmul [TILE=8 ",
+                      self.warpsim("compare", "s", "TILE=8", a, status=2))
 
     def test_local_sizes_and_macros_in_the_source_make_variants(self) -> None:
         self.write("kernels.cl", KERNELS + "//! launch chase 128 64 a b\n")
         self.write("a.cl", "#define UNROLL 2 // A tuner wrote this.\n#define SAME 1\n" + KERNELS)
         self.write("b.cl", self.read("a.cl").replace("UNROLL 2", "UNROLL 4"))
         self.simulate()
-        self.assertEqual(set(self.kernels()), {"conflicts", "scatter", "chase [local=32]", "chase [local=64]"})
+        self.assertEqual(set(self.kernels()),
+                         {"conflicts", "scatter", "chase [local=32]", "chase [local=64]"})
+        self.warpsim("run", "--timed-launches", "2", "--stats", "s", "--", CLRUN, "kernels.cl")
+        self.assertEqual(set(self.kernels()), {"conflicts", "scatter", "chase", "chase [not timed]"})
         self.simulate("sh", "-c", f"{CLRUN} a.cl && {CLRUN} b.cl")
         self.assertLess({"chase [UNROLL=2]", "chase [UNROLL=4]"}, set(self.kernels()))
         self.assertEqual({contest["ties"] for contest in self.page_data("s")["run"]["contests"]}, {2})
@@ -73,13 +81,16 @@ class Tuning(Case):
     def test_a_header_is_blamed_for_its_own_accesses(self) -> None:
         write_included(self)
         self.simulate()
-        self.assertIn("bank conflicts on line 3 of helpers.h (called from line 8)", self.warpsim("report", "s"))
+        self.assertIn("bank conflicts on line 3 of helpers.h (called from line 8)",
+                      self.warpsim("report", "s"))
         lines = json.loads(self.read("s"))["profile"]["lines"]
-        self.assertEqual([line["line"] for line in lines if line.get("local_passes", 0) > line.get("local_ideal_passes", 0)], [8])
+        self.assertEqual([line["line"] for line in lines
+                          if line.get("local_passes", 0) > line.get("local_ideal_passes", 0)], [8])
         self.assertIn(self.read("helpers.h"), self.page_data("s")["sources"].values())
 
     def test_line_directives_number_the_text_that_is_shown(self) -> None:
-        self.write("kernels.cl", KERNELS.replace("kernel void chase", '#line 40 "chase.cl"\nkernel void chase'))
+        self.write("kernels.cl",
+                   KERNELS.replace("kernel void chase", '#line 40 "chase.cl"\nkernel void chase'))
         self.simulate()
         chase = self.kernels()["chase"]
         text = self.page_data("s")["sources"][chase["total"]["source_hash"]]

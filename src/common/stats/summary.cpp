@@ -51,7 +51,7 @@ void Summary::add(const LaunchStats& stats) {
     kernel.variants.push_back({Variant(stats, source ? *source : std::string_view())});
   }
   Row& row = kernel.variants[place->second];
-  row.variant.add(stats);
+  row.variant.add(stats, launches_++);
   row.warp_instructions += stats.warp_instructions;
   row.timed_instructions += stats.cycles ? stats.warp_instructions : 0;
   row.time_ns += stats.time_ns.value_or(0);

@@ -34,6 +34,7 @@ class Summary {
   static std::vector<Row> variant_rows(std::vector<Row> variants);
 
   std::unordered_map<std::string, Kernel> kernels_;
+  Count launches_ = 0;
 };
 
 }  // namespace warpsim::stats

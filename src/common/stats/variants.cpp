@@ -24,7 +24,7 @@ Traits traits_of_options(const std::string& options) {
 /// Many tuners put their parameters in front of the source. A later definition of the name is its default.
 Traits macros_of(std::string_view source) {
   constexpr std::string_view directive = "#define ";
-  constexpr std::size_t max_macros = 200, max_length = 60;
+  constexpr std::size_t max_macros = 200, max_name = 40, max_value = 12;
   Traits macros;
   std::set<std::string_view> names;
   for (std::size_t at = 0; names.size() < max_macros && (at = source.find(directive, at)) != source.npos;) {
@@ -32,8 +32,9 @@ Traits macros_of(std::string_view source) {
     std::string_view line = source.substr(at, source.find('\n', at) - at);
     line = boost::trim_copy(line.substr(0, std::min(line.find("//"), line.find("/*"))));
     const std::string_view name = line.substr(0, line.find_first_of(" \t"));
-    if (line.size() > max_length || name.find('(') != name.npos || !names.insert(name).second) continue;
     const std::string_view value = boost::trim_copy(line.substr(name.size()));
+    if (name.size() > max_name || value.size() > max_value || name.find('(') != name.npos) continue;
+    if (!names.insert(name).second) continue;
     macros.push_back(fmt::format("{}{}{}", name, value.empty() ? "" : "=", value));
   }
   return macros;
@@ -97,10 +98,12 @@ Variant::Variant(const LaunchStats& launch, std::string_view source)
     : options(traits_of_options(launch.build_options)),
       macros(macros_of(source)),
       local_size{fmt::format("local={}", fmt::join(launch.local_size, "x"))},
-      local_bytes{fmt::format("local_bytes={}", launch.local_bytes)} {}
+      local_bytes{fmt::format("local_bytes={}", launch.local_bytes)},
+      has_source(!source.empty()) {}
 
-void Variant::add(const LaunchStats& launch) {
-  ++launches;
+void Variant::add(const LaunchStats& launch, Count ordinal) {
+  if (launches++ == 0) first = ordinal;
+  last = ordinal;
   timed += launch.cycles.has_value();
   failed += launch.fault.has_value();
   double items = 1;
@@ -124,6 +127,7 @@ void label_variants(std::span<Variant* const> variants) {
   Traits labels(variants.size());
   for (const auto kind : {&Variant::options, &Variant::macros, &Variant::local_size, &Variant::local_bytes,
                           &Variant::setting}) {
+    if (kind == &Variant::macros && !std::ranges::all_of(variants, &Variant::has_source)) continue;
     std::vector<Traits> columns = differences_in(variants, kind);
     columns.resize(std::min(columns.size(), max_columns));
     // A tuner wants all its parameters. Of anything else, only what is needed.
@@ -151,17 +155,18 @@ Contest rank_variants(std::span<Variant* const> variants) {
   constexpr double about_as_wide = 1.5, about_as_fast = 1.005;
   Contest contest;
   const Variant* first = nullptr;
-  bool builds_differ = false, widths_differ = false;
+  bool builds_differ = false, widths_differ = false, take_turns = false;
   for (std::size_t place = 0; place < variants.size(); ++place) {
     const Variant& one = *variants[place];
     if (!one.can_be_ranked() || (first != nullptr && one.setting != first->setting)) continue;
     if (first == nullptr) first = &one;
+    take_turns |= &one != first && one.first < first->last && one.local_size == first->local_size;
     contest.rivals.push_back(place);
     builds_differ |= one.options != first->options || one.macros != first->macros;
     const double width = ratio(one.work_items * first->launches, first->work_items * one.launches);
     widths_differ |= width > about_as_wide || width < 1 / about_as_wide;
   }
-  if (contest.rivals.size() < 2 || (widths_differ && !builds_differ)) return {};
+  if (contest.rivals.size() < 2 || ((widths_differ || take_turns) && !builds_differ)) return {};
   std::ranges::stable_sort(contest.rivals, {},
                            [&](std::size_t place) { return variants[place]->cycles_each(); });
   const Variant& best = *variants[contest.rivals[0]];

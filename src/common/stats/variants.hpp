@@ -30,7 +30,8 @@ struct Variant {
   Variant() = default;
   /// From its first launch, which is yet to be added. `source` is the kernel's text, if that is known.
   Variant(const LaunchStats& launch, std::string_view source);
-  void add(const LaunchStats& launch);
+  /// `ordinal` rises from each launch of the kernel to the next.
+  void add(const LaunchStats& launch, Count ordinal);
   Variant& operator+=(const Variant& more);
 
   bool can_be_ranked() const { return timed == launches && failed == 0 && sum.cycles > 0; }
@@ -42,6 +43,8 @@ struct Variant {
   std::string label;  ///< Empty for a kernel's only variant.
 
   Count launches = 0, timed = 0, failed = 0;
+  Count first = 0, last = 0;  ///< Ordinals.
+  bool has_source = false;
   double work_items = 0;
   CycleSum sum;
 };
@@ -54,8 +57,8 @@ struct Contest {
   std::size_t ties = 0;             ///< So many are as fast as the first, which is one of them.
 };
 
-/// Variants compete if they had one setting, and differ in their macros or options or else are launched about
-/// as wide. There are no rivals unless there are two.
+/// Variants compete if they had one setting, and aren't the steps of one job. docs/report.md has the rule.
+/// There are no rivals unless there are two.
 Contest rank_variants(std::span<Variant* const> variants);
 
 }  // namespace warpsim::stats

@@ -18,15 +18,33 @@ constexpr stats::Maybe<Count> LaunchStats::* timed_counts[] = {
     &LaunchStats::l1_load_merges,  &LaunchStats::l2_sectors,      &LaunchStats::dram_read_bytes,
     &LaunchStats::dram_write_bytes};
 
+/// Looks for a counter first where it was the last time.
+struct Named {
+  Named(const char* text) : name(text) {}
+  Named(std::string_view text) : name(text) {}
+
+  std::size_t place_in(const stats::Counters& counters) const {
+    if (hint >= counters.size() || counters[hint].first != name)
+      hint = std::ranges::find(counters, name, &stats::Counters::value_type::first) - counters.begin();
+    return hint;
+  }
+  double value_in(const stats::Counters& counters) const {
+    return place_in(counters) < counters.size() ? counters[hint].second.value : 0;
+  }
+
+  std::string_view name;
+  mutable std::size_t hint = 0;
+};
+
 /// A counter that can't be added up, and those that it is a mean over. Without any, that is the cycles.
 struct Mean {
-  std::string_view name;
-  std::vector<std::string_view> over;
+  Named counter;
+  std::vector<Named> over;
 
   double weight(const LaunchStats& launch) const {
-    if (name == "warps.efficiency") return launch.warp_instructions;
+    if (counter.name == "warps.efficiency") return launch.warp_instructions;
     double sum = over.empty() ? launch.cycles.value_or(0) : 0;
-    for (const std::string_view counter : over) sum += stats::figure(launch.counters, counter);
+    for (const Named& one : over) sum += one.value_in(launch.counters);
     return sum;
   }
 };
@@ -42,7 +60,8 @@ const std::vector<Mean>& means() {
                             {"dram.queue_time", {"dram.reads"}}};
     for (const stats::CounterInfo& info : stats::counter_infos()) {
       if (info.name.starts_with("loads.latency")) known.push_back({info.name, {"loads.count"}});
-      if (info.unit == "0 to 1" && std::ranges::count(known, info.name, &Mean::name) == 0)
+      if (info.unit == "0 to 1" &&
+          std::ranges::none_of(known, [&](const Mean& one) { return one.counter.name == info.name; }))
         known.push_back({info.name});
     }
     return known;
@@ -63,11 +82,11 @@ void add_counters(LaunchStats& sum, const LaunchStats& more) {
   if (more.counters.empty()) return;
   std::vector<std::pair<std::size_t, double>> averaged;
   for (const Mean& mean : means()) {
-    const auto own = std::ranges::find(sum.counters, mean.name, &stats::Counters::value_type::first);
-    if (own == sum.counters.end()) continue;
+    const std::size_t place = mean.counter.place_in(sum.counters);
+    if (place == sum.counters.size()) continue;
+    const double own = sum.counters[place].second;
     const double weight = mean.weight(more), share = stats::ratio(weight, weight + mean.weight(sum));
-    averaged.emplace_back(own - sum.counters.begin(),
-                          own->second + share * (stats::figure(more.counters, mean.name) - own->second));
+    averaged.emplace_back(place, own + share * (mean.counter.value_in(more.counters) - own));
   }
   std::size_t next = 0;
   for (const auto& [name, count] : more.counters) entry(sum.counters, name, next).value += count;
@@ -96,8 +115,8 @@ void add_counts(LaunchStats& sum, const LaunchStats& more) {
 
 }  // namespace
 
-void Kernel::add(LaunchStats launch) {
-  variant.add(launch);
+void Kernel::add(LaunchStats launch, Count ordinal) {
+  variant.add(launch, ordinal);
   launch.estimate.reset();
   const Count cycles = launch.cycles.value_or(0);
   std::optional<stats::Profile> profile = std::exchange(launch.profile, std::nullopt);

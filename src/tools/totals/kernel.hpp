@@ -19,7 +19,7 @@ struct Kernel {
   Count profiled = 0;         ///< Launches that had a profile.
   Count activity_cycles = 0;  ///< Of the longest of those, whose activity the total has.
 
-  void add(stats::LaunchStats launch);
+  void add(stats::LaunchStats launch, Count ordinal);
   /// The sum of several has no profile.
   Kernel& operator+=(const Kernel& more);
 };

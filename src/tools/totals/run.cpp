@@ -41,18 +41,22 @@ void label_and_rank(Run& run) {
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) {
     return std::pair(run.kernels[place].total.time_ns, run.kernels[place].total.warp_instructions);
   });
-  std::map<std::string, std::vector<std::size_t>> namesakes;
+  // Launches that were fast-forwarded are no reason to label those that were timed.
+  std::map<std::pair<std::string, bool>, std::vector<std::size_t>> namesakes;
   for (std::size_t place = 0; place < order.size(); ++place) {
     ranks[order[place]] = place;
-    namesakes[run.kernels[place].total.kernel].push_back(place);
+    const Kernel& kernel = run.kernels[place];
+    namesakes[{kernel.total.kernel, kernel.variant.timed > 0}].push_back(place);
   }
-  for (const auto& [name, places] : namesakes) {
+  for (const auto& [group, places] : namesakes) {
+    const auto& [name, is_timed] = group;
     std::vector<stats::Variant*> variants;
     for (const std::size_t place : places) variants.push_back(&run.kernels[place].variant);
     stats::label_variants(variants);
     for (const std::size_t place : places) {
       std::string& label = run.kernels[place].variant.label;
       label = shortened(label, 400);
+      if (!is_timed && namesakes.contains({name, true})) label += label.empty() ? "not timed" : " not timed";
       run.kernels[place].label = label.empty() ? name : fmt::format("{} [{}]", name, label);
     }
     stats::Contest contest = stats::rank_variants(variants);
@@ -93,13 +97,14 @@ const stats::Code* Run::code_of(const Kernel& kernel) const {
 Run read_run(const std::filesystem::path& file) {
   Run run;
   std::unordered_map<std::string, std::size_t> places;
+  Count launches = 0;
   run.lines_cut_short = stats::read_launches(file, [&](LaunchStats launch) {
     keep_texts(run, launch);
-    for (std::string* text : {&launch.kernel, &launch.gpu}) *text = shortened(*text);
-    launch.build_options = shortened(launch.build_options, 20'000);
+    for (std::string* text : {&launch.kernel, &launch.gpu}) *text = shortened(std::move(*text));
+    launch.build_options = shortened(std::move(launch.build_options), 20'000);
     if (launch.fault) launch.fault = shortened(*launch.fault, 2000);
-    std::string identity = fmt::format("{} {} {} {} {}", launch.kernel, launch.cycles.has_value(), launch.gpu,
-                                       launch.config_hash, stats::variant_key(launch));
+    std::string identity = fmt::format("{} {} {} {} {}", launch.kernel, launch.cycles ? launch.mode : "-",
+                                       launch.gpu, launch.config_hash, stats::variant_key(launch));
     for (const auto& [plugin, digest] : launch.plugins) identity += digest;
     const auto [place, is_new] = places.try_emplace(std::move(identity), run.kernels.size());
     if (is_new) {
@@ -110,7 +115,7 @@ Run read_run(const std::filesystem::path& file) {
     }
     Kernel& kernel = run.kernels[place->second];
     if (kernel.total.source_hash.empty()) kernel.total.source_hash = launch.source_hash;
-    kernel.add(std::move(launch));
+    kernel.add(std::move(launch), launches++);
   });
   for (Kernel& kernel : run.kernels) {
     const auto gpu = gpu_of(kernel.total);

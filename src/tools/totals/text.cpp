@@ -8,9 +8,9 @@
 
 namespace warpsim::totals {
 
-std::string shortened(const std::string& text, std::size_t length) {
-  return text.size() <= length ? text
-                               : fmt::format("{}\u2026{:.8}", text.substr(0, length), config::digest(text));
+std::string shortened(std::string text, std::size_t length) {
+  if (text.size() > length) text = fmt::format("{}\u2026{:.8}", text.substr(0, length), config::digest(text));
+  return text;
 }
 
 std::string printable(std::string text) {

@@ -7,7 +7,7 @@
 namespace warpsim::totals {
 
 /// Cuts a long text. Texts that differ still do.
-std::string shortened(const std::string& text, std::size_t length = 200);
+std::string shortened(std::string text, std::size_t length = 200);
 
 /// Without the control characters that a terminal would act on.
 std::string printable(std::string text);

@@ -8,6 +8,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/Regex.h>
 
+#include "compiler/files.hpp"
 #include "compiler/helper/clang_arguments.hpp"
 
 namespace warpsim::compiler::helper {
@@ -126,14 +127,16 @@ std::string SourceLines::file_directives() const {
   std::string text;
   llvm::raw_string_ostream out(text);
   for (const auto& [index, file] : llvm::enumerate(files_)) {
+    const bool is_program = llvm::StringRef(kSourceFile).ends_with("/" + file->getFilename().str());
     out << "\t.file\t" << index + 1 << " \"";
     out.write_escaped(file->getFilename()) << "\"\n";
-    const llvm::StringRef whole = file->getSource().value_or("");
+    // Clang leaves out the text of a file whose first function gets its name from a macro.
+    const std::string whole = file->getSource() ? file->getSource()->str()
+                              : is_program      ? ""
+                                                : read_file(file->getFilename().str()).value_or("");
     const std::string numbered = text_as_numbered(whole, file->getFilename());
     // The binary has the program's own text.
-    if (is_one_program_ && llvm::StringRef(kSourceFile).ends_with("/" + file->getFilename().str()) &&
-        numbered == whole)
-      continue;
+    if (is_one_program_ && is_program && numbered == whole) continue;
     out << "// text of file " << index + 1 << ": ";
     llvm::printEscapedString(numbered, out);
     out << '\n';

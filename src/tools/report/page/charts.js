@@ -99,7 +99,7 @@ function activityCard(kernel, gpu) {
   const most = largest(series.flatMap((one) => one.points), ([, share]) => share);
   return figure(
       "Activity over time",
-      (kernel.launches > 1 ? "Of the longest launch. " : "") +
+      (kernel.launches > 1 ? `Of the longest launch${kernel.methods ? " that was timed whole" : ""}. ` : "") +
           "Traffic is counted when it is asked for, so a burst can pass 100%.",
       curvesPlot(
           {ticks: ticksFor(0, end), end, title: "cycles", format: brief},

@@ -41,9 +41,10 @@ function fitted(text, width) {
 }
 
 /** Of the series that have names, in as many rows as it takes. */
-function legend(series, left, width) {
-  const shapes = [];
-  let x = left, y = 8;
+function legend(series, left, width, heading) {
+  const lead = heading && series.length > 0 ? fitted(heading + ":", width - left) : "";
+  const shapes = lead ? [words(left, 8, lead)] : [];
+  let x = left + (lead ? widthOf(lead) + 8 : 0), y = 8;
   for (const {name, colour} of series.filter((one) => one.name)) {
     const text = fitted(name, width - left - 16), taken = widthOf(text) + 15;
     if (x > left && x + taken > width) [x, y] = [left, y + 17];

@@ -67,6 +67,7 @@ class Measure {
     this.title = this.isSpeedUp ? "Speed-up" :
         this.isRelative         ? `${this.metric.words} over the baseline` :
                                   this.metric.words;
+    if (this.metric.isSpeed) this.title = capitalised(this.title);
   }
 
   figure(at, name, kernel = this.kernel) {

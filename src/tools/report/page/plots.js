@@ -22,9 +22,10 @@ function scaleOf([low, high], from, to, isLogarithmic) {
 }
 
 /** The legend, the vertical axis and its grid. */
-function frameFor(series, {ticks, format, title, isLogarithmic}, width, leastLeft = 0, tall = 210) {
+function frameFor(series, {ticks, format, title, isLogarithmic, seriesOf}, width, leastLeft = 0, tall = 210) {
   const left = Math.max(largest(ticks, (tick) => widthOf(format(tick))) + 28, leastLeft), right = width - 10;
-  const key = legend(series.length > 1 ? series : [], left, width), top = key.height, bottom = top + tall;
+  const key = legend(series.length > 1 ? series : [], left, width, seriesOf), top = key.height,
+        bottom = top + tall;
   const y = scaleOf([ticks[0], ticks.at(-1)], bottom, top, isLogarithmic);
   const grid = ticks.map(
       (tick) => [rule(left, y(tick), right, y(tick), faint), words(left - 6, y(tick), format(tick), "end")]);
@@ -91,17 +92,19 @@ function rowsPlot(headings, rows, full = largest(rows, (row) => row.value)) {
 }
 
 /** The bars of one group. Their figures are written above them where there is room. */
-function groupBars(series, index, centre, room, {y, bottom}, format, isSummary) {
+function groupBars(series, index, centre, room, {y, bottom}, {format, reference}, isSummary) {
   const each = Math.min((room * 0.8) / series.length, 56);
   return series.map(({name, colour, points}, at) => {
     const {value, low, high} = points[index] ?? {}, x = centre + (at - (series.length - 1) / 2) * each;
     if (!isNumber(value)) return words(x, bottom - 8, "×", "middle", {"fill-opacity": 0.5});
-    const text = format(value), top = y(high ?? value), small = {"font-size": 10};
+    const text = format(value).replace("×", ""), top = y(high ?? value), small = {"font-size": 10};
+    // A figure must not lie across the line of reference.
+    const above = isNumber(reference) && top - y(reference) < 24 ? Math.min(top, y(reference)) : top;
     return [
       block(x - each / 2, y(value), each - (each > 5 ? 1 : 0), bottom - y(value), colour, `${name}: ${text}`),
       high > low && [rule(x, y(low), x, top), [low, high].map((end) => rule(x - 3, y(end), x + 3, y(end)))],
-      widthOf(text) * 0.85 < each ? words(x, top - 7, text, "middle", small) :
-                                    isSummary && each >= 9 && turned(x, top - 3, text, "start", -90, small),
+      widthOf(text) * 0.85 < each ? words(x, above - 7, text, "middle", small) :
+                                    isSummary && each >= 9 && turned(x, above - 3, text, "start", -90, small),
     ];
   });
 }
@@ -121,7 +124,8 @@ function groupLine({name, colour, points, isBold}, x, {y}, format) {
  * Each series is {name, colour, points}, with a point {value, low, high} or null for each group. A line is
  * drawn across at `reference`. With `hasSummary` the last group is set apart.
  */
-function groupsPlot({groups, series, across, title, format, reference, isLines, hasSummary, namesAcross}) {
+function groupsPlot(
+    {groups, series, across, title, format, reference, isLines, hasSummary, namesAcross, seriesOf}) {
   const points = series.flatMap((one) => one.points).filter((point) => isNumber(point?.value));
   const values =
       [...points.flatMap(({value, low, high}) => [low ?? value, high ?? value]), reference].filter(isNumber);
@@ -132,16 +136,17 @@ function groupsPlot({groups, series, across, title, format, reference, isLines, 
     const names = groups.map((group) => fitted(group, 150));
     const isSlanted = largest(names, widthOf) + 6 > (width - 70) / groups.length;
     const overhang = isSlanted ? widthOf(names[0]) * 0.77 - (width - 70) / groups.length / 2 : 0;
-    const frame = frameFor(series, {ticks, format: tickText, title}, width, overhang);
+    const frame = frameFor(series, {ticks, format: tickText, title, seriesOf}, width, overhang);
     const {left, right, top, bottom, y} = frame, room = (right - left) / groups.length;
     const x = (index) => left + (index + 0.5) * room,
           isSummary = (index) => hasSummary && index === groups.length - 1;
     const below = bottom + (isSlanted ? largest(names, widthOf) * 0.65 + 24 : 24);
     const shapes = [
       frame.shapes,
-      isLines ?
-          series.map((one) => groupLine(one, x, frame, format)) :
-          groups.map((_, index) => groupBars(series, index, x(index), room, frame, format, isSummary(index))),
+      isLines ? series.map((one) => groupLine(one, x, frame, format)) :
+                groups.map(
+                    (_, index) => groupBars(
+                        series, index, x(index), room, frame, {format, reference}, isSummary(index))),
       isNumber(reference) &&
           rule(left, y(reference), right, y(reference), {...dashed, "stroke-opacity": 0.7}),
       hasSummary && rule(right - room, top, right - room, bottom, {"stroke-opacity": 0.4}),
@@ -159,7 +164,7 @@ function groupsPlot({groups, series, across, title, format, reference, isLines, 
       (group, index) => [group, ...series.flatMap((one) => ends.map((end) => one.points[index]?.[end]))];
   return {
     draw,
-    paperWidth: Math.min(Math.max(70 + groups.length * (isLines ? 30 : series.length * 13 + 14), 440), 920),
+    paperWidth: Math.min(Math.max(70 + groups.length * (isLines ? 30 : series.length * 14 + 14), 440), 920),
     rows: [[across, ...series.flatMap(columns)], ...groups.map(row)],
   };
 }
@@ -203,7 +208,7 @@ function heatPlot(down, across, cellAt, format) {
                 text = isNumber(one.value) ? format(one.value) : "–";
       const fill =
           blend([240, 243, 247], one.factor < 1 ? [240, 150, 100] : [105, 160, 240], depthOf(one) / reach);
-      const edge = one.isChosen ? {stroke: "currentColor", "stroke-width": 2} : {};
+      const edge = one.isChosen ? {stroke: purple, "stroke-width": 2.5} : {};
       const group = shape(
           "g", {role: "button"}, shape("title", {}, `${down.labels[row]}, ${across.labels[column]}: ${text}`),
           shape(

@@ -64,6 +64,12 @@ class SourceView {
             withTitle(make("div.note", make("b", `▲ ${capitalised(cause)}: `), sentence), advice));
     if (entry?.own?.divergent_branches && !findings.some(({cause}) => cause === "divergence"))
       notes.push(make("div.note", `Warps split here ${counted(entry.own.divergent_branches, "time")}`));
+    const {global_atomics: atomics, global_atomic_conflicts: conflicts = 0} = entry?.own ?? {};
+    if (atomics)
+      notes.push(make(
+          "div.note.plain",
+          `${counted(atomics, "global atomic")}, ${
+              percent(conflicts / atomics)} of them on the address of another in their warp`));
     const text = number > 0 ? this.listing.text(name) : "// Instructions that belong to no line";
     const row = make(
         name === this.culprit ? "tr.culprit" : "tr", make("td.number.line", number || ""),

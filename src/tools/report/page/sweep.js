@@ -53,7 +53,10 @@ function sweepVerdict(measure) {
   if (!isSpeed)
     return make(
         "p.verdict", `${measure.title} is highest at `, make("b", settingOf(best.at)),
-        `: ${amount(best)}${mean}. It is lowest at `, make("b", settingOf(worst.at)), `: ${amount(worst)}.`);
+        `: ${amount(best)}${mean}${
+            ties.length > 1 ? `, in a tie with ${counted(ties.length - 1, "other setting")}` :
+                              ""}. It is lowest at `,
+        make("b", settingOf(worst.at)), `: ${amount(worst)}.`);
   // An axis along which every value ties makes no difference there, and is left out of the names.
   const isTie = new Set(ties.map(({at}) => String(at)));
   const idle = keyAxes().filter(
@@ -96,8 +99,8 @@ function pointsCard(measure, shown) {
   ];
   const isEstimated = measure.points.some(({at}) => measure.figure(at, "high") > measure.figure(at, "low"));
   const headings = [
-    ">Cycles", ...(isEstimated ? ["Estimate"] : []), ">Time", ">" + capitalised(measure.title),
-    "Longest kernel", "Its issue slots", "Bound by"
+    ">Cycles", ...(isEstimated ? ["Estimate"] : []), ">Time", ">" + measure.title, "Longest kernel",
+    "Its issue slots", "Bound by"
   ];
   const longest = (point) =>
       point.run.kernels.find(({label, total}) => ["", label, total.kernel].includes(measure.kernel));

@@ -10,7 +10,7 @@ const plotOf = (measure, more) => groupsPlot(
 function settingColours(settings, isRamp, isBaseline) {
   let next = 0;
   return settings.map((at, index) => {
-    if (isRamp) return blend([178, 208, 248], [28, 78, 168], index / (settings.length - 1));
+    if (isRamp) return blend([178, 208, 248], [34, 88, 186], index / (settings.length - 1));
     return isBaseline(at) ? grey : cycled(next++);
   });
 }
@@ -18,10 +18,9 @@ function settingColours(settings, isRamp, isBaseline) {
 /** With one application, its kernels take their place. */
 function applicationsCard(measure) {
   const axes = descending(keyAxes(), (axis) => measure.effect(axis)), all = "every setting", mostKernels = 10;
-  const options = [
-    ...(axes.length > 1 && measure.settings().length <= palette.length + 1 ? [all] : []), ...axisNames(axes)
-  ];
-  const shown = chosen("bars", options),
+  const count = axes.length > 1 ? measure.settings().length : Infinity;
+  const options = [...axisNames(axes), ...(count <= palette.length + 1 ? [all] : [])];
+  const shown = chosen("bars", options, count <= 4 ? all : options[0]),
         varied = shown === all ? keyAxes() : [axes[axisNames(axes).indexOf(shown)]];
   const held = keyAxes().filter((axis) => !varied.includes(axis));
   const settings =
@@ -50,9 +49,9 @@ function applicationsCard(measure) {
                               }));
   const across = byKernel ? "kernel" : "application";
   return figure(
-      `${capitalised(measure.title)} by ${across}`,
+      `${measure.title} by ${across}`,
       [`A bar for each ${listed(axisNames(varied))}.`, heldAt(measure.baseline, held)],
-      plotOf(measure, {groups, series, across, hasSummary: true}),
+      plotOf(measure, {groups, series, across, hasSummary: true, seriesOf: axisNames(varied).join(", ")}),
       {menus: [options.length > 1 && menu("Bars", "bars", plainOptions(options), shown)]});
 }
 
@@ -64,7 +63,7 @@ function axisCard(measure, axis) {
   const mean = (at) => along(at, (one) => measure.mean(one)),
         starts = measure.settings().filter((at) => at[axis] === 0);
   let series = [{name: measure.title, colour: blue, points: mean(measure.baseline)}],
-      hint = heldAt(measure.baseline, others);
+      hint = heldAt(measure.baseline, others), seriesOf;
   if (measure.apps.length > 1 && isLines && measure.apps.length <= palette.length) {
     const each = measure.apps.map((app, index) => ({
                                     name: data.axes[0].labels[app],
@@ -74,13 +73,15 @@ function axisCard(measure, axis) {
     series = [...each, {...series[0], name: "geomean", colour: "currentColor", isBold: true}];
   } else if (starts.length > 1 && starts.length <= palette.length) {
     const nameOf = (at) => others.map((one) => data.axes[one].labels[at[one]]).join(", ");
-    series = starts.map((at, index) => ({name: nameOf(at), colour: cycled(index), points: mean(at)}));
-    hint = `For each ${listed(axisNames(others))}.`;
+    const colours = settingColours(
+        starts, !isLines && others.length === 1 && isOrdered(data.axes[others[0]]), () => false);
+    series = starts.map((at, index) => ({name: nameOf(at), colour: colours[index], points: mean(at)}));
+    [hint, seriesOf] = [`For each ${listed(axisNames(others))}.`, axisNames(others).join(", ")];
   }
   const isMean = measure.apps.length > 1 && !series.at(-1).isBold;
   return figure(
-      `${capitalised(measure.title)} against ${name}`, [isMean && "The geometric mean. ", hint],
-      plotOf(measure, {groups: labels, series, across: name, namesAcross: true, isLines}));
+      `${measure.title} against ${name}`, [isMean && "The geometric mean. ", hint],
+      plotOf(measure, {groups: labels, series, across: name, namesAcross: true, isLines, seriesOf}));
 }
 
 /** It cuts through the point that is chosen, so each cell is one setting. */
@@ -116,7 +117,7 @@ function heatCard(measure, point) {
   return figure(
       "Heat map",
       [
-        capitalised(measure.title), measure.apps.length > 1 && !hasApps ? ", as a geometric mean." : ".",
+        measure.title, measure.apps.length > 1 && !hasApps ? ", as a geometric mean." : ".",
         held && `${held.slice(0, -1)}, as at the point that is chosen.`
       ],
       heatPlot(data.axes[row], data.axes[column], cellAt, measure.format), {menus});
