@@ -137,12 +137,12 @@ void L2Column::write(Visit& visit) {
 void L2Column::atomic(Visit& visit) {
   const Ticks each = visit.packet.kind == Packet::Kind::atomic ? atomic_ + atomic_return_ : atomic_;
   const bool moves_on = std::exchange(slices_[visit.home].last_atomic, visit.key.line) != visit.key.line;
-  const Cycle arrived = visit.packet.time;
+  const Cycle arrived = visit.time;
   const Ticks busy = each * visit.packet.operations + atomic_line_ * moves_on;
   occupy_to_write(visit, visit.home, {}, busy);
   visit.tally.add(Counted::atomic_busy_cycles, busy);
   ++visit.tally[Counted::atomic_requests];
-  visit.tally[Counted::atomic_queue_cycles] += visit.packet.time - arrived;
+  visit.tally[Counted::atomic_queue_cycles] += visit.time - arrived;
   fetch_and_finish(visit, visit.packet.words & ~slices_[visit.home].tags.look_up(visit.key, visit));
 }
 
