@@ -16,8 +16,8 @@ class SharedSamples(CommandTest):
 
     def sweep(self, asks: str, vary: str) -> int:
         """Returns how often the application ran."""
-        self.printed = self.warpsim("sweep", "--mode", "sampled", "--gpu", "small", "--vary", vary, "--jobs", "2",
-                                    "--out", "out", "--", "python3", "-S", "application.py", asks)
+        self.printed = self.warpsim("sweep", "--mode", "sampled", "--gpu", "small", "--vary", vary, "--out",
+                                    "out", "--jobs", "2", "--", "python3", "-S", "application.py", asks)
         self.runs.sendto(b".", self.runs.getsockname())
         return len(list(iter(lambda: self.runs.recv(1), b".")))
 
@@ -36,7 +36,8 @@ class SharedSamples(CommandTest):
         self.warpsim("run", "--gpu", "small", "--set", "dram.clock_mhz=300", "--stats", "exact", "--",
                      "python3", "-S", "application.py", "nothing")
         exact = sum(launch["cycles"] for launch in self.statistics("exact"))
-        low, high = (sum(launch["estimate"][end] for launch in self.launches("300")) for end in ("low", "high"))
+        estimates = [launch["estimate"] for launch in self.launches("300")]
+        low, high = (sum(estimate[end] for estimate in estimates) for end in ("low", "high"))
         self.assertTrue(low <= exact <= high, (low, exact, high))
         self.assertGreater(low, sum(launch["cycles"] for launch in self.launches("1000")))
 
@@ -52,7 +53,8 @@ class SharedSamples(CommandTest):
 
     def test_an_answer_that_differs_runs_the_application(self) -> None:
         self.assertEqual(self.sweep("cores", "core.count=2,4"), 2)
-        self.assertEqual([self.launches(cores)[0]["global_size"] for cores in "24"], [[2 * 65536], [4 * 65536]])
+        sizes = [self.launches(cores)[0]["global_size"] for cores in "24"]
+        self.assertEqual(sizes, [[2 * 65536], [4 * 65536]])
         self.assertEqual(self.sweep("cores", "l1.latency=30,31"), 0)
 
     def test_times_matter_only_if_the_launches_depend_on_them(self) -> None:

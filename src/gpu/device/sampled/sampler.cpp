@@ -11,6 +11,7 @@ namespace {
 /// Whether the host may see, or join in, what the launch writes while it runs. That can't be undone.
 bool talks_to_host(const Launch& launch) {
   const auto is_signal = [](const exec::Op& op) {
+    if (op.opcode == exec::Opcode::fence) return op.qualifiers.scope == exec::Scope::device;
     if (op.opcode != exec::Opcode::atomic && op.opcode != exec::Opcode::store) return false;
     const bool is_coherent =
         op.opcode == exec::Opcode::atomic || op.qualifiers.ordering != exec::Ordering::weak;
