@@ -18,7 +18,8 @@ constexpr double kCostOfLaunch = 1000;
 
 double largest_spot(const Sketch& sketch) {
   double largest = 0;
-  for (const Work& spot : sketch.spots) largest = std::max(largest, spot.instructions / spot.groups);
+  for (const Spot& spot : sketch.spots)
+    largest = std::max(largest, spot.work.instructions / spot.work.groups);
   return largest;
 }
 

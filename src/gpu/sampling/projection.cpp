@@ -23,7 +23,7 @@ std::vector<Load> loads_along(const Sketch& sketch, std::size_t spots_per_slice)
     Work near;
     for (std::ptrdiff_t other = std::max(spot - reach, std::ptrdiff_t{0});
          other < std::min(spot + reach + 1, count); ++other)
-      near += sketch.spots[other];
+      near += sketch.spots[other].work;
     loads.emplace_back(near * (1 / near.groups), sketch, 0);
   }
   return loads;

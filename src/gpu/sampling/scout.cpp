@@ -101,13 +101,15 @@ std::optional<Sketch> scout(const Subject& subject, Recency& recency) {
   Work& total = scout.sketch.work;
   const auto visit = [&](std::uint64_t cluster) {
     const double sectors_before = total.sectors;
+    const Mix mix_before = scout.sketch.mix;
     exec::Findings findings;
     const Slice slice{cluster * subject.cluster(), (cluster + 1) * subject.cluster()};
     scout.group = slice.first;
     if (!try_groups(subject, slice, handlers, findings)) return false;
     const auto groups = static_cast<double>(slice.size());
     const auto instructions = static_cast<double>(findings.warp_instructions);
-    scout.sketch.spots.push_back({groups, instructions, total.sectors - sectors_before});
+    scout.sketch.spots.push_back(
+        {{groups, instructions, total.sectors - sectors_before}, scout.sketch.mix - mix_before});
     total += {groups, instructions, 0};
     return true;
   };
@@ -120,7 +122,7 @@ std::optional<Sketch> scout(const Subject& subject, Recency& recency) {
     if (!visit(subject.may_wait ? number : spot(number, count, clusters))) return std::nullopt;
   }
   // Unless they cover the grid, they say nothing of where its work lies.
-  if (subject.may_wait || scout.sketch.spots.size() < count) scout.sketch.spots = {total};
+  if (subject.may_wait || scout.sketch.spots.size() < count) scout.sketch.spots = {{total, scout.sketch.mix}};
   return std::move(scout.sketch);
 }
 

@@ -84,6 +84,12 @@ class Timer {
         least_instructions_(least_cost * ratio(sketch.work.instructions, sketch.work.cost())) {
     launch_.first_group = slice.first;
     launch_.group_count = slice.size();
+    const std::size_t spots = sketch.spots.size();
+    for (std::size_t spot = slice.first * spots / subject.groups();
+         spot * subject.groups() < slice.end * spots; ++spot) {
+      nearby_.work += sketch.spots[spot].work;
+      nearby_.mix += sketch.spots[spot].mix;
+    }
   }
 
   Trial run() {
@@ -108,23 +114,28 @@ class Timer {
  private:
   static constexpr double kSteadyShare = 0.6, kMarkGrowth = 1.02;
 
+  /// From the whole launch's, or from that of the groups around the slice.
   double mix_distance(Marks marks) const {
-    return (marks.back().mix - marks.front().mix).distance(sketch_.mix);
+    const Mix mix = marks.back().mix - marks.front().mix;
+    return std::min(mix.distance(sketch_.mix), mix.distance(nearby_.mix));
   }
 
-  /// Whether long groups have run steadily for a while, through the parts of the program that whole ones do.
+  /// Whether groups of the second wave have been replaced.
+  bool has_turned_over() const { return launch_.groups_started > 2 * subject_.wave + subject_.wave / 8; }
+
+  /// Whether long groups have turned over, or have run steadily for a while through the parts of the program
+  /// that whole ones do.
   bool has_shown_its_pace() const {
     const Mark& now = marks_.back();
-    const double each = ratio(sketch_.work.instructions, sketch_.work.groups);
-    const double whole = each * static_cast<double>(launch_.group_count);
-    if (now.instructions < least_instructions_ || now.instructions > whole * 0.7 ||
-        now.cycles < kLongStay / 2)
-      return false;
+    if (now.instructions < least_instructions_ || now.cycles < kLongStay / 2) return false;
     const Marks steady = lately(marks_, kSteadyShare);
+    const double each = ratio(nearby_.work.instructions, nearby_.work.groups), rate = rate_over(steady);
     const double residents = now.started - now.ended, error = Effort(bench_.config.sampling.error).error;
     const bool is_full = residents >= 0.9 * static_cast<double>(std::min(launch_.group_count, subject_.wave));
-    const double rate = rate_over(steady);
-    return is_full && residents * each >= kLongStay * rate && steady.size() >= 8 &&
+    if (!is_full || residents * each < kLongStay * rate) return false;
+    if (has_turned_over() && launch_.group_count < subject_.groups() && error >= Effort::kUsualError)
+      return true;
+    return now.instructions <= 0.7 * each * static_cast<double>(launch_.group_count) && steady.size() >= 8 &&
            unsteadiness(steady) <= error / 2 && mix_distance(steady) <= 2 * error &&
            std::abs(now.instructions / now.cycles - rate) <= 4 * error * rate;
   }
@@ -140,27 +151,32 @@ class Timer {
             watchdog_.inspect(now, bench_.model.groups_of(launch_), bench_.model.hangs_on(launch_), unused));
   }
 
-  /// Of a slice that ran to its end: the time from a group's start to that of the one which takes its place,
-  /// a wave later. That holds whether the groups keep in step or not. The first wave counts only if it must,
-  /// since it starts all at once.
-  void measure_turnover(Trial& trial) const {
-    std::vector<double> starts;
-    for (const timing::Residency& stay : launch_.record.residencies)
-      starts.push_back(static_cast<double>(stay.start));
-    std::ranges::sort(starts);
-    const std::size_t wave = subject_.wave;
-    if (starts.size() <= wave) return;
-    const auto period = [&](std::size_t first, std::size_t end) {
-      double sum = 0;
-      for (std::size_t group = first; group < end; ++group) sum += starts[group + wave] - starts[group];
-      return sum / static_cast<double>(end - first);
+  /// The rate from a group's start to that of the one which takes its place, a wave later, for these groups.
+  /// It holds whether the groups keep in step or not.
+  double turnover_rate(std::uint64_t first, std::uint64_t end) const {
+    const auto at_start = [&](std::uint64_t group) {
+      return std::ranges::upper_bound(marks_.begin(), marks_.end() - 1, static_cast<double>(group), {},
+                                      &Mark::started);
     };
-    const std::size_t end = starts.size() - wave, first = end >= wave + wave / 4 ? wave : 0;
-    const double lasting = period(first, end), each = static_cast<double>(trial.stats.warp_instructions) /
-                                                      static_cast<double>(starts.size());
-    trial.rate = ratio(each * static_cast<double>(wave), lasting);
-    trial.doubt =
-        first == 0 ? 0.05 : ratio(std::abs(period(first, (first + end + 1) / 2) - lasting), lasting);
+    double instructions = 0, cycles = 0;
+    for (std::uint64_t group = first; group < end; ++group) {
+      const auto from = at_start(group), to = at_start(group + subject_.wave);
+      instructions += to->instructions - from->instructions;
+      cycles += to->cycles - from->cycles;
+    }
+    return ratio(instructions, cycles);
+  }
+
+  /// The first waves count only if they must, since they start all at once, with nothing else under way.
+  void measure_turnover(Trial& trial) const {
+    const std::uint64_t wave = subject_.wave;
+    if (launch_.groups_started <= wave) return;
+    const std::uint64_t end = launch_.groups_started - wave,
+                        first = has_turned_over() ? std::max(wave, end / 3) : 0;
+    trial.rate = turnover_rate(first, end);
+    const double unsteady =
+        ratio(std::abs(turnover_rate(first, (first + end + 1) / 2) - trial.rate), trial.rate);
+    trial.doubt = first == 0 ? 0.05 : unsteady + (end - first < wave ? 0.015 : 0);
   }
 
   /// How long a few groups outlasted all the rest by more than a usual stay. In the launch they need not come
@@ -188,14 +204,15 @@ class Timer {
     timing::report(launch_, bench_.config, trial.stats);
     const Mark end = trial.is_cut ? marks_.back() : mark_of(launch_, subject_, launch_.end);
     trial.residents = std::max<double>(std::min(launch_.groups_started, subject_.wave), 1);
-    if (!trial.is_cut) {
+    if (!trial.is_cut || has_turned_over()) {
       measure_turnover(trial);
     } else if (const Marks steady = lately(marks_, kSteadyShare); (trial.rate = rate_over(steady)) > 0) {
       trial.doubt = unsteadiness(steady) + mix_distance(steady) / 2;
       // Groups that come later may find in L1 what these had to wait for.
       const double slots = end.cycles * bench_.config.core.count * bench_.config.core.subcores;
-      trial.doubt +=
-          0.2 * ratio(static_cast<double>(stats::figure(trial.stats.stalls, "global_memory")), slots);
+      if (4 * end.ended < trial.residents)
+        trial.doubt +=
+            0.2 * ratio(static_cast<double>(stats::figure(trial.stats.stalls, "global_memory")), slots);
     }
     if (trial.rate <= 0) {
       trial.rate = std::max(end.instructions, 1.0) / std::max(end.cycles, 1.0);
@@ -210,13 +227,14 @@ class Timer {
   const Sketch& sketch_;
   timing::TimedLaunch launch_;
   double least_instructions_;
+  Spot nearby_;
   exec::Watchdog watchdog_ = subject_.watchdog;
   std::vector<Mark> marks_{1};
 };
 
 }  // namespace
 
-Effort::Effort(double percent) : error(percent / 100), scale(std::pow(3 / percent, 2)) {}
+Effort::Effort(double percent) : error(percent / 100), scale(std::pow(kUsualError / error, 2)) {}
 
 double Effort::least_cost(const Work& launch) const {
   constexpr double kShare = 0.01, kPlenty = 8e6;
@@ -226,7 +244,12 @@ double Effort::least_cost(const Work& launch) const {
 std::uint64_t Effort::slice_size(std::uint64_t groups, std::uint64_t wave, const Sketch& sketch) const {
   const Work launch = sketch.whole(groups);
   const double affordable = least_cost(launch) / sketch.whole(wave).cost();
-  const double waves = std::max(2.5 * std::max(std::sqrt(scale), 1.0), std::min(affordable, 8 * scale));
+  // Queues in memory take some thousands of cycles to settle, which a launch of many short waves can afford.
+  constexpr double kCyclesToSettle = 12'000;
+  const double settling = std::min(kCyclesToSettle / Load(sketch.whole(wave), sketch, 0).total(),
+                                   0.1 * static_cast<double>(groups) / static_cast<double>(wave));
+  const double waves =
+      std::max({2.5 * std::max(std::sqrt(scale), 1.0), std::min(affordable, 8 * scale), settling});
   if (launch.cost() < kSmallCost * scale) return groups;
   if ((waves + 1.5) * static_cast<double>(wave) > static_cast<double>(groups)) {
     // Long groups will be cut short, and then those of the first wave, which finds the caches cold, would

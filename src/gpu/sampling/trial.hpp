@@ -42,6 +42,8 @@ struct Bench {
 
 /// What a trial is sized by.
 struct Effort {
+  static constexpr double kUsualError = 0.03;
+
   /// For an error of so many percent.
   explicit Effort(double error);
 

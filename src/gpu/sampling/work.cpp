@@ -23,6 +23,12 @@ void Mix::add(std::uint32_t stretch, double weight, double more_warps, double mo
   warps += weight * more_warps;
 }
 
+Mix& Mix::operator+=(const Mix& more) {
+  for (unsigned part = 0; part < kParts; ++part) lanes[part] += more.lanes[part];
+  warps += more.warps;
+  return *this;
+}
+
 Mix Mix::operator-(const Mix& earlier) const {
   Mix between = *this;
   for (unsigned part = 0; part < kParts; ++part) between.lanes[part] -= earlier.lanes[part];

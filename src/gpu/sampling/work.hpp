@@ -26,12 +26,19 @@ class Mix {
 
   /// For visits to a stretch of the program.
   void add(std::uint32_t stretch, double weight, double warps, double lanes);
+  Mix& operator+=(const Mix& more);
   Mix operator-(const Mix& earlier) const;
   /// 0 for equal shares, and at most 1.
   double distance(const Mix& other) const;
 
   std::array<double, kParts> lanes{};
   double warps = 0;
+};
+
+/// Of one cluster that was tried, or of several.
+struct Spot {
+  Work work;
+  Mix mix;
 };
 
 /// What a few groups did when they were tried before their launch.
@@ -41,7 +48,7 @@ struct Sketch {
   double passes = 0;        ///< Over the banks of local memory, and of atomics on one address.
   double near_sectors = 0, far_sectors = 0;  ///< Those that only their own half of L2 had, or only the other.
   Mix mix;
-  std::vector<Work> spots;  ///< Evenly spread over the grid, in its order.
+  std::vector<Spot> spots;  ///< Evenly spread over the grid, in its order.
 
   /// Its guess at the whole launch.
   Work whole(std::uint64_t groups) const { return work * (static_cast<double>(groups) / work.groups); }

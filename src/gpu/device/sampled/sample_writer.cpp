@@ -226,8 +226,10 @@ void SampleWriter::save_launch(const Job& job, const sampling::Sketch& sketch, c
     for (const Argument& argument : job.launch().arguments)
       saved.arguments.push_back(saved_argument(argument));
     // Only a projection from slices needs these.
-    if (saved.slices.empty())
+    if (saved.slices.empty()) {
       saved.census = {.work = census.work, .longest_instructions = census.longest_instructions};
+      saved.sketch.spots = {};
+    }
     file.add(std::move(saved));
   });
 }
