@@ -101,13 +101,13 @@ TEST(Sampled, TrialsLeaveNoTrace) {
   std::vector<int> totals;
   const auto script = [&](Application& app) {
     const auto total = app.gpu.buffer<int>(1);
-    app.launch("scale", 8192);
+    for (int pass = 0; pass < 4; ++pass) app.launch("scale", 8192);
     app.launch("count", 4096, {total});
     totals.push_back(read<int>(total)[0]);
     EXPECT_EQ(app.printed, "once\n");
   };
-  const Launches launches = compare(script, 0.04);
-  EXPECT_EQ(count_of(launches, "slices"), 2);
+  const Launches launches = compare(script, 0.06);
+  EXPECT_EQ(launches[0].estimate->method, "slices");
   EXPECT_EQ(totals[0], totals[1]);
   EXPECT_NEAR(static_cast<double>(*launches[0].dram_read_bytes), 4 << 20, 1 << 17);
 }

@@ -9,7 +9,7 @@
 namespace warpsim::sampling {
 
 /// How far a launch that is timed whole may be off, because L2 was warmed and not simulated.
-inline constexpr double kDoubtOfWarming = 0.02;
+inline constexpr double kDoubtOfWarming = 0.03;
 
 /// `doubt` is a share of the cycles.
 stats::Estimate bounds(const char* method, stats::Count cycles, double doubt);

@@ -41,10 +41,12 @@ struct Yardstick {
 double outlasting(const Trial& alone, const Census& census, const Trial& crowd, double in_company) {
   const auto peak =
       std::ranges::find(census.peaks, alone.slice.first, [](const auto& each) { return each.first; });
-  // It was timed after its launch, whose writes may have shortened it.
+  // It was timed after its launch, whose writes may have made it quite another.
   const double instructions = peak->second * static_cast<double>(alone.slice.size());
-  const double length = static_cast<double>(*alone.stats.cycles) *
-                        ratio(instructions, static_cast<double>(alone.stats.warp_instructions));
+  const auto timed = static_cast<double>(alone.stats.warp_instructions);
+  const double length = alone.is_cut || timed >= instructions / 2
+                            ? static_cast<double>(*alone.stats.cycles) * ratio(instructions, timed)
+                            : peak->second / crowd.lone_rate;
   // It mostly waits, and company makes its loads take longer.
   const auto latency = [](const Trial& trial) {
     return stats::figure(trial.stats.counters, "loads.latency_mean").value;
