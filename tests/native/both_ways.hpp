@@ -66,7 +66,7 @@ inline Remains run_trial(const Trial& trial, const device::KernelCode& code, Cho
   const exec::Grid grid(program, {3, trial.offset, trial.groups, trial.local_size}, std::move(bindings), 1);
   Crew crew(1);
   const auto usage = std::make_unique<exec::Usage>();
-  const auto before_group = [&](u64 group, u64) {
+  const auto before_group = [&](u64 group) {
     usage->epoch = group + 1;
     usage->side = group % 2;
   };

@@ -30,6 +30,11 @@ constexpr const char* kKernels = R"(
     for (int i = steps[0]; i > 0; --i) at = a[at & 0xffff] + i;
     a[0x10000 + get_global_id(0)] = at;
   }
+  kernel void sweep(global int* a) {
+    int sum = 0;
+    for (int i = 0; i < 64; ++i) sum += a[(get_group_id(0) * 64 + i) * 128 + get_local_id(0)];
+    if (sum != 0) a[0] = sum;
+  }
   kernel void chain(volatile global int* a) {
     if (get_local_id(0) != 0) return;
     while (a[0] != get_group_id(0)) {}
@@ -135,6 +140,15 @@ TEST(Sampled, OneNameIsNotOneTime) {
 TEST(Sampled, LongAndUnequalGroups) {
   compare([](Application& app) { app.launch("spin", 80, {value(5000)}); }, 0.04);
   compare([](Application& app) { app.launch("hill", 4096); }, 0.06);
+}
+
+TEST(Sampled, ALaunchMayStreamMoreThanIsRemembered) {
+  config::Settings settings = small_gpu(Mode::sampled);
+  settings.native = "always";
+  Application app(settings);
+  app.data = app.gpu.buffer<char>(std::size_t{3} << 28);
+  app.launch("sweep", 3 << 13);
+  EXPECT_NEAR(static_cast<double>(*app.launches[0].dram_read_bytes), 3 << 28, 1 << 25);
 }
 
 TEST(Sampled, GroupsMayWaitForEachOther) {

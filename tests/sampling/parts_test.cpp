@@ -46,6 +46,7 @@ TEST(Recency, KeepsTheOrderWhenItsClockWraps) {
   EXPECT_EQ(recency.coldness(kSomewhere + kBytes - 1), 0);
   EXPECT_EQ(recency.coldness(kSomewhere + kBytes / 2), 1);
   stream(recency, kSomewhere + kBytes, kBytes);
+  recency.drop_idle_blocks();
   EXPECT_EQ(recency.usage().blocks[kSomewhere >> exec::Usage::kBlockShift], nullptr);
 }
 

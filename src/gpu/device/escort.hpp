@@ -15,10 +15,12 @@ class Escort {
   Escort(const Escort&) = delete;
   virtual ~Escort() = default;
 
+  /// While no launch is under way.
+  void tidy() { recency_.drop_idle_blocks(); }
   /// Just before a launch runs. It may take the job, to have it run elsewhere.
   virtual void equip(std::unique_ptr<Job>&, functional::Options& options) {
     options.usage = &recency_.usage();
-    options.before_group = [this](std::uint64_t group, std::uint64_t) { recency_.before_group(group); };
+    options.before_group = [this](std::uint64_t group) { recency_.before_group(group); };
   }
   /// It may set the statistics, and a later end.
   virtual void conclude(const Job&, Completion&) {}

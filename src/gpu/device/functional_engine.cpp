@@ -76,6 +76,7 @@ void FunctionalEngine::begin(Taken taken) {
     return;
   }
   functional::Options options = options_for(job);
+  if (taken.escort != nullptr && waiting_.empty()) taken.escort->tidy();
   if (taken.escort != nullptr) taken.escort->equip(taken.job, options);
   if (!taken.job) return;
   waiting_.push_back({std::move(taken), {job.grid(), handlers(), crew(), std::move(options)}});

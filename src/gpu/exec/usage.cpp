@@ -1,5 +1,7 @@
 #include "exec/usage.hpp"
 
+#include <sys/mman.h>
+
 #include <utility>
 
 #include "support/pages.hpp"
@@ -9,6 +11,10 @@ namespace warpsim::exec {
 std::uint8_t* Usage::add_block(Address address) {
   const auto& storage = storage_.emplace_back(allocate_small_pages(std::size_t{kPlanes} * kPlaneBytes));
   return blocks[address >> kBlockShift & (kBlocks - 1)] = reinterpret_cast<std::uint8_t*>(storage.get());
+}
+
+void Usage::clear_block(unsigned number) {
+  madvise(blocks[number], std::size_t{kPlanes} * kPlaneBytes, MADV_DONTNEED);
 }
 
 void Usage::drop_block(unsigned number) {

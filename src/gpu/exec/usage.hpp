@@ -49,7 +49,9 @@ class Usage {
     return block + (address >> kSectorShift & (kSectorsPerBlock - 1));
   }
   std::uint8_t* add_block(Address address);
-  /// Between groups.
+  /// Zeroes it, and gives its memory back.
+  void clear_block(unsigned number);
+  /// Not during a launch, whose compiled code may count on it.
   void drop_block(unsigned number);
 
   // These two change only between groups.

@@ -64,6 +64,9 @@ class Runner {
       bool only_spun = true;
       for (auto group = running_.begin(); group != running_.end();) {
         only_spun &= !give_turn(*group);
+        if (common_.options.after_turn)
+          common_.options.after_turn(common_.grid.turn_of_group(group->number()),
+                                     findings_.warp_instructions);
         if (const auto done = group++; done->finished()) retire(done);
       }
       if (findings_.warp_instructions == before) {
@@ -131,7 +134,7 @@ class Runner {
     const exec::Grid& grid = common_.grid;
     const u64 first = claim(grid.cluster_size());
     if (first >= common_.end_group) return false;
-    if (common_.options.before_group) common_.options.before_group(first, findings_.warp_instructions);
+    if (common_.options.before_group) common_.options.before_group(first);
     const auto cluster = grid.cluster_size() > 1 ? std::make_shared<exec::Cluster>(grid) : nullptr;
     for (u64 turn = first; turn < first + grid.cluster_size(); ++turn) {
       if (spare_.empty()) spare_.emplace_back();

@@ -24,9 +24,12 @@ struct Options {
   /// Only the groups from the first up to the end are run. Both begin a cluster.
   std::uint64_t first_group = 0, end_group = ~std::uint64_t{0};
   exec::Usage* usage = nullptr;
-  /// Called before each group starts, with its number and the instructions that have run. It may change
-  /// `usage`, and run other grids that leave memory as it was.
-  std::function<void(std::uint64_t, std::uint64_t)> before_group;
+  /// Called before each group or cluster starts, with how many groups have. It may change `usage`, and run
+  /// other grids that leave memory as it was.
+  std::function<void(std::uint64_t)> before_group;
+  /// Called when a group has run for a while, with how many started before it and the launch's instructions
+  /// so far.
+  std::function<void(std::uint64_t, std::uint64_t)> after_turn;
 
   native::Choice native;
 };

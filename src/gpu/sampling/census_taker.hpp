@@ -2,50 +2,53 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "sampling/work.hpp"
+#include "support/units.hpp"
 
 namespace warpsim::sampling {
 
 class CensusTaker {
  public:
-  CensusTaker(std::uint64_t groups, std::uint64_t cluster)
-      : cluster_(cluster),
-        segment_((groups / cluster + Census::kSegments - 1) / Census::kSegments * cluster) {}
-
-  /// So many groups have run, with these totals. Call it with 0 first, and after each cluster.
-  void note(std::uint64_t groups, std::uint64_t instructions, std::uint64_t sectors) {
-    const Work now{static_cast<double>(groups), static_cast<double>(instructions),
-                   static_cast<double>(sectors)};
-    Work since = now;
-    since += std::exchange(before_, now) * -1;
-    if (since.groups == 0) return;
-    const std::uint64_t first = groups - cluster_;
-    if (first % segment_ == 0) {
-      census_.segments.emplace_back();
-      census_.peaks.emplace_back();
+  /// `sectors` have been counted before the launch.
+  CensusTaker(std::uint64_t groups, std::uint64_t cluster, std::uint64_t sectors)
+      : groups_(groups),
+        cluster_(cluster),
+        segment_(divide_up<std::uint64_t>(groups / cluster, Census::kSegments) * cluster),
+        sectors_(sectors),
+        latest_(std::min<std::uint64_t>(groups, Census::kLastGroups)) {
+    for (std::uint64_t first = 0; first < groups; first += segment_) {
+      census_.segments.push_back({static_cast<double>(std::min(segment_, groups - first))});
+      census_.peaks.emplace_back(first, 0);
     }
-    census_.segments.back() += since;
-    census_.work += since;
-    const double each = since.instructions / since.groups;
-    if (each >= census_.peaks.back().second) census_.peaks.back() = {first, each};
-    census_.longest_instructions = std::max(census_.longest_instructions, each);
-    for (std::uint64_t rank = 0; rank < cluster_; ++rank) last_.push_back(each);
-    while (last_.size() > Census::kLastGroups) last_.pop_front();
+  }
+
+  /// A group has had a turn, after which the totals are these. Groups that wait for each other have many.
+  void note(std::uint64_t group, std::uint64_t instructions, std::uint64_t sectors) {
+    const Work more{0, static_cast<double>(instructions - std::exchange(instructions_, instructions)),
+                    static_cast<double>(sectors - std::exchange(sectors_, sectors))};
+    for (; started_ <= group; ++started_) latest_[started_ % latest_.size()] = 0;
+    const double so_far = latest_[group % latest_.size()] += more.instructions;
+    census_.segments[group / segment_] += more;
+    auto& peak = census_.peaks[group / segment_];
+    if (so_far >= peak.second) peak = {group - group % cluster_, so_far};
   }
 
   Census finish() {
-    census_.last_groups.assign(last_.begin(), last_.end());
+    for (const Work& segment : census_.segments) census_.work += segment;
+    census_.longest_instructions =
+        std::ranges::max(census_.peaks, {}, [](const auto& peak) { return peak.second; }).second;
+    std::ranges::rotate(latest_, latest_.begin() + static_cast<std::ptrdiff_t>(groups_ % latest_.size()));
+    census_.last_groups = std::move(latest_);
     return std::move(census_);
   }
 
  private:
-  std::uint64_t cluster_, segment_;
-  Work before_;
+  std::uint64_t groups_, cluster_, segment_;
+  std::uint64_t instructions_ = 0, sectors_, started_ = 0;
+  std::vector<double> latest_;  ///< A ring of the instructions of the groups that started last.
   Census census_;
-  std::deque<double> last_;
 };
 
 }  // namespace warpsim::sampling

@@ -21,6 +21,11 @@ Stamp latest_in_piece(const Stamp* stamps) {
   return latest;
 }
 
+/// From either side.
+Stamp latest_use(const Stamp* piece) {
+  return std::max(latest_in_piece(piece), latest_in_piece(piece + Usage::kPlaneBytes));
+}
+
 LineUse use_of(const Stamp* stamps, Stamp since) {
   LineUse use;
   for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
@@ -116,7 +121,7 @@ std::vector<LineUse> Recency::take_uses(std::size_t most) {
   std::array<std::size_t, 256> pieces{};
   for (const Stamp* block : usage_.blocks) {
     for (unsigned start = 0; block != nullptr && start < Usage::kSectorsPerBlock; start += kPiece)
-      ++pieces[std::max(latest_in_piece(block + start), latest_in_piece(block + Usage::kPlaneBytes + start))];
+      ++pieces[latest_use(block + start)];
   }
   std::vector<LineUse> uses;
   for (std::size_t wanted = most / (kPiece / kSectorsPerLine);; wanted *= 4) {
@@ -137,9 +142,7 @@ std::vector<LineUse> Recency::take_uses(std::size_t most) {
 void Recency::list_uses(unsigned block, std::vector<LineUse>& uses) const {
   const Stamp* const stamps = usage_.blocks[block];
   for (unsigned start = 0; stamps != nullptr && start < Usage::kSectorsPerBlock; start += kPiece) {
-    if (std::max(latest_in_piece(stamps + start), latest_in_piece(stamps + Usage::kPlaneBytes + start)) <
-        first_unseen_)
-      continue;
+    if (latest_use(stamps + start) < first_unseen_) continue;
     for (unsigned sector = start; sector < start + kPiece; sector += kSectorsPerLine) {
       const timing::Line line =
           block * (Usage::kSectorsPerBlock / kSectorsPerLine) + sector / kSectorsPerLine;
@@ -152,6 +155,16 @@ void Recency::forget_uses() {
   next_epoch();
   first_unseen_ = usage_.epoch;
   seen_sectors_ = usage_.sectors;
+}
+
+void Recency::drop_idle_blocks() {
+  for (const unsigned block : std::exchange(idle_blocks_, {})) {
+    const Stamp* const stamps = usage_.blocks[block];
+    Stamp latest = 0;
+    for (unsigned start = 0; start < Usage::kSectorsPerBlock; start += kPiece)
+      latest = std::max(latest, latest_use(stamps + start));
+    if (latest == 0) usage_.drop_block(block);
+  }
 }
 
 void Recency::next_epoch() {
@@ -178,7 +191,8 @@ void Recency::age() {
         is_used = true;
       }
     }
-    if (!is_used) usage_.drop_block(block);
+    if (is_used) idle_blocks_.erase(block);
+    if (!is_used && idle_blocks_.insert(block).second) usage_.clear_block(block);
   }
   std::copy(began_.begin() + kShift + 2, began_.end(), began_.begin() + 2);
   first_unseen_ = std::max<Stamp>(aged(first_unseen_), 1);

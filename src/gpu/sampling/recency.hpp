@@ -1,6 +1,8 @@
 // Keeps time in the table of when each sector was last used, and reads from it what L2 would now hold.
 #pragma once
 
+#include <set>
+
 #include "exec/usage.hpp"
 #include "timing/memory/memory_system.hpp"
 
@@ -46,6 +48,8 @@ class Recency {
   std::vector<LineUse> take_uses(std::size_t most);
   /// L2 has seen the uses so far for itself.
   void forget_uses();
+  /// Between launches.
+  void drop_idle_blocks();
   bool has_given_uses() const { return has_given_uses_; }
 
  private:
@@ -57,6 +61,7 @@ class Recency {
   std::vector<std::uint8_t> sides_;
   exec::Usage usage_;
   std::array<std::uint64_t, 256> began_{};  ///< For each epoch, the sectors that had been noted by then.
+  std::set<unsigned> idle_blocks_;          ///< Those that were empty when last aged.
   std::uint8_t first_unseen_ = 1;
   std::uint64_t seen_sectors_ = 0;
   bool has_given_uses_ = false;

@@ -208,11 +208,10 @@ class Timer {
       measure_turnover(trial);
     } else if (const Marks steady = lately(marks_, kSteadyShare); (trial.rate = rate_over(steady)) > 0) {
       trial.doubt = unsteadiness(steady) + mix_distance(steady) / 2;
-      // Groups that come later may find in L1 what these had to wait for.
+      // Groups that come later are out of step, and may find in L1 what these had to wait for.
       const double slots = end.cycles * bench_.config.core.count * bench_.config.core.subcores;
-      if (4 * end.ended < trial.residents)
-        trial.doubt +=
-            0.2 * ratio(static_cast<double>(stats::figure(trial.stats.stalls, "global_memory")), slots);
+      const auto waiting = static_cast<double>(stats::figure(trial.stats.stalls, "global_memory"));
+      if (4 * end.ended < trial.residents) trial.doubt += 0.02 + 0.2 * ratio(waiting, slots);
     }
     if (trial.rate <= 0) {
       trial.rate = std::max(end.instructions, 1.0) / std::max(end.cycles, 1.0);
@@ -266,7 +265,11 @@ Trial time_alone(const Bench& bench, const Subject& subject, const Sketch& sketc
 }
 
 Trial time_slice(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice) {
-  const double least_cost = Effort(bench.config.sampling.error).least_cost(sketch.whole(subject.groups()));
+  const Effort effort(bench.config.sampling.error);
+  const Work launch = sketch.whole(subject.groups());
+  // Cutting is the least sure way, and would save little here.
+  const bool is_short = launch.cost() < 10 * kSmallCost * effort.scale;
+  const double least_cost = is_short ? 2 * launch.cost() : effort.least_cost(launch);
   Trial trial = Timer(bench, subject, sketch, slice, least_cost).run();
   if (!trial.is_cut && slice.size() == subject.groups()) return trial;
   const Trial lone = time_alone(bench, subject, sketch, slice.first);

@@ -41,20 +41,20 @@ void Sampler::equip(std::unique_ptr<Job>& job, functional::Options& options) {
   }
   dossier.sketch = std::move(*sketch);
   std::vector<sampling::Slice> slices = timekeeper_.plan(dossier);
-  const sampling::CensusTaker census(dossier.subject.groups(), dossier.subject.cluster());
+  sampling::CensusTaker census(dossier.subject.groups(), dossier.subject.cluster(),
+                               recency().usage().sectors);
   Pass& pass = passes_
-                   .emplace(job->id(), Pass{*job, std::move(dossier), std::move(slices), census,
-                                            recency().usage().sectors, options.progress})
+                   .emplace(job->id(), Pass{*job, std::move(dossier), std::move(slices), std::move(census),
+                                            options.progress})
                    .first->second;
   options.usage = &recency().usage();
-  options.before_group = [this, &pass](std::uint64_t group, std::uint64_t instructions) {
-    before_group(pass, group, instructions);
+  options.before_group = [this, &pass](std::uint64_t group) { before_group(pass, group); };
+  options.after_turn = [this, &pass](std::uint64_t group, std::uint64_t instructions) {
+    pass.census.note(group, instructions, recency().usage().sectors);
   };
 }
 
-void Sampler::before_group(Pass& pass, std::uint64_t group, std::uint64_t instructions) {
-  pass.groups_started = group + pass.dossier.subject.cluster();
-  pass.census.note(group, instructions, recency().usage().sectors - pass.sectors_before);
+void Sampler::before_group(Pass& pass, std::uint64_t group) {
   if (pass.next_slice < pass.slices.size() && pass.slices[pass.next_slice].first == group &&
       engine_.is_idle())
     time_slice(pass, pass.slices[pass.next_slice++]);
@@ -80,8 +80,6 @@ void Sampler::conclude(const Job& job, Completion& completion) {
   auto entry = passes_.extract(job.id());
   Pass& pass = entry.mapped();
   Dossier& dossier = pass.dossier;
-  pass.census.note(pass.groups_started, completion.stats.warp_instructions,
-                   recency().usage().sectors - pass.sectors_before);
   const sampling::Census census = pass.census.finish();
   if (is_whole(dossier.trials.slices, dossier.subject)) recency().forget_uses();
   const auto straggler = find_straggler(dossier.subject, census, dossier.trials.slices);

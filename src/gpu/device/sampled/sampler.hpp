@@ -26,14 +26,12 @@ class Sampler : public Escort {
     Dossier dossier;
     std::vector<sampling::Slice> slices;
     sampling::CensusTaker census;
-    std::uint64_t sectors_before;
     std::function<bool(double)> progress;
-    std::uint64_t groups_started = 0;
     std::size_t next_slice = 0;
     std::vector<SavedSlice> saved;
   };
 
-  void before_group(Pass& pass, std::uint64_t group, std::uint64_t instructions);
+  void before_group(Pass& pass, std::uint64_t group);
   /// Returns the uses that it has given L2.
   std::vector<sampling::LineUse> warm_up(const Dossier& dossier);
   void time_slice(Pass& pass, sampling::Slice slice);
