@@ -23,6 +23,8 @@ constexpr u32 kLargestPart = 1536;
 constexpr double kWorthLooking = 100'000, kWorthLookingPerOp = 50;
 constexpr double kWorthCompiling = 20'000'000, kWorthCompilingPerOp = 40'000,
                  kWorthCompilingPerWindow = 1'000'000;
+/// The interpreter takes this much longer for a global access than for arithmetic.
+constexpr double kWindowWeight = 15;
 
 /// Cuts where the fewest loops are.
 std::vector<u32> cut_into_parts(const std::vector<exec::Op>& ops) {
@@ -68,8 +70,11 @@ Code::Code(const exec::Program& program, const Variant& variant)
       parts_(cuts_.size() - 1),
       entries_(program.ops.size()) {
   for (u32 part = 0; part < parts_.size(); ++part) {
-    for (u32 pc = cuts_[part]; pc < cuts_[part + 1]; ++pc)
-      parts_[part].cost += has_window(program.ops[pc]) ? kWorthCompilingPerWindow : kWorthCompilingPerOp;
+    const double ops = cuts_[part + 1] - cuts_[part];
+    const auto windows = static_cast<double>(
+        std::count_if(program.ops.begin() + cuts_[part], program.ops.begin() + cuts_[part + 1], has_window));
+    parts_[part].cost = (kWorthCompilingPerOp * ops + kWorthCompilingPerWindow * windows) /
+                        (1 + kWindowWeight * windows / ops);
   }
 }
 
