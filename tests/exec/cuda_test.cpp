@@ -163,9 +163,48 @@ TEST(CudaTurns, AMatchTakesATurnForEachValue) {
   const auto cycles = [](const std::string& bits) {
     const std::string body = "and.b32 %r0, %laneid, " + bits +
                              ";  setp.lt.u32 %p0, %id, 32;  @%p0 match.any.sync.b32 %out, %r0, -1;";
-    return run_cuda(settings_for(config::Mode::performance), body, "", 1).completion.stats.cycles.value();
+    return run_cuda(settings_for(config::Mode::performance), body, "", 1).completion.stats.cycles.value_or(0);
   };
   EXPECT_EQ(cycles("31") - cycles("15"), 16 * config::load().turns.match_latency);
+}
+
+TEST(CudaTurns, AFenceWaitsForTheCoresLastUnlessTheyComeTogether) {
+  const auto cycles = [](const std::string& sleep, const std::string& interval) {
+    const std::string body = "setp.ge.u32 %p0, %id, 32;  @%p0 nanosleep.u32 " + sleep + ";  membar.gl;";
+    const auto settings =
+        settings_for(config::Mode::performance,
+                     {"turns.sleep_latency=" + sleep, "control.device_fence_interval=" + interval});
+    return run_cuda(settings, body, "", 1).completion.stats.cycles.value_or(0);
+  };
+  EXPECT_EQ(cycles("0", "900"), cycles("0", "400"));
+  EXPECT_EQ(cycles("100", "900") - cycles("100", "400"), 500);
+}
+
+TEST(CudaLowering, ProductsAreContractedUnlessTheyNameARounding) {
+  const auto residue = [](const std::string& rounding) {
+    const std::string body =
+        "ld.global.f32 %r0, [x];  mul" + rounding + ".f32 %r1, %r0, %r0;  sub.f32 %out, 0f3F800002, %r1;";
+    return std::bit_cast<float>(run_cuda(settings_for(), body, ".global .b32 x = 0x3F800001;", 1).out[0]);
+  };
+  EXPECT_EQ(residue(""), -0x1p-46F);
+  EXPECT_EQ(residue(".rn"), 0);
+}
+
+TEST(CudaLowering, AlignedNeighboursAreReadAtOnce) {
+  const auto loads = [](const std::string& base) {
+    const std::string body =
+        base + R"(ld.shared.u32 %r1, [%r0];  ld.shared.u32 %r2, [%r0+4];  ld.const.u32 %r3, [taps+4];
+      ld.const.u32 %r4, [taps];  mad.lo.u32 %out, %r3, 10, %r4;  mad.lo.u32 %out, %r1, %r2, %out;)";
+    const std::string before = ".shared .b32 cells[256];  .const .b32 taps[2] = {3, 4};";
+    EXPECT_EQ(run_cuda(settings_for(), body, before, 1).out, std::vector(64, 43));
+    const config::Config gpu = settings_for().gpu;
+    device::Module module(ptx_kernel(body, before), gpu, device::AddressSpace(), {.is_cuda = true});
+    return device::disassemble(*module.kernel("k"));
+  };
+  EXPECT_THAT(loads("mov.u32 %r0, cells;  mad.lo.u32 %r0, %id, 8, %r0;"),
+              testing::AllOf(HasSubstr("load.shared.64"), HasSubstr("load.constant.64")));
+  EXPECT_THAT(loads("mov.u32 %r0, cells;  mad.lo.u32 %r0, %id, 12, %r0;"),
+              testing::Not(HasSubstr("load.shared.64")));
 }
 
 INSTANTIATE_TEST_SUITE_P(Ways, Cuda,

@@ -61,6 +61,9 @@ struct Pair {
 /// Truth tables for logic3 and predicate_logic are written as expressions of these.
 inline constexpr u32 kTableA = 0xf0, kTableB = 0xcc, kTableC = 0xaa;
 
+/// The `control` of a float's sum or product that need not be rounded by itself.
+inline constexpr u32 kMayContract = 1;
+
 /// The recipe of an approximate reciprocal that keeps denormals.
 inline constexpr Recipe kScaledReciprocal = "AaAAFXF";
 
@@ -135,8 +138,10 @@ struct Block {
 struct Function {
   std::vector<Block> blocks;  ///< The first is the entry, and has no predecessor.
   std::vector<bool> is_predicate;
-  u32 register_limit = 0;    ///< The most that a work-item may have.
-  u32 free_registers = 0;    ///< It can have so many without a core holding fewer work-groups.
+  u32 register_limit = 0;  ///< The most that a work-item may have.
+  u32 free_registers = 0;  ///< It can have so many without a core holding fewer work-groups.
+  u64 group_warps =
+      0;  ///< In CUDA, if a group's size is known and ptxas is free to choose how many a core holds.
   u32 registers_needed = 0;  ///< Without spills, in the order that needs fewest.
   exec::Program program;     ///< The passes fill it in.
 

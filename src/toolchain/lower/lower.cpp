@@ -22,6 +22,8 @@ constexpr std::array kPasses{
     Pass{simplify, kOptional},
     Pass{remove_dead_code, kAlways},
     Pass{simplify, kOptional},
+    Pass{contract, kOptional, kOnlyForCuda},
+    Pass{remove_dead_code, kOptional, kOnlyForCuda},
     Pass{unroll_loops, kOptional},
     Pass{share_addresses, kOptional},
     Pass{remove_dead_code, kOptional},
@@ -31,6 +33,7 @@ constexpr std::array kPasses{
     Pass{hoist_invariants, kOptional},
     Pass{merge_shared_accesses, kOptional},
     Pass{read_fixed_constants, kOptional, kOnlyForCuda},
+    Pass{combine_atomics, kOptional, kOnlyForCuda},
     Pass{charge_turns, kOptional, kOnlyForCuda},
     Pass{share_reciprocals, kOptional},
     Pass{order_carried_values, kOptional},
@@ -56,6 +59,10 @@ exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& k
   function.register_limit =
       std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
   if (options.free_registers) function.free_registers = options.free_registers(function.program.shared_bytes);
+  if (options.is_cuda && kernel.max_threads && !kernel.min_groups_per_core) {
+    const auto [x, y, z] = *kernel.max_threads;
+    function.group_warps = divide_up<u64>(std::min<u64>(u64{x} * y, UINT16_MAX) * z, exec::kWarpSize);
+  }
   for (const Pass& pass : kPasses) {
     if ((options.optimize || !pass.is_optimization) && (options.is_cuda || !pass.is_for_cuda))
       pass.run(function);

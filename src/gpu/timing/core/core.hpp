@@ -70,7 +70,7 @@ class Core {
   // delays.cpp
 
   /// These return when the warp may go on.
-  Cycle pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) const;
+  Cycle pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now);
   Cycle pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now);
 
   // waking.cpp
@@ -93,6 +93,7 @@ class Core {
   unsigned memory_reviews_ = 0;  ///< How often L1 has come to have room again.
   unsigned wakes_ = 0;           ///< By replies and barriers in this window, as a guess for the next.
   Cycle parameters_ready_ = 0;
+  Cycle last_fence_ = 0;  ///< When the latest across the device starts.
   Port warp_starts_, barrier_, turns_;
   std::deque<Residency> arrivals_;
   std::deque<Letter> letters_;  ///< By time.

@@ -28,12 +28,16 @@ Cycle end_of_sleep(std::uint32_t nanoseconds, Cycle now, const config::Config& c
 
 }  // namespace
 
-Cycle Core::pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) const {
+Cycle Core::pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
+  const auto& control = config_.control;
+  const Cycle arrival = std::max(now, warp.memory_passed);
+  if (op.qualifiers.scope == exec::Scope::group) return arrival + control.group_fence_latency;
+  // One that comes just after another has started still joins it.
+  constexpr Cycle kGrace = 32;
+  if (arrival > last_fence_ + kGrace)
+    last_fence_ = std::max(arrival, last_fence_ + control.device_fence_interval);
   // Other cores must see the earlier writes first, and that takes a round trip to L2.
-  const Cycle latency = op.qualifiers.scope == exec::Scope::group
-                            ? config_.control.group_fence_latency
-                            : std::max(config_.control.device_fence_latency, config_.l2.latency);
-  return std::max(now, warp.memory_passed) + latency;
+  return std::max(arrival, last_fence_) + std::max(control.device_fence_latency, config_.l2.latency);
 }
 
 Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
@@ -51,8 +55,8 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
     case DelayKind::acquire: memory_.l1().reset(warp.launch->l1_bytes); break;
     case DelayKind::match: return take_turns(different, config_.turns.match_latency, 1);
     case DelayKind::shuffle: return take_turns(different - 1, config_.turns.shuffle_latency, 1);
-    case DelayKind::vote: return take_turns(different - 1, config_.turns.vote_latency, 1);
-    case DelayKind::reduce: return take_turns(different - 1, config_.turns.reduce_latency, 2);
+    case DelayKind::vote: return take_turns(different, config_.turns.vote_latency, 1);
+    case DelayKind::reduce: return take_turns(different, config_.turns.reduce_latency, 2);
     case DelayKind::swap: return take_turns(most, config_.turns.swap_latency, 2);
   }
   return now;

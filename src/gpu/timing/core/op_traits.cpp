@@ -19,7 +19,9 @@ MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
   use.counts_lanes = kind == exec::AtomicKind::add && !use.has_result &&
                      value.bank() == exec::Slot::Bank::constants &&
                      program.constants[value.index()] == exec::Constant{false, 1};
-  use.is_combined = is_associative(kind);
+  // In CUDA, only where lowering has added the instructions that combine.
+  use.is_combined = is_associative(kind) &&
+                    (!program.is_cuda || program.annotations[&op - program.ops.data()].recipe.size() > 1);
   return use;
 }
 

@@ -2,6 +2,7 @@
 // is known only at run time, so a delay before the operation stands for them.
 #include <map>
 
+#include "lower/analysis/definitions.hpp"
 #include "lower/passes/passes.hpp"
 
 namespace warpsim::lower {
@@ -17,20 +18,32 @@ bool is_swap_loop(const Inst& inst) {
   return kind != exchange && kind != compare_swap && (inst.qualifiers.size != 4 || kind == add_float);
 }
 
+/// Whether ptxas can see that all the lanes name the same members.
+bool is_one_team(Value members, const Definitions& definitions) {
+  const Inst* inverse = definitions.of(members, Opcode::bit_xor);
+  if (inverse != nullptr && inverse->sources[1].is_literal()) members = inverse->sources[0];
+  return !members.is_reg() || definitions.of(members, Opcode::ballot) != nullptr;
+}
+
 }  // namespace
 
 void charge_turns(Function& function) {
-  for (Block& block : function.blocks) {
+  const Definitions definitions(function);
+  std::vector<std::vector<Inst>> charged;
+  for (const Block& block : function.blocks) {
     std::map<Value, unsigned> shuffles;  // By their mask of members.
     for (const Inst& inst : block.code) {
       if (inst.opcode == Opcode::shuffle) ++shuffles[inst.sources.back()];
     }
-    std::vector<Inst> code;
+    std::vector<Inst>& code = charged.emplace_back();
     for (const Inst& inst : block.code) {
       const auto delay = [&](DelayKind kind, Value source) {
         code.push_back({Opcode::delay, {}, {source}, {.control = static_cast<u32>(kind)}, inst.origin});
       };
-      const Value members = inst.qualifiers.waits_for_members ? inst.sources.back() : kZero;
+      const Value members =
+          inst.qualifiers.waits_for_members && !is_one_team(inst.sources.back(), definitions)
+              ? inst.sources.back()
+              : kZero;
       if (is_swap_loop(inst)) delay(DelayKind::swap, inst.sources[0]);
       if (inst.opcode == Opcode::match && inst.qualifiers.control == 0)
         delay(DelayKind::match, inst.sources[0]);
@@ -43,9 +56,10 @@ void charge_turns(Function& function) {
         if (count != 0) delay(count == 1 ? DelayKind::shuffle : DelayKind::match, members);
       }
       code.push_back(inst);
+      if (inst.opcode == Opcode::barrier && !inst.results.empty()) delay(DelayKind::vote, kZero);
     }
-    block.code = std::move(code);
   }
+  for (BlockId id = 0; id < charged.size(); ++id) function.blocks[id].code = std::move(charged[id]);
 }
 
 }  // namespace warpsim::lower

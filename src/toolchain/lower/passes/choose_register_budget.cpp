@@ -63,6 +63,21 @@ u32 round_up_to_step(u32 registers) {
   return step == kRegisterSteps.end() ? registers : *step;
 }
 
+/// Where an eighth fewer registers let a core hold a third more groups, ptxas finds them by computing values
+/// again.
+void squeeze(Function& function) {
+  constexpr u32 kSubcores = 4, kRowsEach = 512;
+  const auto groups = [&](u32 registers) {
+    return u64{kRowsEach / registers} * kSubcores / function.group_warps;
+  };
+  const u32 fewer = round_up_to_step(function.registers_needed - function.registers_needed / 8);
+  if (fewer < function.free_registers || fewer >= function.register_limit ||
+      3 * groups(fewer) < 4 * groups(function.register_limit))
+    return;
+  function.register_limit = fewer;
+  function.registers_needed = std::min(function.registers_needed, fewer);
+}
+
 }  // namespace
 
 void choose_register_budget(Function& function) {
@@ -84,6 +99,7 @@ void choose_register_budget(Function& function) {
     budget = std::max(budget, round_up_to_step(with_elbow_room(needed)));
   }
   function.register_limit = std::min(function.register_limit, budget);
+  if (function.group_warps != 0) squeeze(function);
 }
 
 }  // namespace warpsim::lower

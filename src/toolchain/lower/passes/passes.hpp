@@ -17,6 +17,8 @@ void remove_dead_code(Function& function);
 void unroll_loops(Function& function);
 /// Lets accesses that are a constant apart use one address.
 void share_addresses(Function& function);
+/// Joins a float's product and the sum that takes it, where PTX allows.
+void contract(Function& function);
 /// Joins operations that the hardware does in one instruction.
 void fuse(Function& function);
 /// Moves what a loop computes the same in every iteration to before it.
@@ -25,6 +27,8 @@ void hoist_invariants(Function& function);
 void merge_shared_accesses(Function& function);
 /// Gives the reads of constants at known addresses to the uniform datapath.
 void read_fixed_constants(Function& function);
+/// Adds the instructions with which one lane does an atomic for all.
+void combine_atomics(Function& function);
 /// Adds delays for what the hardware does a value or a team of lanes at a time.
 void charge_turns(Function& function);
 /// Charges only once for the part of a division that depends on the divisor alone.

@@ -18,7 +18,11 @@ class FloatRule {
  public:
   FloatRule(Translator& translator, Statement& statement)
       : t_(translator), s_(statement), type_(statement.take_type()) {
+    const bool is_plain = s_.opcode() == "add" || s_.opcode() == "sub" || s_.opcode() == "mul";
     qualifiers_.rounding = take_rounding(s_);
+    if (t_.is_cuda() && is_plain && qualifiers_.rounding == exec::Rounding::nearest &&
+        !s_.is_written_with("rn"))
+      qualifiers_.control = kMayContract;
     qualifiers_.flush_sources = qualifiers_.flush_result = s_.take("ftz") && !wide();
     qualifiers_.saturate = !wide() && s_.take("sat");
   }
