@@ -1,7 +1,9 @@
 // The driver API's memory, order and time, and its neighbours in a process.
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cmath>
+#include <thread>
 
 #include "api/opencl.h"
 #include "cuda/harness.hpp"
@@ -65,6 +67,28 @@ TEST_F(Cuda, ASmallOverrunIsAWarningAndAWildPointerEndsTheContext) {
   EXPECT_OK(cuMemsetD8_v2(sum, 7, 1));
   EXPECT_EQ(read(sum), 7);
   EXPECT_OK(cuCtxDestroy_v2(other));
+}
+
+TEST_F(Cuda, TheHostAndAKernelCanUpdateOneCounter) {
+  const std::string text = kHeader + R"(.entry count(.param .u8 unused, .param .u64 to) {
+    .reg .b64 %rd; .reg .b32 %r; .reg .pred %p;
+    ld.param.u64 %rd, [to]; mov.u32 %r, 0;
+  again:
+    red.sys.global.add.u32 [%rd], 1; add.u32 %r, %r, 1; setp.lt.u32 %p, %r, 50000; @%p bra again;
+  })";
+  EXPECT_OK(cuModuleLoadData(&module, text.c_str()));
+  EXPECT_OK(cuModuleGetFunction(&function, module, "count"));
+  std::atomic<unsigned> counter = 0;
+  unsigned own = 0;
+  EXPECT_OK(cuMemHostRegister_v2(address_of(&counter), sizeof counter, 0));
+  {
+    const std::jthread host([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++own) ++counter;
+    });
+    EXPECT_OK(add(0, address_of(&counter)));
+    EXPECT_OK(cuMemHostUnregister(address_of(&counter)));
+  }
+  EXPECT_EQ(counter - own, 50'000U);
 }
 
 TEST_F(Cuda, EachDeviceHasItsOwnMemoryAndAContextGivesItBack) {

@@ -170,13 +170,11 @@ unsigned blocks_per_core(Function& function, Size threads, Size dynamic_shared) 
 }
 
 unsigned clusters_at_once(Function& function, const LaunchShape& shape, Size cluster_blocks) {
-  const Size resident = blocks_per_core(function, volume(to_dim3(shape.block)), shape.shared_bytes);
-  // A cluster's blocks stay within one group of cores.
-  const unsigned cores = gpu().core.count, groups = std::min(gpu().crossbar.clusters, cores);
-  unsigned clusters = 0;
-  for (unsigned group = 0; group < groups; ++group)
-    clusters += (cores + group) / groups * resident / cluster_blocks;
-  return clusters;
+  const device::Kernel& kernel = *function.kernel();
+  const Size threads = volume(to_dim3(shape.block));
+  if (blocks_per_core(function, threads, shape.shared_bytes) == 0) return 0;
+  return device::resident_clusters(
+      kernel, threads, device::local_memory_bytes(kernel, {}, shape.shared_bytes), cluster_blocks, gpu());
 }
 
 Size largest_cluster(Function& function) {

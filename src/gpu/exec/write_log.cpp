@@ -47,8 +47,11 @@ void WriteLog::add_store(const Span& span, const RowsIn& data, bool is_volatile)
   order_matters_ |= is_volatile;
 }
 
-void WriteLog::add_atomic(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results) {
-  add(Entry::Kind::atomic, span, operands, results).atomic = kind;
+void WriteLog::add_atomic(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
+                          bool concurrent) {
+  Entry& entry = add(Entry::Kind::atomic, span, operands, results);
+  entry.atomic = kind;
+  entry.concurrent = concurrent;
   if (kind == AtomicKind::compare_swap && span.size == 16)
     rows_.insert(rows_.end(), operands[3] + 1, operands[3] + 5);
   order_matters_ = true;
@@ -104,7 +107,7 @@ inline void WriteLog::perform(const Entry& entry) const {
     data[i] = &rows_[entry.first_row + i];
   }
   if (entry.kind == Entry::Kind::store) return store_span(entry.span, data);
-  update_span(entry.span, entry.atomic, data, entry.results, false);
+  update_span(entry.span, entry.atomic, data, entry.results, entry.concurrent);
 }
 
 void WriteLog::clear() {

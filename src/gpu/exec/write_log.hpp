@@ -23,7 +23,8 @@ class WriteLog {
 
   void add_store(const Span& span, const RowsIn& data, bool is_volatile = false);
   /// The old values reach `results` at the commit.
-  void add_atomic(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results);
+  void add_atomic(const Span& span, AtomicKind kind, const RowsIn& operands, const RowsOut& results,
+                  bool concurrent = false);
   /// Likewise.
   void add_load(const Span& span, bool is_signed, const RowsOut& results);
 
@@ -53,6 +54,7 @@ class WriteLog {
     AtomicKind atomic;
     bool is_signed;
     RowsOut results;
+    bool concurrent = false;  ///< As for update_span.
   };
 
   static Extent extent_of(const Span& span);

@@ -148,17 +148,21 @@ inline void atomic(Context& context, const Op& op, Mask lanes) {
   Mask on_stack = 0;
   context.access.writes = true;
   const Mask missed = locate(context, op.qualifiers.space, lanes, [&](const Span& span) {
+    // The application's threads may be updating memory that has one address for them and for the device.
+    const unsigned lane = first_lane(span.lanes);
+    const bool is_hosts =
+        reinterpret_cast<Address>(span.base + span.offset(lane)) >> 32 == context.access.high[lane];
     if (context.access.space == Space::stack) {
       on_stack |= span.lanes;  // PTX has no atomics on private memory.
     } else if (WriteLog* log = log_for(context)) {
-      log->add_atomic(span, kind, operands, results);
+      log->add_atomic(span, kind, operands, results, is_hosts);
       context.is_deferred = op.result_count != 0;
     } else {
       // Local memory keeps denormals, also when it is reached through a generic address.
       const bool keeps_denormals =
           kind == AtomicKind::add_float_flushed && context.access.space == Space::shared;
       update_span(span, keeps_denormals ? AtomicKind::add_float : kind, operands, results,
-                  context.concurrent && context.access.space == Space::global);
+                  (context.concurrent || is_hosts) && context.access.space == Space::global);
     }
   });
   if ((missed | on_stack) != 0) reject(context, op, missed | on_stack, operands);
