@@ -11,6 +11,9 @@ namespace warpsim::device {
 namespace {
 
 std::string demangled(const std::string& entry) {
+  // With -rdc, a static kernel's name follows that of its file.
+  if (const auto own = entry.find("__Z"); entry.starts_with("__nv_static_") && own != std::string::npos)
+    return demangled(entry.substr(own + 1));
   if (!entry.starts_with("_Z")) return entry;
   const std::unique_ptr<char, void (*)(void*)> text(
       abi::__cxa_demangle(entry.c_str(), nullptr, nullptr, nullptr), std::free);
