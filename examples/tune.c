@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum { max_side = 1024 };
-static int side = 256;
 
 static const char* const source =
     "// A work-group computes TILE x TILE results, and each work-item ROWS of them.\n"
@@ -28,10 +27,15 @@ static const char* const source =
     "  for (int r = 0; r < ROWS; ++r) c[(row + y + r) * n + column + x] = sums[r];\n"
     "}\n";
 
-static float a[max_side * max_side], b[max_side * max_side], expected[max_side * max_side];
+struct Problem {
+  int side;
+  float a[max_side * max_side], b[max_side * max_side], expected[max_side * max_side];
+};
 
 /// A call that fails makes the later ones fail, so only the result is checked.
-static int is_right(cl_context context, cl_command_queue queue, int tile, int rows, int pad) {
+static int is_right(cl_context context, cl_command_queue queue, struct Problem* problem, int tile, int rows,
+                    int pad) {
+  const int side = problem->side;
   static float c[max_side * max_side];
   const size_t size = sizeof(float) * side * side;
   char options[64];
@@ -40,15 +44,15 @@ static int is_right(cl_context context, cl_command_queue queue, int tile, int ro
   cl_program program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
   clBuildProgram(program, 0, NULL, options, NULL, NULL);
   cl_kernel kernel = clCreateKernel(program, "matmul", NULL);
-  cl_mem buffers[] = {clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, a, NULL),
-                      clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, b, NULL),
+  cl_mem buffers[] = {clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, problem->a, NULL),
+                      clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, problem->b, NULL),
                       clCreateBuffer(context, CL_MEM_WRITE_ONLY, size, NULL, NULL)};
   for (cl_uint i = 0; i < 3; ++i) clSetKernelArg(kernel, i, sizeof(cl_mem), (const void*)&buffers[i]);
   clSetKernelArg(kernel, 3, sizeof(cl_int), &side);
   const size_t global[] = {side, side / rows}, local[] = {tile, tile / rows};
   int right = clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local, 0, NULL, NULL) == CL_SUCCESS &&
               clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, size, c, 0, NULL, NULL) == CL_SUCCESS;
-  for (int i = 0; i < side * side; ++i) right &= c[i] == expected[i];
+  for (int i = 0; i < side * side; ++i) right &= c[i] == problem->expected[i];
   if (!right) printf("%s is WRONG\n", options);
   for (int i = 0; i < 3; ++i) clReleaseMemObject(buffers[i]);
   clReleaseKernel(kernel);
@@ -57,18 +61,21 @@ static int is_right(cl_context context, cl_command_queue queue, int tile, int ro
 }
 
 int main(int count, char** arguments) {
-  if (count > 1) side = (int)strtol(arguments[1], NULL, 10);
+  const int side = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 256;
   if (side <= 0 || side > max_side || side % 32 != 0) {
     fprintf(stderr, "Usage: tune [SIDE]    (a multiple of 32, up to %d)\n", max_side);
     return 2;
   }
+  static struct Problem problem;
+  problem.side = side;
   // Small whole numbers, whose sums are exact in any order.
   for (int i = 0; i < side * side; ++i) {
-    a[i] = (float)(i % 7);
-    b[i] = (float)(i % 5);
+    problem.a[i] = (float)(i % 7);
+    problem.b[i] = (float)(i % 5);
   }
   for (int i = 0; i < side * side; ++i) {
-    for (int k = 0; k < side; ++k) expected[i] += a[i / side * side + k] * b[i % side * side + k];
+    for (int k = 0; k < side; ++k)
+      problem.expected[i] += problem.a[i / side * side + k] * problem.b[i % side * side + k];
   }
 
   cl_platform_id platform;
@@ -83,7 +90,7 @@ int main(int count, char** arguments) {
   int right = 1;
   for (int tile = 8; tile <= 32; tile *= 2) {
     for (int rows = 1; rows <= 4; rows *= 4) {
-      for (int pad = 0; pad <= 1; ++pad) right &= is_right(context, queue, tile, rows, pad);
+      for (int pad = 0; pad <= 1; ++pad) right &= is_right(context, queue, &problem, tile, rows, pad);
     }
   }
   if (right) puts("All 12 variants are right");

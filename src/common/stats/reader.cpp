@@ -18,14 +18,17 @@ using Parsed = rapidjson::Value;
 /// A value is not of its field's kind.
 struct Misfit : std::exception {};
 
-const Parsed& expect(bool fits, const Parsed& json) {
+void expect(bool fits) {
   if (!fits) throw Misfit();
-  return json;
 }
-auto members(const Parsed& json) { return expect(json.IsObject(), json).GetObject(); }
-auto elements(const Parsed& json) { return expect(json.IsArray(), json).GetArray(); }
+const Parsed* checked(const Parsed& json, bool fits) {
+  expect(fits);
+  return &json;
+}
+auto members(const Parsed& json) { return checked(json, json.IsObject())->GetObject(); }
+auto elements(const Parsed& json) { return checked(json, json.IsArray())->GetArray(); }
 std::string_view text_of(const Parsed& json) {
-  return {expect(json.IsString(), json).GetString(), json.GetStringLength()};
+  return {checked(json, json.IsString())->GetString(), json.GetStringLength()};
 }
 
 /// Reads an object's members. They are mostly asked for in their order, so a search starts at the last find.
@@ -49,8 +52,8 @@ class Members {
   Parsed::ConstMemberIterator next_ = all_.begin();
 };
 
-void read_value(const Parsed& json, bool& into) { into = expect(json.IsBool(), json).GetBool(); }
-void read_value(const Parsed& json, double& into) { into = expect(json.IsNumber(), json).GetDouble(); }
+void read_value(const Parsed& json, bool& into) { into = checked(json, json.IsBool())->GetBool(); }
+void read_value(const Parsed& json, double& into) { into = checked(json, json.IsNumber())->GetDouble(); }
 void read_value(const Parsed& json, CounterValue& into) { read_value(json, into.value); }
 void read_value(const Parsed& json, std::string& into) { into = text_of(json); }
 void read_value(const Parsed& json, SharedText& into) {
@@ -61,7 +64,7 @@ void read_value(const Parsed& json, SharedText& into) {
 template <std::unsigned_integral T>
 void read_value(const Parsed& json, T& into) {
   const bool fits = json.IsNumber() && json.GetDouble() >= 0 && json.GetDouble() < 0x1p64;
-  into = json.IsUint64() ? json.GetUint64() : static_cast<Count>(expect(fits, json).GetDouble());
+  into = json.IsUint64() ? json.GetUint64() : static_cast<Count>(checked(json, fits)->GetDouble());
 }
 
 void read_value(const Parsed& json, config::Value& into) {
@@ -74,7 +77,7 @@ void read_value(const Parsed& json, config::Value& into) {
 /// The elements of an array such as [site, text, steps]. A later version may add to them.
 template <typename... T>
 void read_tuple(const Parsed& json, T&... into) {
-  const auto* next = expect(elements(json).Size() >= sizeof...(T), json).Begin();
+  const auto* next = checked(json, elements(json).Size() >= sizeof...(T))->Begin();
   (read_value(*next++, into), ...);
 }
 void read_value(const Parsed& json, Site& into) { read_tuple(json, into.file, into.line, into.caller); }
@@ -113,10 +116,9 @@ void read_value(const Parsed& json, SharedCode& into) {
   object.read("files", code.files);
   object.read("sites", code.sites);
   object.read("instructions", code.instructions);
-  expect(!code.files.empty() && !code.sites.empty(), json);
+  expect(!code.files.empty() && !code.sites.empty());
   for (std::size_t at = 0; at < code.sites.size(); ++at)
-    expect(code.sites[at].file < code.files.size() && code.sites[at].caller < std::max<std::size_t>(at, 1),
-           json);
+    expect(code.sites[at].file < code.files.size() && code.sites[at].caller < std::max<std::size_t>(at, 1));
   into = std::make_shared<const Code>(std::move(code));
 }
 

@@ -69,6 +69,7 @@ void Summary::shorten(std::vector<Row>& rows, const char* indent) {
 std::vector<Summary::Row> Summary::variant_rows(std::vector<Row> variants) {
   if (variants.size() < 2) return {};
   std::vector<Variant*> all;
+  all.reserve(variants.size());
   for (Row& row : variants) all.push_back(&row.variant);
   label_variants(all);
   const Contest contest = rank_variants(all);

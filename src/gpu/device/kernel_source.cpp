@@ -21,9 +21,11 @@ std::string unescaped(std::string_view line) {
   std::string text;
   for (std::size_t at = 0; at < line.size(); ++at) {
     unsigned char byte = line[at];
-    if (byte == '\\' && at + 1 < line.size() && line[++at] != '\\' && at + 1 < line.size()) {
-      std::from_chars(&line[at], &line[at] + 2, byte, 16);
+    if (line.substr(at, 2) == "\\\\") {
       ++at;
+    } else if (byte == '\\' && at + 2 < line.size()) {
+      std::from_chars(&line[at + 1], &line[at + 1] + 2, byte, 16);
+      at += 2;
     }
     text += static_cast<char>(byte);
   }

@@ -8,7 +8,10 @@ namespace warpsim::virtual_clock {
 namespace {
 
 /// The simulator's time within intervals that it mostly filled, less the simulated time.
-std::atomic<std::int64_t> misread = 0;
+std::atomic<std::int64_t>& misread() {
+  static std::atomic<std::int64_t> time = 0;
+  return time;
+}
 
 /// What one of the application's threads has done since it last read a clock.
 struct Interval {
@@ -27,7 +30,8 @@ void note_reading() {
   Interval& interval = own_interval();
   if (interval.stops > 0) return;
   const std::int64_t now = read_host(CLOCK_MONOTONIC), excess = interval.simulating - interval.simulated;
-  if (interval.start != 0 && interval.simulated > 0 && excess > (now - interval.start) / 2) misread += excess;
+  if (interval.start != 0 && interval.simulated > 0 && excess > (now - interval.start) / 2)
+    misread() += excess;
   interval = {now};
 }
 
@@ -55,7 +59,7 @@ void warpsim_clock_resume() {
 
 void warpsim_clock_advance(std::int64_t nanoseconds) { own_interval().simulated += nanoseconds; }
 
-std::int64_t warpsim_clock_misread() { return misread; }
+std::int64_t warpsim_clock_misread() { return misread(); }
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {
   note_reading();

@@ -18,8 +18,8 @@ double load_store_passes(const LineProfile& line) {
 }
 
 /// Atomics on one address take passes as conflicts do, and a loop that retries them diverges.
-const Waste& true_waste(const Waste& waste, const LineProfile& line) {
-  return &waste != &uncoalesced && local_contention.is_large_in(line) ? local_contention : waste;
+const Waste& true_waste(const Waste* suspect, const LineProfile& line) {
+  return suspect != &uncoalesced && local_contention.is_large_in(line) ? local_contention : *suspect;
 }
 
 class Diagnosis {
@@ -107,7 +107,7 @@ class Diagnosis {
     const Place place = places_.with_most([&](const LineProfile& one) { return suspect->excess(one); });
     if (place.line == 0) return std::nullopt;
     const LineProfile& line = places_.counts().at(place);
-    const Waste& waste = true_waste(*suspect, line);
+    const Waste& waste = true_waste(suspect, line);
     return Finding{
         waste.cause, place,
         fmt::format("Bound by {}{}: {}. {}.", waste.cause, places_.on(place), waste.describe(line), effect),
@@ -222,7 +222,7 @@ std::vector<Finding> line_findings(const Places& places) {
   for (const auto& [place, line] : places.counts()) {
     for (const Waste* suspect : {&bank_conflicts, &uncoalesced, &divergence}) {
       if (!suspect->is_large_in(line) || (suspect == &divergence && line.divergent_branches == 0)) continue;
-      const Waste& waste = true_waste(*suspect, line);
+      const Waste& waste = true_waste(suspect, line);
       if (findings.empty() || findings.back().place != place || findings.back().cause != waste.cause)
         findings.push_back({waste.cause, place, waste.describe(line), waste.advice});
     }

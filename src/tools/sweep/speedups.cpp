@@ -58,8 +58,8 @@ void Speedups::write_csv(std::ostream& csv) const {
   const auto ratio_cells = [](const std::optional<Ratio>& ratio) {
     return ratio ? fmt::format("{:.6f},{:.6f},{:.6f}", ratio->value, ratio->low, ratio->high) : ",,";
   };
-  Words means;
-  for (std::size_t setting = 0; setting < settings_; ++setting) means.push_back(ratio_cells(mean(setting)));
+  Words means(settings_);
+  for (std::size_t setting = 0; setting < settings_; ++setting) means[setting] = ratio_cells(mean(setting));
   for (const stats::Cell& cell : varied_cells(plan_, 0)) csv << csv_text(cell.column) << ',';
   csv << "app,cycles,speedup,speedup_low,speedup_high,geomean,geomean_low,geomean_high,cycles_low,cycles_"
          "high,"
@@ -112,6 +112,7 @@ std::string Speedups::table() const {
     rows[0].emplace_back("geomean");
   }
   std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(settings_);
   for (std::size_t setting = 0; setting < settings_; ++setting)
     order.emplace_back(settings_ > max_rows ? -mean(setting).value_or(Ratio{0}).value : 0, setting);
   std::ranges::sort(order);

@@ -47,6 +47,7 @@ std::string what_if_table(const Grid& grid, const Path& folder, std::size_t base
   constexpr double worthwhile = 1.02;
   const Words& keys = grid.axes.back().labels;
   std::vector<stats::Breakdown> cycles;
+  cycles.reserve(keys.size());
   for (std::size_t limit = 0; limit < keys.size(); ++limit)
     cycles.push_back(cycles_at(Point(folder / grid.folder(base + limit))));
   stats::Breakdown& rows = cycles[0];

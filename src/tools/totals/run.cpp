@@ -64,6 +64,7 @@ void label_and_rank(Run& run) {
     if (!contest.rivals.empty()) run.contests.push_back(std::move(contest));
   }
   std::vector<Kernel> sorted;
+  sorted.reserve(order.size());
   for (const std::size_t place : order) sorted.push_back(std::move(run.kernels[place]));
   run.kernels = std::move(sorted);
   std::ranges::sort(run.contests, {}, [](const stats::Contest& one) { return std::ranges::min(one.rivals); });
