@@ -18,6 +18,7 @@ enum class InstructionClass : std::uint8_t {
   atomic,
   exchange,  ///< Between the lanes, through the load-store unit.
   control,
+  tensor,  ///< Products of matrices.
 };
 
 struct WarpInfo {

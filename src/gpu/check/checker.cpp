@@ -9,6 +9,7 @@ using exec::Opcode;
 using exec::Space;
 
 Use use_of(const exec::Op& op) {
+  if (op.opcode == Opcode::load_matrix) return Use::read;
   if (op.opcode == Opcode::atomic) return Use::shared_write;
   if (op.qualifiers.ordering != exec::Ordering::weak)
     return op.opcode == Opcode::load ? Use::shared_read : Use::shared_write;
@@ -16,7 +17,7 @@ Use use_of(const exec::Op& op) {
 }
 
 bool needs_old_value(const exec::Op& op) {
-  return op.opcode == Opcode::load ||
+  return op.opcode == Opcode::load || op.opcode == Opcode::load_matrix ||
          (op.opcode == Opcode::atomic && op.qualifiers.as<exec::AtomicKind>() != exec::AtomicKind::exchange);
 }
 
@@ -96,6 +97,13 @@ void Checker::before_access(const exec::Context& context, const exec::Op& op, ex
   // The write that it reads may be observed after it, if another core made that in the same window.
   if (use >= Use::shared_read && op.result_count != 0) group.acquired = ++now_;
 
+  // The lanes move a matrix together, so that is a meeting of them all, before and after.
+  const auto meet = [&] {
+    if (!has_trait(op.opcode, exec::kWholeWarp)) return;
+    group.last_warp_barrier.resize(std::size_t{grid_.warps_per_group()} * exec::kWarpSize);
+    std::fill_n(&group.last_warp_barrier[context.work_item(0).item], exec::kWarpSize, ++now_);
+  };
+  meet();
   const unsigned first_data = exec::address_words(op.qualifiers.space);
   exec::each_lane(lanes, [&](unsigned lane) {
     const Touch touch{group.first_item + context.work_item(lane).item, context.pc_of(op), now_};
@@ -106,6 +114,7 @@ void Checker::before_access(const exec::Context& context, const exec::Op& op, ex
     }
     check_lane(visit, op);
   });
+  meet();
 }
 
 void Checker::check_lane(Visit visit, const exec::Op& op) {
@@ -124,6 +133,10 @@ void Checker::check_lane(Visit visit, const exec::Op& op) {
     return;
   }
 
+  if (is_local && check_unawaited(visit.group, party_of(visit.touch), rank, low & exec::kOwnAddressBits,
+                                  visit.size, writes(visit.use)))
+    return;
+
   bool was_written = false;
   for (u32 done = 0; done < visit.size;) {
     const Address address = (is_local ? exec::join_words(offset, rank) : visit.address) + done;
@@ -131,7 +144,8 @@ void Checker::check_lane(Visit visit, const exec::Op& op) {
     if ((visit.address | visit.size) % 4 != 0) page.split_into_bytes();
     const u32 word = visit.data[done / 4];
     visit.touch.value = page.piece_size() == 4 ? word : word >> done % 4 * 8 & 0xff;
-    was_written |= touch_piece(visit, page, address % ShadowPage::kBytes);
+    was_written |= check_piece(visit, page, address % ShadowPage::kBytes);
+    keep_touch(visit, page, address % ShadowPage::kBytes);
     done += page.piece_size();
   }
   // A wide load may cover padding, so one written byte excuses it.
@@ -140,7 +154,7 @@ void Checker::check_lane(Visit visit, const exec::Op& op) {
   }
 }
 
-bool Checker::touch_piece(const Visit& visit, ShadowPage& page, u32 offset) {
+bool Checker::check_piece(const Visit& visit, const ShadowPage& page, u32 offset) {
   bool was_written = false;
   for (const Use use : kUses) {
     for (unsigned slot = 0; slot < ShadowPage::kSlots; ++slot) {
@@ -153,8 +167,11 @@ bool Checker::touch_piece(const Visit& visit, ShadowPage& page, u32 offset) {
       }
     }
   }
+  return was_written;
+}
 
-  // A touch replaces one that it is ordered after. Otherwise, two of different groups are the best to keep.
+// A touch replaces one that it is ordered after. Otherwise, two of different groups are the best to keep.
+void Checker::keep_touch(const Visit& visit, ShadowPage& page, u32 offset) const {
   for (unsigned slot = 0; slot < ShadowPage::kSlots; ++slot) {
     const Touch* kept = page.find(visit.use, slot, offset);
     const auto shares_group_with_first = [&] {
@@ -165,7 +182,6 @@ bool Checker::touch_piece(const Visit& visit, ShadowPage& page, u32 offset) {
       break;
     }
   }
-  return was_written;
 }
 
 bool Checker::conflicts(Use use, const Touch& earlier, const Visit& visit) const {

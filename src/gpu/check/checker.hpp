@@ -4,6 +4,7 @@
 #include <map>
 
 #include "check/clocks.hpp"
+#include "check/pending_copies.hpp"
 #include "check/shadow.hpp"
 #include "exec/observer.hpp"
 
@@ -16,11 +17,11 @@ struct Party {
 };
 
 struct Defect {
-  enum class Kind : std::uint8_t { race, uninitialised_read, misaligned, divergent_barrier };
+  enum class Kind : std::uint8_t { race, uninitialised_read, misaligned, divergent_barrier, unawaited_copy };
   Kind kind = Kind::race;
   Party party;
-  /// The earlier access of a race. For a barrier: a work-item at another one, or at `kNowhere` if it has
-  /// ended.
+  /// The earlier access of a race, or the copy. For a barrier: a work-item at another one, or at `kNowhere`
+  /// if it has ended.
   Party other;
   Address address = 0;  ///< Generic.
 
@@ -42,6 +43,11 @@ class Checker : public exec::Observer {
   void group_ends(const exec::WorkGroup& group) override;
   void before_access(const exec::Context& context, const exec::Op& op, exec::Mask lanes) override;
   void before_fence(const exec::Context& context, const exec::Op& op, exec::Mask lanes) override;
+  void copy_starts(const exec::Context& context, const exec::Op& op, unsigned lane,
+                   const CopiedBytes& bytes) override;
+  void settles(const exec::Context& context, const exec::Op& op, exec::Mask lanes, u32 barrier) override;
+  void passes_mbarrier(const exec::Context& context, unsigned lane, u32 barrier) override;
+  void product_reads(const exec::Context& context, const exec::Op& op, unsigned lane, u32 address) override;
 
  private:
   /// What the groups of a cluster have in common. Without clusters, each has its own.
@@ -49,6 +55,7 @@ class Checker : public exec::Observer {
     Clocks clocks;
     Shadow local;  ///< By addresses that name their group.
     u32 unfinished;
+    PendingCopies copies;
   };
 
   /// Times count the barriers, fences and atomics of the whole launch.
@@ -75,7 +82,8 @@ class Checker : public exec::Observer {
 
   void check_lane(Visit visit, const exec::Op& op);
   /// Returns whether anything has written the piece before.
-  bool touch_piece(const Visit& visit, ShadowPage& page, u32 offset);
+  bool check_piece(const Visit& visit, const ShadowPage& page, u32 offset);
+  void keep_touch(const Visit& visit, ShadowPage& page, u32 offset) const;
   /// Whether the two race unless something orders them.
   bool conflicts(Use use, const Touch& earlier, const Visit& visit) const;
   bool is_ordered(const Touch& earlier, const Visit& visit) const;
@@ -83,6 +91,16 @@ class Checker : public exec::Observer {
   std::optional<u32> warp_in_cluster(const Group& group, u64 item) const;
   Party party_of(const Touch& touch) const;
   void report(const Defect& defect) { defects_.try_emplace({defect.party.pc, defect.kind}, defect); }
+
+  // copy_checks.cpp
+
+  /// Reports an access of shared memory that a copy is still using. True if it was one.
+  bool check_unawaited(const Group& group, Party party, u32 rank, u32 address, u32 size, bool is_write);
+  /// Calls `act(visit, page, offset)` for the copy's shared memory, as if this work-item of the group touched
+  /// it.
+  template <typename Act>
+  void each_piece(Group& group, const PendingCopies::Copy& copy, u32 item, Act act);
+  void land(Group& group, const PendingCopies::Copies& copies, u32 item);
 
   const exec::Grid& grid_;
   u64 group_size_;

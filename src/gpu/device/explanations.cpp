@@ -16,8 +16,15 @@ std::string counted(std::uint64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+bool is_copy(const exec::Op& op) { return op.opcode == Opcode::copy_async || op.opcode == Opcode::copy_bulk; }
+bool only_reads(const exec::Op& op) {
+  return op.opcode != Opcode::atomic && op.opcode != Opcode::mbarrier_update &&
+         (op.result_count != 0 || op.opcode == Opcode::mbarrier_wait);
+}
+
 const char* verb_of(const exec::Op& op) {
-  return op.opcode == Opcode::atomic ? "updated" : op.result_count != 0 ? "read" : "wrote";
+  if (op.opcode == Opcode::atomic || op.opcode == Opcode::mbarrier_update) return "updated";
+  return is_copy(op) ? "copied" : only_reads(op) ? "read" : "wrote";
 }
 
 std::string offset_text(exec::i64 offset, const std::string& name, std::uint64_t size) {
@@ -109,7 +116,8 @@ std::string Explainer::access_text(exec::WorkItem who, exec::u32 pc, Address add
                             : space == exec::Space::shared
                                 ? local_text(exec::i64{offset} - exec::kSharedStart)
                                 : offset_text(offset, "its private memory", grid_.program().stack_bytes);
-  return fmt::format("{} {} {} at {}", name_of(who), verb_of(op), counted(op.qualifiers.size, "byte"), where);
+  return fmt::format("{} {} {} at {}", name_of(who), verb_of(op),
+                     op.qualifiers.size != 0 ? counted(op.qualifiers.size, "byte") : "bytes", where);
 }
 
 Warning Explainer::explain(exec::u32 pc, const exec::BadAccesses& accesses) const {
@@ -117,7 +125,11 @@ Warning Explainer::explain(exec::u32 pc, const exec::BadAccesses& accesses) cons
   const Address address = exec::generic_address(op.qualifiers.space, accesses.address);
   const bool is_inside = exec::space_of(address) == exec::Space::stack &&
                          (address & UINT32_MAX) + op.qualifiers.size <= grid_.program().stack_bytes;
-  const bool reads = op.opcode != Opcode::atomic && op.result_count != 0;
+  if (is_copy(op)) {
+    return {fmt::format("{}: copy out of bounds", place_of(pc)),
+            access_text(accesses.who, pc, address) + "; what lay outside read as zero, or was not written"};
+  }
+  const bool reads = only_reads(op);
   return {fmt::format("{}: {} {}", place_of(pc), reads ? "read" : "write",
                       !is_inside                    ? "out of bounds"
                       : op.opcode == Opcode::atomic ? "that is atomic, in private memory"
@@ -147,11 +159,22 @@ Warning Explainer::explain(const check::Defect& defect) const {
   if (defect.kind == misaligned) return warning("misaligned access", access);
   if (defect.kind == uninitialised_read)
     return warning("uninitialised read", access + ", where nothing has written");
+  if (defect.kind == unawaited_copy) {
+    return warning("copy not waited for",
+                   fmt::format("{}, which the copy that {} began at {} may still be using", access,
+                               name_of(other.who), line_of(other.pc)));
+  }
   return warning("data race", fmt::format("{}, which {} {} at {}", access, name_of(other.who),
                                           verb_of(op_at(other.pc)), line_of(other.pc)));
 }
 
 std::string Explainer::explain(const exec::Trap& trap) const {
+  if (is_copy(op_at(trap.pc))) {
+    return fmt::format(
+        "{}: bad copy: {} gave a size that is no multiple of 16 bytes, or no valid tensor map of this rank "
+        "and mode",
+        place_of(trap.pc), name_of(trap.who));
+  }
   constexpr std::pair<const char*, const char*> kWords[] = {
       {"trap", "ended the launch"},
       {"stack overflow", "recursed too deeply"},

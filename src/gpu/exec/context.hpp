@@ -8,6 +8,7 @@
 
 namespace warpsim::exec {
 
+struct AsyncCopy;
 class Context;
 class Usage;
 
@@ -61,9 +62,10 @@ class Context {
     return {warp_->group->number(), warp_->index * kWarpSize + lane};
   }
 
-  Access access;             ///< Left by each memory operation, for the timing model.
-  WriteLog* log = nullptr;   ///< If set, it takes the writes to global memory.
-  Usage* usage = nullptr;    ///< If set, it is told of the accesses to global memory.
+  Access access;                             ///< Left by each memory operation, for the timing model.
+  WriteLog* log = nullptr;                   ///< If set, it takes the writes to global memory.
+  Usage* usage = nullptr;                    ///< If set, it is told of the accesses to global memory.
+  std::vector<AsyncCopy>* copies = nullptr;  ///< If set, it takes the copies that have yet to complete.
   bool is_deferred = false;  ///< Set by an access whose results are written when the log is committed.
   bool concurrent = false;   ///< Other host threads write global memory meanwhile.
   u64 clock = 0;             ///< What a kernel reads as the time,

@@ -1,6 +1,7 @@
 // The operations that change where a warp goes next.
 #pragma once
 
+#include "exec/async/handlers.hpp"
 #include "exec/context.hpp"
 #include "exec/meeting.hpp"
 
@@ -31,6 +32,8 @@ inline Flow steer(Context& context, const Op& op, AfterLap after_lap) {
     meet(context);
   } else if (op.opcode == Opcode::exit) {
     paths.exit(lanes);
+  } else if (has_trait(op.opcode, kAsynchronous)) {
+    await(context, op);
   } else {
     if (!context.findings().trap)
       context.findings().trap = {context.work_item(first_lane(lanes)), paths.pc()};

@@ -6,6 +6,8 @@
 
 #include "exec/handlers.hpp"
 
+#include "exec/async/handlers.hpp"
+#include "exec/matrix/handlers.hpp"
 #include "exec/ops/every_lanewise.hpp"
 #include "exec/ops/memory.hpp"
 #include "exec/ops/modifiers.hpp"

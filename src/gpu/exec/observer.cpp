@@ -14,7 +14,10 @@ void observe_and_run(Context& context, const Op& op, Mask lanes) {
     observer.before_fence(context, op, lanes);
   } else {
     ops::take_addresses(context, op);
-    observer.before_access(context, op, lanes);
+    // Each block of a matrix has the addresses of eight lanes.
+    const unsigned blocks =
+        has_trait(op.opcode, kWholeWarp) ? std::max<int>(op.result_count, op.source_count - 1) : 4;
+    observer.before_access(context, op, lanes & kAllLanes >> (kWarpSize - 8 * blocks));
   }
   plain[op.handler](context, op, lanes);
 }
@@ -22,7 +25,8 @@ void observe_and_run(Context& context, const Op& op, Mask lanes) {
 }  // namespace
 
 Handlers observed_handlers(Handlers plain) {
-  for (const Opcode opcode : {Opcode::load, Opcode::store, Opcode::atomic, Opcode::fence}) {
+  for (const Opcode opcode : {Opcode::load, Opcode::store, Opcode::atomic, Opcode::fence, Opcode::load_matrix,
+                              Opcode::store_matrix}) {
     plain[static_cast<std::size_t>(opcode)] = observe_and_run;
   }
   return plain;

@@ -21,6 +21,20 @@ class Observer {
   /// Before a load, store or atomic, whose addresses are in `context.access`. A load may come more than once.
   virtual void before_access(const Context& context, const Op& op, Mask lanes) = 0;
   virtual void before_fence(const Context& context, const Op& op, Mask lanes) = 0;
+
+  /// Shared memory of the group of this rank, which a copy reads or writes.
+  struct CopiedBytes {
+    u32 rank, address, bytes;
+    bool writes;
+    u32 barrier;  ///< The mbarrier there that it completes on, or 0 if it joins a group of copies.
+  };
+  virtual void copy_starts(const Context& context, const Op& op, unsigned lane, const CopiedBytes& bytes) = 0;
+  /// At a commit or a wait for copies, or where they are told to arrive at this mbarrier.
+  virtual void settles(const Context& context, const Op& op, Mask lanes, u32 barrier) = 0;
+  /// The warp finds that a phase is over.
+  virtual void passes_mbarrier(const Context& context, unsigned lane, u32 barrier) = 0;
+  /// A wgmma reads 16 bytes of shared memory.
+  virtual void product_reads(const Context& context, const Op& op, unsigned lane, u32 address) = 0;
 };
 
 /// The same handlers, but that memory operations first tell their grid's observer.

@@ -23,11 +23,15 @@ enum Trait : std::uint16_t {
   kFloat32 = 1 << 3,      ///< Arithmetic on, or a comparison of, 32-bit floats,
   kFloat64 = 1 << 4,      ///< or 64-bit ones.
   kComparison = 1 << 5,
-  kConversion = 1 << 6,  ///< To, from or between floats.
-  kBitwise = 1 << 7,     ///< Each bit of the result depends on that bit of the sources.
-  kSaturable = 1 << 8,   ///< Its instruction can clamp the result for free.
-  kExchange = 1 << 9,    ///< Each lane's result depends on other lanes' sources.
-  kAccess = 1 << 10,     ///< Its first sources are an address.
+  kConversion = 1 << 6,     ///< To, from or between floats.
+  kBitwise = 1 << 7,        ///< Each bit of the result depends on that bit of the sources.
+  kSaturable = 1 << 8,      ///< Its instruction can clamp the result for free.
+  kExchange = 1 << 9,       ///< Each lane's result depends on other lanes' sources.
+  kAccess = 1 << 10,        ///< Its first sources are an address.
+  kWholeWarp = 1 << 11,     ///< All a warp's lanes do it together.
+  kNoEffect = 1 << 12,      ///< It isn't pure, but nothing happens besides its results.
+  kOwnAccess = 1 << 13,     ///< It reaches memory or other warps in ways that only its handler knows.
+  kAsynchronous = 1 << 14,  ///< It starts, completes or waits for work that goes on beside the warp.
 };
 
 struct OpcodeInfo {
@@ -39,7 +43,7 @@ struct OpcodeInfo {
 inline constexpr std::array kOpcodes{
 #define LANEWISE(name, recipe, ...) OpcodeInfo{#name, recipe, kPure __VA_OPT__(|) __VA_ARGS__},
 #define WARPWIDE(name, recipe, ...) OpcodeInfo{#name, recipe, 0 __VA_OPT__(|) __VA_ARGS__},
-#define CONTROL(name, recipe) OpcodeInfo{#name, recipe, kControl},
+#define CONTROL(name, recipe, ...) OpcodeInfo{#name, recipe, kControl __VA_OPT__(|) __VA_ARGS__},
 #include "exec/opcodes.def"
 };
 static_assert(kOpcodes.size() <= UINT8_MAX,

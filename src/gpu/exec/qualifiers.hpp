@@ -137,6 +137,7 @@ enum class CacheHint : std::uint8_t {
   none,
   skip_l1,    ///< .cg and .cv
   streaming,  ///< .cs and .lu: the data is unlikely to be used again.
+  bypass_l1,  ///< .cg of a copy, which promises less than that of a load.
 };
 
 struct Qualifiers {

@@ -22,6 +22,7 @@ enum class Unit : char {
   convert64 = 'Y',  ///< Conversions with a 64-bit side.
   system = 'S',     ///< Reading a special register.
   uniform = 'U',    ///< Work done once for the whole warp.
+  tensor = 'T',     ///< A product of matrices.
   memory = 'L',
   branch = 'B',
 };
@@ -72,7 +73,7 @@ class Recipe {
  private:
   constexpr explicit Recipe(std::string_view letters, bool is_uniform = false)
       : letters_(letters.data()), size_(letters.size()), is_uniform_(is_uniform) {
-    if (letters.find_first_not_of("APEMWFDXYSULBapemwfdxysulb") != std::string_view::npos)
+    if (letters.find_first_not_of("APEMWFDXYSUTLBapemwfdxysutlb") != std::string_view::npos)
       throw std::logic_error("a recipe has a letter that names no unit");
     for (std::size_t at = 0; at < size_; ++at) units_ |= bit_of((*this)[at].unit);
   }

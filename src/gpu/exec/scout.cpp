@@ -36,7 +36,7 @@ class Scout {
   template <typename Touched, typename AfterLap>
   bool step(Touched touched, AfterLap after_lap) {
     const Op& op = ops_[paths().pc()];
-    if (--budget_ < 0) return false;
+    if (--budget_ < 0 || has_trait(op.opcode, kOwnAccess)) return false;
     if (is_control(op.opcode)) {
       const Flow flow = steer(context_, op, after_lap);
       return flow != Flow::stopped && flow != Flow::trapped;

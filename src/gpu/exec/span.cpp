@@ -138,9 +138,12 @@ void update_span(const Span& span, AtomicKind kind, const RowsIn& operands, cons
   if (span.size == 4) return update_words<u32>(span, kind, operands, results, concurrent);
   if (span.size == 2) return update_words<std::uint16_t>(span, kind, operands, results, concurrent);
   if (!is_for_each_word(kind)) return update_words<u64>(span, kind, operands, results, concurrent);
+  // A result may have the row of a later word's operand.
+  std::array<Row, 4> values;
+  for (u32 word = 0; word < span.size / 4; ++word) values[word] = *operands[word];
   Span part = span;
   for (u32 word = 0; word < span.size / 4; ++word, part.base += 4)
-    update_words<u32>(part, kind, {operands[word]}, {results[word]}, concurrent);
+    update_words<u32>(part, kind, {&values[word]}, {results[word]}, concurrent);
 }
 
 }  // namespace warpsim::exec

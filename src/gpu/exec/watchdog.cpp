@@ -69,6 +69,7 @@ class Rehearsal {
 
   bool leaves_trace(const Op& op, Mask lanes) {
     if (lanes == 0) return false;
+    if (has_trait(op.opcode, kOwnAccess)) return true;
     if (op.opcode != Opcode::store && op.opcode != Opcode::atomic) {
       return op.opcode == Opcode::clock || op.opcode == Opcode::trap || op.opcode == Opcode::print ||
              op.opcode == Opcode::image_write;

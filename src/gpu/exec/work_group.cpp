@@ -41,6 +41,7 @@ void WorkGroup::start(const Grid& grid, u64 number, std::shared_ptr<Cluster> clu
     warp.paths.start(grid.lanes(warp.index));
     warp.spinning = {};
     warp.barrier_wait = {};
+    warp.product_groups = 0;
     warp.is_woken = false;
   }
   observer_ = grid.observer();

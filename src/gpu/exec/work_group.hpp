@@ -27,7 +27,8 @@ struct alignas(kHostLineBytes) Warp {
   Paths paths;
   Spinning spinning;
   BarrierWait barrier_wait;
-  bool is_woken = false;  ///< It had stopped, and runs again. The timing model clears it.
+  u32 product_groups = 0;  ///< Of wgmma, that it has committed.
+  bool is_woken = false;   ///< It had stopped, and runs again. The timing model clears it.
 };
 
 class WorkGroup {

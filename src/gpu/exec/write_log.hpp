@@ -30,6 +30,11 @@ class WriteLog {
 
   /// Whether a load of this span must wait for the commit, because an atomic's outcome is not known before.
   bool blocks(const Span& load) const { return !atomics_.empty() && has_atomic_on(load); }
+  /// False if `forward` would change nothing in a load of these bytes.
+  bool may_store_to(const std::byte* first, std::size_t bytes) const {
+    const auto begin = reinterpret_cast<std::uintptr_t>(first);
+    return stores_.overlaps({begin, begin + bytes});
+  }
   /// Corrects what was loaded from memory with the stores in the log.
   void forward(const Span& load, bool is_signed, const RowsOut& rows) const;
 

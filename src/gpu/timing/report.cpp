@@ -69,6 +69,8 @@ stats::Shares utilisation_of(const TimedLaunch& launch, const config::Config& co
       {"fp64", share(sum.busy[Pipe::fp64], subcores)},
       {"special", share(sum.busy[Pipe::special], subcores)},
       {"uniform", share(sum.busy[Pipe::uniform], subcores)},
+      {"tensor", share(sum.busy[Pipe::tensor], subcores)},
+      {"bulk", share(tally.cycles(Counted::bulk_busy), cores)},
       {"load_store", share(tally.cycles(Counted::load_store_busy), cores)},
       {"texture", share(tally.cycles(Counted::texture_busy), cores)},
       {"constant", share(tally.cycles(Counted::constant_busy), cores)},

@@ -1,6 +1,8 @@
 // Works out a launch's `counters` from what the parts counted, and from how often each instruction ran.
 #include "timing/report_counters.hpp"
 
+#include "timing/core/tensor_timing.hpp"
+
 #include <cmath>
 
 namespace warpsim::timing {
@@ -35,6 +37,7 @@ Counted counter_of(InstructionClass kind) {
     case InstructionClass::store: return Counted::instructions_store;
     case InstructionClass::atomic: return Counted::instructions_atomic;
     case InstructionClass::exchange: return Counted::instructions_exchange;
+    case InstructionClass::tensor: return Counted::instructions_tensor;
     case InstructionClass::control: break;
   }
   return Counted::instructions_control;
@@ -56,6 +59,18 @@ void add_instructions(const TimedLaunch& launch, const CoreCounters& sum, Figure
     figures[Counted::register_reads] += visits * op.register_reads;
     figures[Counted::register_writes] += visits * op.register_writes;
     if (launch.grid.program().ops[pc].opcode == exec::Opcode::branch) figures[Counted::branches] += visits;
+  }
+}
+
+void add_products(const TimedLaunch& launch, const CoreCounters& sum, const config::Config& config,
+                  Figures& figures) {
+  const exec::Program& program = launch.grid.program();
+  for (std::size_t pc = 0; pc < program.ops.size(); ++pc) {
+    if (!program.annotations[pc].recipe.uses(exec::Unit::tensor)) continue;
+    const auto form = exec::MatrixForm::of(program.ops[pc].qualifiers.control);
+    const auto visits = static_cast<double>(sum.stretches[launch.steps.ops[pc].stretch].warps);
+    figures[Counted::tensor_operations] += visits * 2 * form.multiplications();
+    figures[Counted::tensor_peak_cycles] += visits * peak_cycles(form, config);
   }
 }
 
@@ -91,6 +106,7 @@ stats::Counters counters_of(const TimedLaunch& launch, const CoreCounters& sum,
   const Tally& tally = launch.record.tally;
   Figures figures(tally);
   add_instructions(launch, sum, figures);
+  add_products(launch, sum, config, figures);
   add_lines(sum, figures);
   add_latencies(sum.load_latencies, figures);
   figures[achieved_occupancy] =

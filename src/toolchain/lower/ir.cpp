@@ -6,7 +6,7 @@ bool is_pure(const Inst& inst) { return has_trait(inst.opcode, exec::kPure); }
 
 bool has_effect(const Inst& inst) {
   if (inst.opcode == Opcode::load) return inst.qualifiers.is_coherent();
-  return !is_pure(inst) && inst.opcode != Opcode::image_read;
+  return !is_pure(inst) && !has_trait(inst.opcode, exec::kNoEffect) && inst.opcode != Opcode::image_read;
 }
 
 bool is_slow_load(const Inst& inst) {

@@ -143,6 +143,7 @@ struct Function {
   u64 group_warps =
       0;  ///< In CUDA, if a group's size is known and ptxas is free to choose how many a core holds.
   u32 registers_needed = 0;  ///< Without spills, in the order that needs fewest.
+  u32 traded_registers = 0;  ///< The most that a warp can get from others, by setmaxnreg.
   exec::Program program;     ///< The passes fill it in.
 
   std::size_t register_count() const { return is_predicate.size(); }

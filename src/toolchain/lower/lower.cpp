@@ -24,6 +24,7 @@ constexpr std::array kPasses{
     Pass{simplify, kOptional},
     Pass{contract, kOptional, kOnlyForCuda},
     Pass{remove_dead_code, kOptional, kOnlyForCuda},
+    Pass{sleep_on_mbarriers, kOptional},
     Pass{unroll_loops, kOptional},
     Pass{share_addresses, kOptional},
     Pass{remove_dead_code, kOptional},
@@ -55,7 +56,7 @@ constexpr std::array kPasses{
 exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& kernel,
                            const Variables& variables, const Options& options) {
   const exec::FloatEnvironment environment;
-  Function function = translate(module, kernel, variables, options.is_cuda);
+  Function function = translate(module, kernel, variables, options);
   function.register_limit =
       std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
   if (options.free_registers) function.free_registers = options.free_registers(function.program.shared_bytes);
@@ -63,10 +64,13 @@ exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& k
     const auto [x, y, z] = *kernel.max_threads;
     function.group_warps = divide_up<u64>(std::min<u64>(u64{x} * y, UINT16_MAX) * z, exec::kWarpSize);
   }
+  const u32 at_entry = function.register_limit;
+  function.register_limit = std::max(at_entry, function.traded_registers);
   for (const Pass& pass : kPasses) {
     if ((options.optimize || !pass.is_optimization) && (options.is_cuda || !pass.is_for_cuda))
       pass.run(function);
   }
+  if (function.traded_registers != 0) function.program.registers = at_entry;
   return std::move(function.program);
 }
 

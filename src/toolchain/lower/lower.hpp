@@ -17,6 +17,8 @@ struct Options {
   std::function<unsigned(std::uint64_t shared_bytes)> free_registers;
   /// The PTX is CUDA's: its textures are objects, and it is lowered as ptxas does for CUDA.
   bool is_cuda = false;
+  /// It decides which of the matrix and asynchronous instructions there are.
+  double compute_capability = 9;
 };
 
 /// Lowers a kernel, with every function that it calls inlined. Throws ptx::Error for what isn't supported.

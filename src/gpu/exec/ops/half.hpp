@@ -98,8 +98,9 @@ inline u32 narrow_f64(double a, Control control) {
 /// Control is where the half starts.
 inline float f16_to_f32(u32 pair, Control shift) { return widened(pair >> shift.bits, kHalf); }
 
-/// Two 8-bit floats, in the low half of the word, to two halves.
-inline u32 widen_bytes(u32 pair, Control control) {
+/// Two 8-bit floats to two halves. The control's kind says which half of the word they are in.
+inline u32 widen_bytes(u32 word, Control control) {
+  const u32 pair = word >> 16 * kind_in(control.bits);
   const u32 is_e4m3 = ones_if(format_in(control.bits).exponent_bits == kE4m3.exponent_bits);
   const auto half = [&](u32 byte) {
     const u32 bits = (std::bit_cast<u32>(widened(byte, kE4m3)) & is_e4m3) |

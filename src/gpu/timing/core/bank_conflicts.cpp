@@ -1,5 +1,7 @@
 #include "timing/core/bank_conflicts.hpp"
 
+#include <algorithm>
+
 namespace warpsim::timing {
 
 using exec::Access;
@@ -44,6 +46,21 @@ bool is_free_of_conflicts(const Access& access) {
     exec::each_lane(access.lanes, [&](unsigned lane) { beyond |= access.low[lane] - first; });
   }
   return beyond < 4 * kBanks;
+}
+
+unsigned matrix_passes(const Access& access, unsigned blocks) {
+  constexpr std::size_t kLines = 8;
+  unsigned passes = 0;
+  for (const std::uint32_t* lines = access.low.lanes; lines != access.low.lanes + kLines * blocks;
+       lines += kLines) {
+    std::array<std::uint8_t, kLines> depths{};
+    for (std::size_t i = 0; i < kLines; ++i) {
+      std::uint8_t& depth = depths[lines[i] / 16 % kLines];
+      depth += depth == 0 || std::find(lines, lines + i, lines[i]) == lines + i;
+    }
+    passes += std::ranges::max(depths);
+  }
+  return passes;
 }
 
 unsigned lanes_on_busiest_bank(const Access& access) {

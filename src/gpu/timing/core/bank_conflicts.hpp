@@ -17,6 +17,9 @@ unsigned fewest_local_passes(const exec::Access& access, bool is_load);
 /// A quick test, which can miss some: whether an access to local memory takes the fewest passes.
 bool is_free_of_conflicts(const exec::Access& access);
 
+/// Of ldmatrix or stmatrix, whose blocks each take at least a pass.
+unsigned matrix_passes(const exec::Access& access, unsigned blocks);
+
 /// The most lanes of an access that are on one bank, whatever their addresses.
 unsigned lanes_on_busiest_bank(const exec::Access& access);
 unsigned lanes_on_busiest_address(const exec::Access& access);

@@ -70,6 +70,36 @@ std::span<const LineAccess> Coalescer::coalesce(const Access& access, Line stack
   return {lines_.data(), count_};
 }
 
+std::span<const LineAccess> Coalescer::coalesce_copy(const Access& access, const exec::Row& targets,
+                                                     std::uint32_t offset) {
+  constexpr unsigned kSectors = kLineBytes / kSectorBytes;
+  struct Destination {
+    std::uint32_t line;
+    std::array<std::uint32_t, kSectors> sectors;  ///< 0 for those that aren't asked for.
+  };
+  std::array<Destination, kWarpSize> destinations;
+  count_ = 0;
+  exec::each_lane(access.lanes, [&](unsigned lane) {
+    const Line line = line_at(access, lane);
+    const std::uint32_t from = access.low[lane] / kSectorBytes % kSectors,
+                        to = (targets[lane] + offset) / kSectorBytes;
+    const auto can_join = [&](unsigned place) {
+      const Destination& known = destinations[place];
+      return lines_[place].line == line && known.line == to / kSectors &&
+             (known.sectors[from] == 0 || known.sectors[from] == to);
+    };
+    unsigned place = 0;
+    while (place < count_ && !can_join(place)) ++place;
+    if (place == count_) {
+      lines_[count_++] = {line, 0};
+      destinations[place] = {to / kSectors, {}};
+    }
+    lines_[place].words |= words_at(access, lane);
+    destinations[place].sectors[from] = to;
+  });
+  return {lines_.data(), count_};
+}
+
 [[gnu::flatten, gnu::target("avx2,bmi")]] void Coalescer::add_lanes_with_avx2(const Access& access) {
   add_lanes(access);
 }

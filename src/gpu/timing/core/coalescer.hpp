@@ -18,6 +18,10 @@ class Coalescer {
   std::span<const LineAccess> coalesce(const exec::Access& access, Line stack = 0);
 
   void preload_lines() const { preload(lines_.data(), exec::kWarpSize); }
+  /// Likewise for a copy that passes L1 by, and goes straight to these addresses of local memory. A request
+  /// fills one line there, and each of its sectors goes to one sector. So padded rows take more requests.
+  std::span<const LineAccess> coalesce_copy(const exec::Access& access, const exec::Row& targets,
+                                            std::uint32_t offset);
 
   // The rest are about the access last coalesced.
 

@@ -31,7 +31,7 @@ Cycle Core::next_arrival() const { return std::min(memory_.l1().next_reply(), ne
 
 Cycle Core::next_other_arrival() const {
   return std::min({memory_.l1().queue().next_release(), arrivals_.empty() ? kNever : arrivals_.front().time,
-                   letters_.empty() ? kNever : letters_.front().time});
+                   letters_.empty() ? kNever : letters_.front().time, async_ ? async_->next_event() : kNever});
 }
 
 Cycle Core::next_event() const {
@@ -65,6 +65,8 @@ Cycle Core::take_arrivals(Cycle now) {
   if (memory_.l1().next_reply() == now) now = take_replies(now);
   for (; !arrivals_.empty() && arrivals_.front().time == now; arrivals_.pop_front())
     start_group(arrivals_.front(), now);
+  if (async_) [[unlikely]]
+    run_async(now);
   if (!letters_.empty()) [[unlikely]]
     open_letters(now);
   review_memory_room(now);
@@ -80,6 +82,8 @@ Cycle Core::take_arrivals(Cycle now) {
     now = l1.next_reply();
     memory_.take_reply([&](LoadStoreUnit::Owner owner, Cycle ready, Cycle load_latency) {
       last = now;
+      if (owner.step->is_async) [[unlikely]]
+        return copy_answered(owner.warp, ready, now);
       ResidentWarp& warp = *owner.warp;
       preload(warp.state->predicates);
       warp.trail->preload_next();
@@ -129,6 +133,7 @@ void Core::join(TimedLaunch& launch, Cycle now) {
   if (residents_.empty()) {
     memory_.reset(launch.l1_bytes);
     next_subcore_ = memory_reviews_ = 0;
+    async_.reset();
   }
   CoreCounters& counters = *(launch.record.cores[number_] = std::make_unique<CoreCounters>());
   counters.tally = &memory_.l1().tallies[launch.slot];
@@ -181,6 +186,7 @@ void Core::join(TimedLaunch& launch, Cycle now) {
   if (!step.needs_more) return;
   for (const Operand need : steps.ops[step.pc].more_needs)
     warp.wait = longest(warp.wait, warp.scoreboard[need]);
+  if (step.route.first == Pipe::tensor && !warp.wait.is_open()) note_product(warp, now);
 }
 
 void Core::await_step(ResidentWarp& warp, Cycle now) {
@@ -205,6 +211,8 @@ void Core::end_stretch(ResidentWarp& warp, Cycle now) {
   if (step.action == Step::Action::control) return steer(warp, now);
   if (step.action == Step::Action::none) {
     set_results(warp, step, warp.chain);
+  } else if (step.action == Step::Action::async) {
+    issue_async(warp, op, now);
   } else if (step.action == Step::Action::fence && (active & performer_.context().predicate(op.guard)) != 0) {
     warp.hold = Wait(op.opcode == exec::Opcode::fence ? pass_fence(warp, op, now) : pass_delay(warp, op, now),
                      step.blame);
@@ -236,6 +244,8 @@ void Core::access_memory(ResidentWarp& warp, Cycle now) {
   const Wait read(outcome.started + config_.pipe.operand_hold, {Stall::memory_queue, step.blame.line});
   for (const Operand hold : op.holds) warp.scoreboard[hold] = read;
   if (outcome.ready == kNever) ++warp.group->open_loads;
+  if (step.is_async) [[unlikely]]
+    copy_issued(warp, outcome.ready);
   set_results(warp, step, outcome.ready);
 }
 
@@ -264,7 +274,7 @@ void Core::steer(ResidentWarp& warp, Cycle now) {
                         : paths.pc() != step.pc + 1       ? control.taken_latency
                         : op.opcode == exec::Opcode::meet ? 1
                                                           : control.branch_latency;
-  warp.hold = Wait(now + latency, step.blame);
+  warp.hold = Wait(step.is_async ? async_wait_ends(warp, op, now) : now + latency, step.blame);
   follow_paths(warp, now);
 }
 

@@ -1,6 +1,8 @@
 // One core: it takes work-groups, and issues their warps' steps on its sub-cores.
 #pragma once
 
+#include "exec/matrix/form.hpp"
+#include "timing/core/async_state.hpp"
 #include "timing/core/instruction_cache.hpp"
 #include "timing/core/letter.hpp"
 #include "timing/core/load_store_unit.hpp"
@@ -21,7 +23,10 @@ class Core {
   Cycle post_reply(const Packet& reply, Cycle now) { return memory_.l1().post_reply(reply, now); }
   /// It is for now or later. Those of one time are opened in the order of their posting.
   void post_letter(Letter letter);
-  bool has_letters() const { return !letters_.empty(); }
+  /// Or copies under way, which may come to that.
+  bool has_letters() const {
+    return !letters_.empty() || (async_ && (async_->open_copies != 0 || !async_->engine.is_idle()));
+  }
 
   /// Does all that happens before `end`. It changes nothing outside the core.
   void run(Cycle end);
@@ -82,6 +87,26 @@ class Core {
   void send_letters(ResidentGroup& group, Cycle time);
   void open_letters(Cycle now);
 
+  // asynchrony.cpp
+
+  AsyncState& async();
+  /// For a step whose action that is, once it has been performed.
+  void issue_async(ResidentWarp& warp, const exec::Op& op, Cycle now);
+  /// For a control operation that has let the warp through.
+  Cycle async_wait_ends(const ResidentWarp& warp, const exec::Op& op, Cycle now);
+  void queue_product(ResidentWarp& warp, exec::MatrixForm form, Cycle now);
+  void start_bulk_copy(ResidentWarp& warp, exec::AsyncCopy copy, Cycle now);
+  /// Of a cp.async. With kNever, it will be answered.
+  void copy_issued(ResidentWarp& warp, Cycle done);
+  /// The warp is null for the bulk engine's requests.
+  void copy_answered(ResidentWarp* warp, Cycle done, Cycle now);
+  void run_async(Cycle now);
+  /// For a product that the warp is about to issue.
+  void note_product(const ResidentWarp& warp, Cycle now);
+  /// Lets the warp go on if it waited for that copy, and its group leave.
+  void copy_finished(ResidentWarp& warp, Cycle now);
+  void complete(ResidentGroup& group, exec::AsyncCopy& copy, Cycle done, Cycle now);
+
   const config::Config& config_;
   unsigned number_;
   Cycle window_end_ = 0;
@@ -97,6 +122,7 @@ class Core {
   Port warp_starts_, barrier_, turns_;
   std::deque<Residency> arrivals_;
   std::deque<Letter> letters_;  ///< By time.
+  std::unique_ptr<AsyncState> async_;
   Residents residents_;
   InstructionCache instructions_;
   LoadStoreUnit memory_;

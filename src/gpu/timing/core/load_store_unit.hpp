@@ -52,6 +52,16 @@ class LoadStoreUnit {
   /// An arrival at a barrier queues with the memory instructions. Returns when it is through.
   Cycle pass_barrier(Cycle now) { return barrier_ == Ticks() ? now : banks_.reserve(now, barrier_); }
 
+  void pause(Cycle now, Cycle cycles) {
+    banks_.reserve(now, Ticks::whole(cycles));
+    l1_.queue().pause(now, cycles);
+  }
+  /// For a tensor core that reads its operands from local memory. Returns when it has them.
+  Cycle lend_banks(Cycle now, Ticks busy, Tally& tally) {
+    tally.add(Counted::load_store_busy, busy);
+    return banks_.reserve(now, busy) + busy.ceil();
+  }
+
   /// Takes L1's next reply, and calls `finished(owner, ready, load_latency)` for each result that it
   /// completes. The latency is 0 for an atomic.
   template <typename Finished>

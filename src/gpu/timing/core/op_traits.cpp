@@ -11,6 +11,15 @@ MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
   if (op.opcode == Opcode::image_read) use.kind = Kind::image_load;
   if (op.opcode == Opcode::store || op.opcode == Opcode::image_write) use.kind = Kind::store;
   if (op.opcode == Opcode::atomic) use.kind = Kind::atomic;
+  if (op.opcode == Opcode::copy_async) {
+    use.kind = Kind::load;
+    use.is_copy = true;
+    use.is_volatile = op.qualifiers.cache_hint == exec::CacheHint::bypass_l1;
+  }
+  if (op.opcode == Opcode::load_matrix)
+    use = {.kind = Kind::load, .has_result = true, .blocks = op.result_count};
+  if (op.opcode == Opcode::store_matrix)
+    use = {.kind = Kind::store, .blocks = static_cast<std::uint8_t>(op.source_count - 1)};
   use.is_global = use.kind != Kind::exchange && op.qualifiers.space != exec::Space::shared &&
                   op.qualifiers.space != exec::Space::constant;
   if (use.kind != Kind::atomic) return use;
@@ -26,6 +35,11 @@ MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
 }
 
 Stall reason_for(const exec::Op& op, MemoryUse use) {
+  if (has_trait(op.opcode, exec::kAsynchronous)) {
+    if (op.opcode == Opcode::group_product || op.opcode == Opcode::wait_for_products) return Stall::tensor;
+    return op.qualifiers.space == exec::Space::shared ? Stall::mbarrier : Stall::async_copy;
+  }
+  if (op.opcode == Opcode::matrix_product) return Stall::tensor;
   if (op.opcode == Opcode::barrier) return Stall::barrier;
   if (op.opcode == Opcode::fence) return Stall::fence;
   if (op.opcode == Opcode::delay && op.qualifiers.as<exec::DelayKind>() <= exec::DelayKind::acquire)
@@ -47,9 +61,11 @@ InstructionClass class_of(exec::Unit unit, const exec::Op& op, MemoryUse use) {
     case exec::Unit::convert64: return InstructionClass::special;
     case exec::Unit::uniform: return InstructionClass::uniform;
     case exec::Unit::branch: return InstructionClass::control;
+    case exec::Unit::tensor: return InstructionClass::tensor;
     case exec::Unit::memory: break;
     default: return InstructionClass::integer;
   }
+  if (has_trait(op.opcode, exec::kAsynchronous)) return InstructionClass::control;
   if (use.kind == MemoryUse::Kind::exchange) return InstructionClass::exchange;
   if (use.kind == MemoryUse::Kind::atomic) return InstructionClass::atomic;
   return use.kind == MemoryUse::Kind::store ? InstructionClass::store : InstructionClass::load;

@@ -14,6 +14,7 @@ Performer::Performer(const config::Config& config, const exec::Handlers& handler
                      RecentAtomics& atomics, CoreHooks& hooks)
     : config_(config), core_(core), atomics_(atomics), hooks_(hooks), context_(handlers) {
   context_.log = &log_;
+  context_.copies = &copies_;
   context_.core = core;
 }
 
@@ -62,6 +63,10 @@ inline void Performer::note_access(ResidentWarp& warp, const DecodedOp& op, exec
   if (access.space == exec::Space::constant) {
     instruction.is_cached_constant = config_.constant.caches_arguments ||
                                      grid.is_in_constant_bank(access.address(exec::first_lane(access.lanes)));
+  } else if (op.memory.is_copy && op.memory.is_volatile && !config_.ideal.coalescing) [[unlikely]] {
+    const exec::Op& copy = grid.program().ops[&op - warp.launch->steps.ops.data()];
+    instruction.targets = &context_.row(copy.sources[2]);
+    instruction.target_offset = copy.qualifiers.control;
   } else if (access.space == exec::Space::stack) {
     const unsigned place = warp.group->seat * grid.warps_per_group() + warp.state->index;
     const Line stride = round_up<Line>(grid.program().stack_bytes / 4, kStackSpacing);

@@ -2,6 +2,7 @@
 // its end, so a warp's registers come into the host's cache once for many instructions.
 #pragma once
 
+#include "exec/async/copy.hpp"
 #include "exec/context.hpp"
 #include "timing/core/hooks.hpp"
 #include "timing/core/recent_atomics.hpp"
@@ -21,6 +22,8 @@ class Performer {
   exec::Context& context() { return context_; }
   /// The writes to global memory. Committing it makes them visible to the other cores.
   exec::WriteLog& log() { return log_; }
+  /// Those that the last operation began. The reader clears it.
+  std::vector<exec::AsyncCopy>& copies() { return copies_; }
 
   void preload_all() const {
     preload(reinterpret_cast<const char*>(this), 10 * kHostLineBytes);
@@ -38,6 +41,7 @@ class Performer {
   exec::Context context_;
   exec::WriteLog log_;
   Coalescer coalescer_;
+  std::vector<exec::AsyncCopy> copies_;
 };
 
 }  // namespace warpsim::timing

@@ -6,7 +6,19 @@
 
 namespace warpsim::timing {
 
-enum class Pipe : std::uint8_t { alu, fma, second_fma, fp64, special, uniform, system, branch, memory, end };
+enum class Pipe : std::uint8_t {
+  alu,
+  fma,
+  second_fma,
+  fp64,
+  special,
+  uniform,
+  system,
+  branch,
+  memory,
+  tensor,
+  end
+};
 inline constexpr unsigned kPipeCount = static_cast<unsigned>(Pipe::end);
 
 /// The pipes that can take an instruction, in order of preference. They may be the same.

@@ -46,6 +46,8 @@ class RequestQueue {
   Cycle next_release() const { return held_.empty() ? kNever : credits_.next(); }
   void release(Cycle now);
 
+  void pause(Cycle now, Cycle cycles) { port_.reserve(now, Ticks::whole(cycles)); }
+
   /// When the first store that lingers is due to go.
   Cycle next_departure() const {
     return first_lingering_ < lingering_.size() ? lingering_[first_lingering_].time : kNever;

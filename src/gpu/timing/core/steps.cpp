@@ -9,6 +9,7 @@
 #include "timing/core/op_traits.hpp"
 #include "timing/core/operand_reads.hpp"
 #include "timing/core/profile_rows.hpp"
+#include "timing/core/tensor_timing.hpp"
 #include "timing/core/unit_timing.hpp"
 
 namespace warpsim::timing {
@@ -21,6 +22,7 @@ using exec::Unit;
 Step::Action action_of(const exec::Op& op, const exec::Recipe& recipe) {
   if (exec::is_control(op.opcode)) return Step::Action::control;
   if (op.opcode == Opcode::fence || op.opcode == Opcode::delay) return Step::Action::fence;
+  if (has_trait(op.opcode, exec::kAsynchronous) || op.tuples != 0) return Step::Action::async;
   return recipe.last_unit() == Unit::memory ? Step::Action::access : Step::Action::none;
 }
 
@@ -143,7 +145,20 @@ class Decoder {
     for (unsigned i = 0; i < op.result_count; ++i) last.results[i] = operand(op.results[i], kNeverRead);
     writers_[last.results[0]] = out_.steps.size() - 1;
     last.action = action_of(op, recipe);
-    last.ends_stretch = before_target || must_be_on_time(op);
+    last.ends_stretch = before_target || must_be_on_time(op) || last.action == Step::Action::async;
+    last.is_async = has_trait(op.opcode, exec::kAsynchronous) || op.opcode == Opcode::copy_async;
+    if (last.action == Step::Action::async) {
+      for (const Slot slot : program_.results_of(op))
+        decoded.all_results.push_back(operand(slot, kNeverRead));
+    }
+    if (op.opcode == Opcode::matrix_product) {
+      last.interval = product_interval(exec::MatrixForm::of(op.qualifiers.control), config_);
+      last.latency += last.interval;
+    }
+    if (recipe.uses(Unit::tensor))
+      last.operand_time = last.latched_operand_time =
+          op.opcode == Opcode::matrix_product ? std::lround(config_.tensor.operand_cycles * kOperandTicks)
+                                              : 0;
     decoded.is_access = last.action == Step::Action::access;
     decoded.is_fp64 = has_trait(op.opcode, exec::kFloat64);
     decoded.float_operations = float_operations(op.opcode);
@@ -187,7 +202,8 @@ class Decoder {
         need(hold_of_row_[slot.index()]);
     }
     for (const Slot slot : shared_waits_[step.pc]) need(operand(slot, kAlwaysReady));
-    step.needs_more = !decoded.more_needs.empty();
+    // That takes a product the rare way, where the core hears of it.
+    step.needs_more = !decoded.more_needs.empty() || step.route.first == Pipe::tensor;
   }
 
   Operand operand(Slot slot, Operand otherwise) const {

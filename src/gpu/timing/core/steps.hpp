@@ -25,7 +25,7 @@ inline constexpr unsigned kOperandTicks = 32;  ///< In a cycle.
 
 struct alignas(64) Step {
   /// What an operation's last step does, besides take time.
-  enum class Action : std::uint8_t { none, access, fence, control };
+  enum class Action : std::uint8_t { none, access, fence, control, async };
 
   std::array<Operand, 4> needs{};  ///< An operation's first step waits for these, and for its guard.
   std::array<Operand, 4> results{kNeverRead, kNeverRead, kNeverRead, kNeverRead};  ///< Of its last step.
@@ -44,6 +44,7 @@ struct alignas(64) Step {
   bool ends_stretch = false;
   bool needs_more : 1 = false;  ///< There are more than fit in `needs`.
   bool may_miss : 1 = false;  ///< It starts a line of a program that is too large for the instruction cache.
+  bool is_async : 1 = false;  ///< It starts a copy, or is a control operation that waits for such work.
 
   // Within an operation of several steps:
   bool continues = false;   ///< It isn't the first.
@@ -56,6 +57,7 @@ static_assert(sizeof(Step) == 64);
 /// The rest of what the core knows of an operation.
 struct DecodedOp {
   std::vector<Operand> more_needs;
+  std::vector<Operand> all_results;  ///< Only of an `async` step, which may have more than fit in `results`.
   std::vector<Operand> holds;  ///< Of a memory instruction: the places that say when its sources are read.
   std::uint64_t rows = 0;      ///< Which of the first 64 it and the rest of its stretch use.
   MemoryUse memory;

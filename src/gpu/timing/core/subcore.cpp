@@ -71,7 +71,9 @@ void Subcore::account_idle_slots(const ResidentWarp& issuing, Cycle now) {
     senior.counters->stall(senior.wait.blame(), came - next_slot_);
   }
   const Step& step = *issuing.step;
-  const Stall crowded = step.route.first == Pipe::memory ? Stall::memory_queue : Stall::pipe_busy;
+  const Stall crowded = step.route.first == Pipe::memory   ? Stall::memory_queue
+                        : step.route.first == Pipe::tensor ? Stall::tensor
+                                                           : Stall::pipe_busy;
   issuing.counters->stall(issuing.wait.blame(), woke - came);
   issuing.counters->stall({crowded, step.blame.line}, end - woke);
 }

@@ -94,6 +94,11 @@ class Subcore final : public WarpTable {
     return nullptr;
   }
 
+  /// Nothing moves in its pipes for so long.
+  void pause(Cycle now, Cycle cycles) {
+    for (Cycle& free : free_at_.values) free = std::max(free, now) + cycles;
+  }
+
   /// The memory instruction just issued stays in this sub-core's queue until that cycle.
   void queue_memory_until(Cycle cycle) {
     memory_queue_[queue_place_] = cycle;

@@ -20,12 +20,17 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
     footprint.words = instruction.use.kind == MemoryUse::Kind::atomic ? std::popcount(access.lanes) : sectors;
     return;
   }
-  std::span<const LineAccess> lines = coalescer.coalesce(access, instruction.stack);
+  std::span<const LineAccess> lines =
+      instruction.targets != nullptr
+          ? coalescer.coalesce_copy(access, *instruction.targets, instruction.target_offset)
+          : coalescer.coalesce(access, instruction.stack);
   if (instruction.is_packed) [[unlikely]]
     lines = coalescer.pack();
-  const unsigned passes = instruction.has_no_conflicts || instruction.is_packed
-                              ? words_in(access)
-                              : coalescer.passes(access, words_in(access));
+  unsigned passes = instruction.has_no_conflicts || instruction.is_packed || instruction.targets != nullptr
+                        ? words_in(access)
+                        : coalescer.passes(access, words_in(access));
+  // What a copy reads from L1 must also be written.
+  if (instruction.use.is_copy && !instruction.use.is_volatile) passes += words_in(access);
   const Footprint::Path path = instruction.is_cached_constant       ? Footprint::Path::constant
                                : access.space == exec::Space::stack ? Footprint::Path::stack
                                                                     : Footprint::Path::global;
@@ -57,7 +62,8 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
 inline void Trail::add_local(const exec::Access& access, const Instruction& instruction,
                              Coalescer& coalescer) {
   const MemoryUse use = instruction.use;
-  const unsigned fewest = fewest_local_passes(access, use.kind == MemoryUse::Kind::load);
+  const unsigned fewest =
+      use.blocks != 0 ? use.blocks : fewest_local_passes(access, use.kind == MemoryUse::Kind::load);
   unsigned passes = fewest;
   if (use.kind == MemoryUse::Kind::atomic) {
     coalescer.coalesce(access);
@@ -68,8 +74,8 @@ inline void Trail::add_local(const exec::Access& access, const Instruction& inst
     passes = std::max(passes, instruction.has_no_conflicts ? lanes_on_busiest_address(access)
                                                            : lanes_on_busiest_bank(access));
   } else if (!instruction.has_no_conflicts && !is_free_of_conflicts(access)) {
-    coalescer.coalesce(access);
-    passes = coalescer.passes(access, fewest);
+    if (use.blocks == 0) coalescer.coalesce(access);
+    passes = use.blocks != 0 ? matrix_passes(access, use.blocks) : coalescer.passes(access, fewest);
   }
   ++instruction.line.local_accesses;
   instruction.line.local_passes += passes;

@@ -34,7 +34,9 @@ class alignas(kHostLineBytes) Trail {
     bool has_no_conflicts = false;  ///< Under `ideal.bank_conflicts`.
     Line stack = 0;                 ///< Where the warp's private memory is.
     bool is_cached_constant = false;
-    bool is_packed = false;  ///< Under `ideal.coalescing`.
+    bool is_packed = false;              ///< Under `ideal.coalescing`.
+    const exec::Row* targets = nullptr;  ///< Of a copy that passes L1 by,
+    std::uint32_t target_offset = 0;     ///< with this added.
   };
   /// The access has at least one lane. Nothing may follow an atomic until it is taken.
   void add(const exec::Access& access, const Instruction& instruction, Coalescer& coalescer);

@@ -31,6 +31,7 @@ inline UnitTiming timing_of(exec::Unit unit, const config::Config& config) {
     case Unit::convert64: return {Route::only(Pipe::special), pipe.special_latency, pipe.special_interval, 1};
     case Unit::system: return {Route::only(Pipe::system), pipe.system_latency, pipe.system_interval};
     case Unit::uniform: return {Route::only(Pipe::uniform), pipe.uniform_latency, pipe.uniform_interval, 0};
+    case Unit::tensor: return {Route::only(Pipe::tensor), config.tensor.latency, 1};
     case Unit::memory: return {Route::only(Pipe::memory), config.local.latency, pipe.memory_interval};
     case Unit::branch: break;
   }

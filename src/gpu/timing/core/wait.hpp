@@ -22,11 +22,14 @@ enum class Stall : std::uint8_t {
   fence,
   instruction_fetch,
   scheduler,  ///< It let none of the ready warps issue.
+  tensor,     ///< For a product of matrices, or their pipe.
+  async_copy,
+  mbarrier,
   end
 };
 inline constexpr auto kStallNames = std::to_array<std::string_view>(
     {"launch", "dependency", "global_memory", "local_memory", "constant_memory", "pipe_busy", "memory_queue",
-     "branch", "barrier", "fence", "instruction_fetch", "scheduler"});
+     "branch", "barrier", "fence", "instruction_fetch", "scheduler", "tensor", "async_copy", "mbarrier"});
 static_assert(kStallNames.size() == static_cast<std::size_t>(Stall::end));
 
 struct Blame {

@@ -13,6 +13,7 @@ u32 expected_latency(Unit unit) {
     case Unit::special:
     case Unit::convert64:
     case Unit::system:
+    case Unit::tensor:
     case Unit::memory: return 20;
     case Unit::guard: return 13;
     case Unit::fp64: return 8;
@@ -60,7 +61,8 @@ class GraphBuilder {
       for (const Reg result : inst.results) write(registers_[result]);
       order_memory(inst);
       // Nothing crosses a reading of the clock, a meeting point or a branch.
-      if (inst.opcode == Opcode::clock || inst.opcode == Opcode::filler || has_branch_inside(inst)) {
+      if (inst.opcode == Opcode::clock || inst.opcode == Opcode::filler ||
+          inst.opcode == Opcode::wait_for_products || has_branch_inside(inst)) {
         write(everything_);
       } else {
         read(everything_, false);
@@ -101,8 +103,9 @@ class GraphBuilder {
 
   void order_memory(const Inst& inst) {
     if (is_pure(inst) || inst.qualifiers.is_invariant) return;
+    if (has_trait(inst.opcode, exec::kNoEffect) && inst.qualifiers.size == 0) return;
     const bool is_access = inst.qualifiers.size != 0 && inst.qualifiers.space != Space::generic &&
-                           !inst.qualifiers.is_coherent();
+                           !inst.qualifiers.is_coherent() && inst.opcode != Opcode::copy_async;
     for (const Space space : {Space::global, Space::shared, Space::stack}) {
       if (is_access && space != inst.qualifiers.space) continue;
       Memory& memory = memories_[static_cast<unsigned>(space)];

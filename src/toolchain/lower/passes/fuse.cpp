@@ -71,6 +71,13 @@ void fuse_halves(const Fusion& f, Inst& inst) {
 }
 
 void fold_offset(const Fusion& f, Inst& inst) {
+  // A copy has a second address, whose offset is its control.
+  const Inst* second =
+      inst.opcode == Opcode::copy_async ? f.definitions().of(inst.sources[2], Opcode::add) : nullptr;
+  if (second != nullptr && second->sources[1].is_literal()) {
+    inst.qualifiers.control += second->sources[1].id;
+    inst.sources[2] = second->sources[0];
+  }
   const bool wide = exec::address_words(inst.qualifiers.space) == 2;
   const Inst* sum = wide ? f.definitions().of(inst.pair(0), Opcode::add64)
                          : f.definitions().of(inst.sources[0], Opcode::add);

@@ -45,7 +45,7 @@ bool continues_stores(const AccessRun& run, const Inst& store) {
 bool orders_shared_memory(const Inst& inst) {
   const Space space = inst.qualifiers.space;
   if (inst.qualifiers.size == 0 || inst.qualifiers.is_coherent()) return has_effect(inst);
-  return space == Space::shared || space == Space::generic;
+  return space == Space::shared || space == Space::generic || inst.opcode == Opcode::copy_async;
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ void merge_shared_accesses(Function& function) {
       if (!orders_shared_memory(inst)) continue;
       const bool can_merge = inst.qualifiers.space == Space::shared && inst.qualifiers.size >= 4 &&
                              (is_cuda || inst.sources[0].is_literal()) && !inst.qualifiers.is_coherent() &&
-                             inst.opcode != Opcode::atomic;
+                             (inst.opcode == Opcode::load || inst.opcode == Opcode::store);
       if (!run.empty() && (inst.opcode != kind || inst.qualifiers.is_coherent() ||
                            (kind == Opcode::store && !(can_merge && continues_stores(run, inst)))))
         finish_run();

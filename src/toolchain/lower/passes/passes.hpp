@@ -13,6 +13,8 @@ void enter_ssa(Function& function);
 void simplify(Function& function);
 /// Removes what nothing needs, and narrows 64-bit operations whose high word nothing needs.
 void remove_dead_code(Function& function);
+/// Turns loops that only poll an mbarrier into waits.
+void sleep_on_mbarriers(Function& function);
 /// Repeats the bodies of small counted loops.
 void unroll_loops(Function& function);
 /// Lets accesses that are a constant apart use one address.

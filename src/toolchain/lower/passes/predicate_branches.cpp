@@ -53,7 +53,9 @@ class Predicator {
     if (blocks_[arm.successors[0]].only_exits()) return kNone;  // An exit with a guard is cheaper.
     std::size_t length = 0;
     for (const Inst& inst : arm.code) {
-      const bool is_plain = is_pure(inst) || inst.opcode == Opcode::load || inst.opcode == Opcode::store;
+      const bool is_plain = is_pure(inst) || inst.opcode == Opcode::load || inst.opcode == Opcode::store ||
+                            inst.opcode == Opcode::copy_async || inst.opcode == Opcode::copy_bulk ||
+                            inst.opcode == Opcode::mbarrier_update;
       if (!is_plain || has_branch_inside(inst) || inst.guard != kTrue) return kNone;
       if (std::ranges::count(inst.results, condition.id) != 0) return kNone;
       length += inst.issued().size();

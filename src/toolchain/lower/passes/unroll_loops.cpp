@@ -38,7 +38,8 @@ Body weigh(const Function& fused, const CountedLoop& loop) {
       body.global_loads += is_slow_load(inst) ? 1 : 0;
       body.shared_loads += inst.opcode == Opcode::load && !is_slow_load(inst) ? 1 : 0;
       body.has_call |= has_branch_inside(inst);
-      body.needs_whole_warp |= inst.opcode == Opcode::barrier || has_trait(inst.opcode, exec::kExchange);
+      body.needs_whole_warp |=
+          inst.opcode == Opcode::barrier || has_trait(inst.opcode, exec::kExchange | exec::kWholeWarp);
     }
     if (std::ranges::binary_search(loop.conditional_blocks, id)) body.conditional += body.size - before;
   }

@@ -40,7 +40,7 @@ class Influence {
     const Block& block = blocks_[id];
     const bool is_conditional = is_conditional_[id - first_];
     for (const Inst& inst : block.code) {
-      bool depends = is_conditional || inst.opcode == Opcode::clock ||
+      bool depends = is_conditional || inst.opcode == Opcode::mbarrier_test || inst.opcode == Opcode::clock ||
                      (has_trait(inst.opcode, exec::kAccess) && !inst.qualifiers.is_invariant);
       inst.each_read([&](Reg reg) { depends |= influenced_.contains(reg); });
       for (const Reg result : inst.results) changed_ |= depends && influenced_.insert(result).second;
@@ -98,7 +98,9 @@ Waiting::Waiting(const Function& function) : may_spin(find_spinning(function)) {
   // While some lanes wait, the others run ahead. After that they may be anywhere that they can reach.
   for (BlockId id = function.blocks.size(); id-- > 0;) {
     const Block& block = function.blocks[id];
-    if (may_spin[id] || (block.may_diverge && std::ranges::any_of(block.code, waits)))
+    // Lanes may wait for different mbarriers.
+    if (may_spin[id] || std::ranges::count(block.code, Opcode::mbarrier_wait, &Inst::opcode) != 0 ||
+        (block.may_diverge && std::ranges::any_of(block.code, waits)))
       first_apart = std::min(first_apart, id);
   }
   for (BlockId id = function.blocks.size(); id-- > first_apart;) {

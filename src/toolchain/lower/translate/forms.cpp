@@ -14,7 +14,9 @@ std::string_view take_until(std::string_view& text, char separator) {
 
 bool is_alternative(std::string_view modifier, std::string_view group) {
   while (!group.empty()) {
-    if (take_until(group, '|') == modifier) return true;
+    const std::string_view name = take_until(group, '|');
+    if (name.ends_with('*') ? modifier.starts_with(name.substr(0, name.size() - 1)) : name == modifier)
+      return true;
   }
   return false;
 }
@@ -63,6 +65,8 @@ const std::vector<Form>* forms_of(const std::string& opcode) {
   static constexpr Line kLines[] = {
 #define FORM(opcodes, modifiers, letters) {opcodes, modifiers, letters},
 #include "lower/translate/forms.def"
+#include "lower/translate/tensor_forms.def"
+#undef FORM
   };
   // Never destroyed, since a program may be built while the process exits.
   static const auto& forms = *[] {

@@ -7,5 +7,7 @@ namespace warpsim::lower {
 
 /// Fails unless the modifiers and operands are those of a line of forms.def.
 void check_form(const Statement& statement, const ptx::SymbolTable& symbols);
+/// Fails if it is a matrix or asynchronous instruction, or one on small floats, that such a GPU lacks.
+void check_capability(const Statement& statement, double compute_capability);
 
 }  // namespace warpsim::lower

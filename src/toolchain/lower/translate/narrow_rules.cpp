@@ -17,8 +17,8 @@ Value round_away_to_tf32(Translator& t, Value value, bool stays_finite) {
   const Value kept = t.word(Opcode::bit_and, {t.word(Opcode::select, {raised, value, is(exec::kLess, value)}),
                                               Value::literal(kKept)});
   if (!stays_finite) return kept;
-  return t.word(Opcode::select,
-                {t.word(Opcode::add, {kept, Value::literal(kKept)}), kept, is(exec::kEqual, kept)});
+  return t.word(Opcode::select, {t.word(Opcode::add, {kept, Value::literal(kKept)}), kept,
+                                 is(exec::kEqual | exec::kUnordered, kept)});
 }
 
 /// cvt.pack: two saturated integers go to the low bits, and push the last source's up.

@@ -30,6 +30,9 @@ Rules warp_rules();
 Rules texture_rules();
 /// Null unless it is a video instruction, or integer arithmetic on halves or with .relu.
 const Rule* video_rule(const Statement& statement);
+Rules matrix_rules();
+/// None unless the statement is asynchronous. They go first, since some share opcodes such as `st`.
+Rules async_rules(const Statement& statement);
 
 /// The words that a list of elements of one type fills, in memory's order.
 std::vector<Value> gather_words(Translator& t, std::span<const ptx::Operand> elements, Type type);

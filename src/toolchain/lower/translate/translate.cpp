@@ -16,8 +16,8 @@ const Rule& find_rule(const Statement& statement) {
   if (const Rule* rule = video_rule(statement)) return *rule;
   const Type type = statement.next_type().value_or(Type::b32);
   const Rules arithmetic = is_half(type) ? half_rules() : is_float(type) ? float_rules() : integer_rules();
-  for (const Rules rules : {memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
-                            control_rules(), call_rules(), barrier_rules(), warp_rules(), texture_rules()}) {
+  for (const Rules rules : {async_rules(statement), memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
+                            control_rules(), call_rules(), barrier_rules(), warp_rules(), texture_rules(), matrix_rules()}) {
     const auto found = std::ranges::find(rules, statement.opcode(), &Rule::opcode);
     if (found != rules.end()) return *found;
   }
@@ -107,6 +107,7 @@ void Translator::translate_instruction(const ptx::Instruction& instruction) {
     enter(guarded);
   }
   check_form(statement, module_.symbols);
+  check_capability(statement, compute_capability);
   find_rule(statement).translate(*this, statement);
   statement.finish();
   if (instruction.guard) {
@@ -131,8 +132,9 @@ Function Translator::finish() {
 }
 
 Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
-                   bool is_cuda) {
-  Translator translator(module, kernel, variables, is_cuda);
+                   const Options& options) {
+  Translator translator(module, kernel, variables, options.is_cuda);
+  translator.compute_capability = options.compute_capability;
   translator.expand(kernel);
   return translator.finish();
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "lower/ir.hpp"
+#include "lower/lower.hpp"
 #include "lower/variables.hpp"
 
 namespace warpsim::lower {
 
 /// Every call is inlined, and every guard becomes a branch.
 Function translate(const ptx::Module& module, const ptx::FunctionInfo& kernel, const Variables& variables,
-                   bool is_cuda);
+                   const Options& options);
 
 }  // namespace warpsim::lower

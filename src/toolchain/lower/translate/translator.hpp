@@ -90,6 +90,7 @@ class Translator : public Builder {
   /// NVIDIA's code asks for a surface's channel order, and itself puts a colour into that order before it
   /// stores it. Our builtins never ask a surface, and leave the order to the store.
   bool orders_channels = false;
+  double compute_capability = 0;
 
  private:
   struct Frame {
