@@ -47,6 +47,8 @@ class Report(Case):
             ({}, {"no_warps": 900, "dependency": 300}, {}, "arithmetic latency"),
             ({}, {"local_memory": 300}, {}, "local memory latency"),
             ({}, {"local_memory": 300}, conflicts, "bank conflicts"),
+            ({"tensor": 0.9}, {}, split, "the tensor cores"),
+            ({}, {"mbarrier": 300}, {}, "mbarrier stalls"),
             ({}, {"launch": 300}, {}, "too little work"),
             ({}, {"new_reason": 300}, {}, "new reason stalls"),
         ]
@@ -56,6 +58,13 @@ class Report(Case):
                 "stalls": stalls, "profile": {"lines": [{**line, **counts}], "activity": activity}}))
             found = self.page_data("s")["run"]["kernels"][0]["bottleneck"]
             self.assertEqual((found["cause"], bool(found["advice"])), (cause, "new" not in cause))
+
+    def test_split_copies_are_blamed_for_a_busy_load_store_unit(self) -> None:
+        for split, cause in ((50, "split copies"), (5, "the load-store unit")):
+            self.write("s", json.dumps({
+                "schema": 1, "kernel": "k", "cycles": 9, "utilisation": {"load_store": 0.8},
+                "counters": {"copies.requests": 100, "copies.split_requests": split}}))
+            self.assertEqual(self.page_data("s")["run"]["kernels"][0]["bottleneck"]["cause"], cause)
 
     def test_launches_of_a_kernel_add_up(self) -> None:
         self.write("kernels.cl", KERNELS + "//! launch scatter 256 256 a b\n")

@@ -39,6 +39,7 @@ class Diagnosis {
               "Run it with --mode performance."};
     if (auto finding = global_atomics()) return *finding;
     if (auto finding = retried_atomics()) return *finding;
+    if (auto finding = split_copies()) return *finding;
     if (busiest_.second >= busy_share) return throughput(busiest_.first, busiest_.second);
     return ratio(launch_.warp_instructions, held_slots_) >= busy_share ? imbalance() : latency();
   }
@@ -88,6 +89,22 @@ class Diagnosis {
     return blame(&local_contention, "Those that fail are tried again");
   }
 
+  /// A cp.async that passes L1 by takes more requests if its rows are padded in local memory.
+  std::optional<Finding> split_copies() const {
+    const double extra = counter("copies.split_requests"), requests = counter("copies.requests");
+    const bool is_in_the_way = busiest_.first == "load_store" || is_beyond_l1(busiest_.first);
+    if (ratio(extra, requests) < wasted_share || !is_in_the_way || busiest_.second < busy_share)
+      return std::nullopt;
+    const Place place = places_.with_most(uncoalesced.spent);
+    return Finding{
+        "split copies", place,
+        fmt::format("Bound by split copies{}: their rows don't line up with the lines of local memory, so "
+                    "they take {:.1f} times the requests. That keeps {} at {:.0f}% of its peak.",
+                    places_.on(place), ratio(requests, requests - extra),
+                    phrase_for(unit_phrases, busiest_.first).words, busiest_.second * 100),
+        "Swizzle the tile instead of padding its rows, or copy it with a tensor map."};
+  }
+
   /// The waste, if any, that accounts for much of this unit's work.
   const Waste* waste_in(std::string_view unit) const {
     if (unit == "load_store") {
@@ -98,7 +115,9 @@ class Diagnosis {
     }
     if (is_beyond_l1(unit)) return is_large(uncoalesced) ? &uncoalesced : nullptr;
     const bool diverges = places_.sum([](const LineProfile& line) { return line.divergent_branches; }) > 0;
-    return unit != "dispatch" && diverges && is_large(divergence) ? &divergence : nullptr;
+    return unit != "dispatch" && unit != "tensor" && unit != "bulk" && diverges && is_large(divergence)
+               ? &divergence
+               : nullptr;
   }
 
   /// Nothing if there is no waste, or no line has it.

@@ -34,6 +34,12 @@ inline constexpr Phrase stall_phrases[] = {
     {"instruction_fetch", "instructions to be fetched", "Shorten the loop's code: unroll and inline less."},
     {"scheduler", "the warp scheduler to let them issue",
      "Try another core.scheduler, or loosen this one's keys."},
+    {"tensor", "the tensor cores",
+     "Keep several independent products under way, and wait for a wgmma only after issuing the next."},
+    {"async_copy", "their asynchronous copies",
+     "Start copies further ahead: add stages, and let the wait leave the latest groups unfinished."},
+    {"mbarrier", "an mbarrier, which copies or other warps complete",
+     "Add stages so that copies start further ahead, and free each stage as soon as it has been read."},
     {"launch", "their work-group to start",
      "Give each launch and each work-item more to do, or fuse this kernel with the next."},
 };
@@ -52,6 +58,10 @@ inline constexpr Phrase unit_phrases[] = {
      "Multiply by a reciprocal that is computed once, and convert between integers and floats less often."},
     {"uniform", "the uniform pipe",
      "Move what is the same for all work-items out of the loop, or to the host."},
+    {"tensor", "the tensor cores",
+     "It is near the products' peak. Only a narrower type will help, or on Hopper wgmma in place of "
+     "mma.sync."},
+    {"bulk", "the engine for bulk copies", "Copy boxes whose rows are whole lines of 128 bytes."},
     {"load_store", "the load-store unit",
      "Use each loaded value more often: give a work-item several results, and load vectors."},
     {"texture", "the texture unit", "Read each texel once, or use a buffer where no filtering is needed."},

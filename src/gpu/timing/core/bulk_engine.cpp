@@ -45,7 +45,8 @@ void BulkEngine::send(Cycle now) {
                                 : form.update == exec::BulkForm::Update::none ? MemoryUse::Kind::store
                                                                               : MemoryUse::Kind::atomic,
                         .is_volatile = true,
-                        .is_global = true};
+                        .is_global = true,
+                        .is_copy = true};
     const auto passes = static_cast<std::uint8_t>(divide_up(sectors * kSectorBytes, kLineBytes));
     const LoadStoreUnit::Outcome outcome =
         memory_.issue({{{Footprint::Path::global, passes, 1, count}, lines.data(), sectors_each.data()},

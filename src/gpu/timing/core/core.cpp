@@ -31,7 +31,8 @@ Cycle Core::next_arrival() const { return std::min(memory_.l1().next_reply(), ne
 
 Cycle Core::next_other_arrival() const {
   return std::min({memory_.l1().queue().next_release(), arrivals_.empty() ? kNever : arrivals_.front().time,
-                   letters_.empty() ? kNever : letters_.front().time, async_ ? async_->next_event() : kNever});
+                   letters_.empty() ? kNever : letters_.front().time,
+                   async_ ? async_->next_event() : kNever});
 }
 
 Cycle Core::next_event() const {

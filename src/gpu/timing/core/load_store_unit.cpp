@@ -171,7 +171,7 @@ void LoadStoreUnit::follow_last_miss(const Instruction& instruction, L1Cache::To
     requester.time = time.floor();
     L1Cache::Lookup lookup{true, count_sectors(line.words), 0};
     if (is_uncached) {
-      l1_.pass_on(*key++, line.words, Packet::Kind::uncached_read, 0, requester);
+      l1_.pass_on(*key++, line.words, Packet::Kind::uncached_read, instruction.use.is_copy, requester);
     } else if (lookup = l1_.load(*key++, line.words, requester); !lookup.waits) {
       continue;
     }

@@ -20,10 +20,13 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
     footprint.words = instruction.use.kind == MemoryUse::Kind::atomic ? std::popcount(access.lanes) : sectors;
     return;
   }
-  std::span<const LineAccess> lines =
-      instruction.targets != nullptr
-          ? coalescer.coalesce_copy(access, *instruction.targets, instruction.target_offset)
-          : coalescer.coalesce(access, instruction.stack);
+  std::span<const LineAccess> lines = coalescer.coalesce(access, instruction.stack);
+  if (instruction.targets != nullptr) [[unlikely]] {
+    const std::size_t fewest = lines.size();
+    lines = coalescer.coalesce_copy(access, *instruction.targets, instruction.target_offset);
+    instruction.tally[Counted::copy_requests] += lines.size();
+    instruction.tally[Counted::copy_split_requests] += lines.size() - fewest;
+  }
   if (instruction.is_packed) [[unlikely]]
     lines = coalescer.pack();
   unsigned passes = instruction.has_no_conflicts || instruction.is_packed || instruction.targets != nullptr

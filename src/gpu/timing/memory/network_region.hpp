@@ -5,6 +5,7 @@
 #include "timing/mechanisms.hpp"
 #include "timing/memory/layout.hpp"
 #include "timing/memory/packet_sorter.hpp"
+#include "timing/memory/shared_replies.hpp"
 #include "timing/tally.hpp"
 #include "warpsim/network.hpp"
 
@@ -75,7 +76,7 @@ class alignas(kHostLineBytes) NetworkRegion {
     replies_.take_until(end + config_.l2.latency, room, room.sorted);
     next_reply_ = replies_.next();
     const std::span<Packet> replies = room.sorted;
-    carry<&Packet::reply_flits, &Network::carry_reply>(replies, Counted::reply_flits);
+    carry<&Packet::reply_flits, &Network::carry_reply, true>(replies, Counted::reply_flits);
     return replies;
   }
 
@@ -97,17 +98,22 @@ class alignas(kHostLineBytes) NetworkRegion {
     for (Packet* packet = packets.data(); packet != end;) take(packet->launch, packet, end);
   }
 
-  template <auto kFlits, auto kCarry>
+  template <auto kFlits, auto kCarry, bool kAreReplies = false>
   void carry(std::span<Packet> packets, Counted flit_counter) {
     each_run(packets, [&](LaunchSlot launch, Packet*& packet, const Packet* end) {
       Tally& tally = tallies[launch];
       Network& network = tally.counting(*network_);
       std::uint64_t all_flits = 0, all_delays = 0;
       for (; packet != end && packet->launch == launch; ++packet) {
+        const bool may_share = kAreReplies && packet->is_for_copy();
+        if (may_share && shared_.join(*packet, layout_, config_)) [[unlikely]]
+          continue;
         const unsigned flits = (*packet.*kFlits)();
         const Cycle delay =
             checked_delay(packet->time, (network.*kCarry)(message(*packet, flits)), "network");
         packet->time += delay;
+        if (may_share) [[unlikely]]
+          shared_.offer(*packet, layout_, config_);
         all_flits += flits;
         all_delays += delay;
       }
@@ -122,6 +128,7 @@ class alignas(kHostLineBytes) NetworkRegion {
   unsigned flit_weight_;
   PacketSorter<&Packet::core> requests_;
   PacketSorter<&Packet::column, 16> replies_;  ///< Those of a busy slice are thousands of cycles ahead.
+  SharedReplies shared_;
   Cycle next_reply_ = kNever;
   std::vector<Cycle> last_served_;  ///< By launch.
 };

@@ -79,10 +79,12 @@ struct Packet {
   Kind kind = Kind::read;
   LaunchSlot launch = 0;
   CacheAccess::Kind purpose = CacheAccess::Kind::load;
-  std::uint8_t operations : 6 = 0;  ///< Of an atomic: how many steps it takes, at a sector a step.
+  /// Of an atomic: how many steps it takes, at a sector a step. Of an uncached read: 1 if it is a copy's.
+  std::uint8_t operations : 6 = 0;
   bool bypasses_l1 : 1 = false;
   bool passes_through : 1 = false;  ///< A line that L2 takes in for it is the first to be given up.
 
+  bool is_for_copy() const { return kind == Kind::uncached_read && operations != 0; }
   bool writes() const { return kind >= Kind::write; }
   /// A write that covers only part of a sector needs a flit for its byte mask.
   unsigned request_flits() const {

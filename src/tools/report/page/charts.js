@@ -31,6 +31,12 @@ const roofs = [
     work: (total) => total.fp64_operations,
     peak: (gpu) => 64 / gpu["pipe.fp64_interval"]
   },
+  {
+    unit: "tensor operations",
+    work: (total) => countOf(total, "tensor.operations"),
+    // The peak is that of the kernel's own mix of types.
+    peak: (gpu, total) => countOf(total, "tensor.operations") / countOf(total, "tensor.peak_cycles")
+  },
 ];
 const issueRoof = {
   unit: "warp instructions",
@@ -40,8 +46,8 @@ const issueRoof = {
 
 function rooflineCard(total, gpu) {
   const used = roofs.filter((one) => one.work(total) > 0);
-  const roof = descending(used, (one) => one.work(total) / one.peak(gpu))[0] ?? issueRoof;
-  const work = roof.work(total), ceiling = roof.peak(gpu) * issueSlots(gpu) * hertz(gpu);
+  const roof = descending(used, (one) => one.work(total) / one.peak(gpu, total))[0] ?? issueRoof;
+  const work = roof.work(total), ceiling = roof.peak(gpu, total) * issueSlots(gpu) * hertz(gpu);
   const rate = ratio(work * hertz(gpu), total.cycles), l2 = l2Peak(total, gpu);
   if (!(rate > 0)) return null;
   const levels = [

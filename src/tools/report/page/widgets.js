@@ -77,6 +77,9 @@ const slotColours = {
   branch: "#8fb339",
   instruction_fetch: "#5c6bc0",
   scheduler: "#b5483a",
+  tensor: "#0f766e",
+  async_copy: "#7fb2e5",
+  mbarrier: "#a23b8c",
 };
 const slotColour = (reason) => member(slotColours, reason) ?? "#6b7686";
 
