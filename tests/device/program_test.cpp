@@ -19,8 +19,8 @@ std::string refusal(const std::string& text) {
 
 TEST(Program, AnInstructionThatWeLackIsNamedWithItsLine) {
   const std::pair<const char*, const char*> cases[] = {
-      {"wgmma.fence.sync.aligned;", "the instruction 'wgmma.fence.sync.aligned' is not supported"},
-      {"add.rn.bf16 %r, %r, %r;", "the instruction 'add.rn.bf16' is not supported"},
+      {"tcgen05.wait::ld.sync;", "the instruction 'tcgen05.wait::ld.sync' is not supported"},
+      {"add.rz.bf16 %r, %r, %r;", "the instruction 'add.rz.bf16' is not supported"},
       {"add.relu.s32 %r, %r, %r;", "the instruction 'add.relu.s32' is not supported"},
       {"bar.sync 1, 48;", "in 'bar.sync': a barrier is for a multiple of 32 work-items"},
       {"mov.u32 %r, %pm0;", "in 'mov.u32': the special register %pm0 is not supported"},

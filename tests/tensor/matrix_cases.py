@@ -62,7 +62,8 @@ def wmma_moves(shape: str, role: str, kind: str, length: int) -> Iterator[Case]:
                           f"{registers(name, length)}, {place};" + case.stores(name, length, 8 * index))
         if role == "c":
             case.body += case.loads(name, B, length) + (
-                f"wmma.store.d.sync.aligned.{layout}.{shape}.global.{kind} [out+8192], {registers(name, length)}, r0;")
+                f"wmma.store.d.sync.aligned.{layout}.{shape}.global.{kind} [out+8192], "
+                f"{registers(name, length)}, r0;")
         yield case
 
 
@@ -71,17 +72,20 @@ def wmma() -> Iterator[Case]:
     moved = set()
     for shapes, a, sums, extra in [
             (large, "f16", "f32.f32 f16.f16", ""), ("m16n16k16", "f16", "f32.f16 f16.f32", ""),
-            (large, "bf16", "f32.f32", ""), ("m16n16k8", "tf32", "f32.f32", ""), ("m8n8k4", "f64", "f64.f64", ".rm"),
+            (large, "bf16", "f32.f32", ""), ("m16n16k8", "tf32", "f32.f32", ""),
+            ("m8n8k4", "f64", "f64.f64", ".rm"),
             (large, "s8", "s32.s32", ""), ("m16n16k16", "u8", "s32.s32", ".satfinite"),
             ("m8n8k32", "s4", "s32.s32", ""), ("m8n8k128", "b1", "s32.s32", ".xor.popc")]:
         for shape, pair in product(shapes.split(), sums.split()):
             (m, n, k), (d, c) = sides(shape), pair.split(".")
-            counts = (8 if a == "f16" else count(m * k, a), 8 if a == "f16" else count(n * k, a), count(m * n, c),
+            counts = (8 if a == "f16" else count(m * k, a), 8 if a == "f16" else count(n * k, a),
+                      count(m * n, c),
                       count(m * n, d))
             types = pair if a == "f16" else f"{d}.{a}.{a}.{c}"
             before, after = (extra, "") if a == "b1" else ("", extra)
             for layouts in ["row.col", "col.row"] if bits(a) >= 8 else ["row.col"]:
-                yield product_case(f"wmma.mma{before}.sync.aligned.{layouts}.{shape}.{types}{after}", (a, a, c), counts)
+                yield product_case(f"wmma.mma{before}.sync.aligned.{layouts}.{shape}.{types}{after}",
+                                   (a, a, c), counts)
             for role, kind, length in zip("abc", (a, a, c), counts):
                 if (shape, role, kind) not in moved:
                     moved.add((shape, role, kind))
@@ -93,17 +97,20 @@ def matrix_moves() -> Iterator[Case]:
     for length, order in product((1, 2, 4), ("", ".trans")):
         form = f"sync.aligned.m8n8.x{length}{order}"
         case = Case(f"ldmatrix.{form}", "")
-        case.body = f"{rows} ldmatrix.{form}.shared.b16 {registers('d', length)}, [r0+16];" + case.stores("d", length)
+        case.body = (f"{rows} ldmatrix.{form}.shared.b16 {registers('d', length)}, [r0+16];" +
+                     case.stores("d", length))
         yield case
         yield Case(f"stmatrix.{form}", f"{rows} {case.loads('a', C, length)} cvt.u64.u32 x0, r0;"
                    f"cvta.shared.u64 x0, x0; stmatrix.{form}.b16 [x0], {registers('a', length)}; DUMP")
-    yield Case("movmatrix", case.loads("a", A, 1) + "movmatrix.sync.aligned.m8n8.trans.b16 d0, a0;" + case.stores("d", 1))
+    yield Case("movmatrix", case.loads("a", A, 1) + "movmatrix.sync.aligned.m8n8.trans.b16 d0, a0;" +
+               case.stores("d", 1))
 
 
 def wgmma_case(n: int, d: str, a: str, b: str, rest: str, swizzle: int = 1, in_registers: bool = False,
                start: int = 0, base: int = 0, flavours: int = 0, extra: str = "") -> Case:
     instruction = f"wgmma.mma_async.sync.aligned.m64n{n}k{256 // bits(a)}.{d}.{a}.{b}{extra}"
-    name = f"{instruction} {'registers' if in_registers else 'shared'}, {rest}; swizzle {swizzle} at {start}, {base}"
+    source = "registers" if in_registers else "shared"
+    name = f"{instruction} {source}, {rest}; swizzle {swizzle} at {start}, {base}"
     case = Case(name, "", (a, b, d), 128, flavours or flavours_of(a))
     length = n * bits(d) // 64
     leading, stride = (2048, 1024) if swizzle == 1 else (1024, 512) if swizzle == 2 else (512, 256)
@@ -114,7 +121,8 @@ def wgmma_case(n: int, d: str, a: str, b: str, rest: str, swizzle: int = 1, in_r
     case.body += (case.loads("a", A, 4) + case.loads("d", C, length) + "setp.gt.u32 p, group, 99;"
                   f"wgmma.fence.sync.aligned; {instruction} {registers('d', length)}, "
                   f"{registers('a', 4) if in_registers else 'x0'}, x1, {rest};"
-                  "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" + case.stores("d", length))
+                  "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" +
+                  case.stores("d", length))
     return case
 
 

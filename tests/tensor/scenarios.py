@@ -15,10 +15,12 @@ COPY = "mad.lo.u32 r0, id, 16, tile; mad.wide.u32 x0, id, 16, in; cp.async.cg.sh
 COMMIT = "cp.async.commit_group;"
 READ_OWN = "ld.shared.b32 d0, [r0]; st.global.b32 [result], d0;"
 READ_OTHER = f"xor.b32 r0, r0, 512; {READ_OWN}"
-LOAD = f"mov.u32 r0, tile; {expect(4096)} @first cp.async.bulk.shared::cluster.global.{SIGNALS} [tile], [in], 4096, [bar];"
+LOAD = ("mov.u32 r0, tile; "
+        f"{expect(4096)} @first cp.async.bulk.shared::cluster.global.{SIGNALS} [tile], [in], 4096, [bar];")
 STORE = "@first cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 256;"
 OVERWRITE = "@first st.shared.b32 [tile+8], 0;"
-TENSOR_LOAD = f"{expect(128)} @first cp.async.bulk.tensor.1d.shared::cluster.global.{SIGNALS} [tile], [map, {{0}}], [bar];"
+TENSOR_LOAD = (f"{expect(128)} @first cp.async.bulk.tensor.1d.shared::cluster.global.{SIGNALS} [tile], "
+               f"[map, {{0}}], [bar];")
 DESCRIBE = "bfe.u32 r0, tile, 4, 14; cvt.u64.u32 x0, r0; or.b64 x0, x0, 0x4000004000010000;"
 BEGIN_PRODUCTS = "wgmma.fence.sync.aligned;"
 END_PRODUCTS = "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
@@ -32,12 +34,13 @@ def products(count: int, n: int = 64) -> str:
 
 def chain(count: int) -> str:
     sums = registers("d", 4)
-    return (f"mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {sums}, {registers('a', 4)}, {{b0, b1}}, {sums};" * count +
-            "st.global.b32 [result], d0;")
+    one = f"mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {sums}, {{a0, a1, a2, a3}}, {{b0, b1}}, {sums};"
+    return one * count + "st.global.b32 [result], d0;"
 
 
 def padded_copy(pitch: int) -> str:
-    return (f"shr.u32 r1, id, 2; and.b32 r2, id, 3; shl.b32 r2, r2, 4; mad.lo.u32 r0, r1, {pitch}, tile; add.u32 r0, r0, r2;"
+    return (f"shr.u32 r1, id, 2; and.b32 r2, id, 3; shl.b32 r2, r2, 4; mad.lo.u32 r0, r1, {pitch}, tile; "
+            "add.u32 r0, r0, r2;"
             "mad.lo.u32 r1, r1, 512, r2; cvt.u64.u32 x0, r1; add.u64 x0, x0, in;"
             "cp.async.cg.shared.global [r0], [x0], 16; cp.async.wait_all;")
 
@@ -47,9 +50,10 @@ def matrix_load(pitch: int) -> str:
             "st.global.b32 [result], d0;")
 
 
-# A ring of one stage. One work-item frees it for all four warps of the products, and every warp stores its sums.
+# A ring of one stage. One work-item frees it for all four warps of the products.
 PIPELINE = f"""{DESCRIBE} @first mbarrier.init.shared.b64 [bar+8], 1; bar.sync 0; mov.u32 r4, 0;
-setp.lt.u32 q, id, 128; @q bra consumer; setmaxnreg.dec.sync.aligned.u32 40; setp.ne.u32 q, id, 128; @q bra done;
+setp.lt.u32 q, id, 128; @q bra consumer; setmaxnreg.dec.sync.aligned.u32 40;
+setp.ne.u32 q, id, 128; @q bra done;
 fill: not.b32 r5, r4; and.b32 r5, r5, 1; {WAIT.replace("[bar], 0", "[bar+8], r5")}
 mbarrier.arrive.expect_tx.shared.b64 _, [bar], 8192; mad.wide.u32 x1, r4, 4096, in;
 cp.async.bulk.shared::cluster.global.{SIGNALS} [tile], [x1+{B}], 8192, [bar];
@@ -60,7 +64,8 @@ use: and.b32 r5, r4, 1; {WAIT.replace("[bar], 0", "[bar], r5")} {products(1)}
 st.global.b32 [result], d0; done:"""
 
 SCENARIOS = {case.name: case for case in [
-    Case("copy_waited", f"{COPY} {COMMIT} cp.async.wait_group 0; {READ_OWN} bar.sync 0; {READ_OTHER}", threads=64),
+    Case("copy_waited", f"{COPY} {COMMIT} cp.async.wait_group 0; {READ_OWN} bar.sync 0; {READ_OTHER}",
+         threads=64),
     Case("copy_unwaited", f"{COPY} {COMMIT} bar.sync 0; {READ_OWN}"),
     Case("copy_uncommitted", f"{COPY} cp.async.wait_group 0; {READ_OWN}"),
     Case("copy_of_later_group", f"{COMMIT} {COPY} {COMMIT} cp.async.wait_group 1; {READ_OWN}"),
@@ -76,10 +81,13 @@ SCENARIOS = {case.name: case for case in [
     Case("bulk_outside", LOAD.replace("[in]", "[in+90000000]") + WAIT),
     Case("lanes_wait_for_each_other", f"setp.eq.u32 q, id, 5; @q bra other; {WAIT} bra over;"
          "other: mbarrier.arrive.shared.b64 _, [bar]; over:" + matrix_load(16)),
-    Case("peek", "mbarrier.try_wait.parity.shared.b64 p, [bar], 0; selp.b32 d0, 1, 2, p; st.global.b32 [result], d0;"),
-    Case("pipeline", PIPELINE, ("f16", "f16", "f32"), threads=256, groups=3, directives=".maxntid 256 .maxnreg 80"),
+    Case("peek", "mbarrier.try_wait.parity.shared.b64 p, [bar], 0; selp.b32 d0, 1, 2, p; "
+         "st.global.b32 [result], d0;"),
+    Case("pipeline", PIPELINE, ("f16", "f16", "f32"), threads=256, groups=3,
+         directives=".maxntid 256 .maxnreg 80"),
     Case("mma_16", chain(16)), Case("mma_48", chain(48)),
-    Case("wgmma_16", DESCRIBE + products(16, 128), threads=128), Case("wgmma_48", DESCRIBE + products(48, 128), threads=128),
+    Case("wgmma_16", DESCRIBE + products(16, 128), threads=128),
+    Case("wgmma_48", DESCRIBE + products(48, 128), threads=128),
     Case("narrow_wgmma_16", DESCRIBE + products(16, 8), threads=128),
     Case("narrow_wgmma_48", DESCRIBE + products(48, 8), threads=128),
     Case("copy_pitch_64", padded_copy(64)), Case("copy_pitch_80", padded_copy(80)),

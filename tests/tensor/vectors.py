@@ -24,7 +24,8 @@ class Runner:
         self.driver.write(self.output, b"".join(each[C:] for each in inputs))
         tensor = self.driver.tensor_map(case.tensor, self.output if "store" in case.name else self.input + C)
         self.driver.run(case.kernel(), case.groups, case.threads, [self.input, self.output, tensor])
-        return [self.driver.read(self.output + group * OUTPUT_BYTES, OUTPUT_BYTES) for group in range(case.groups)]
+        return [self.driver.read(self.output + group * OUTPUT_BYTES, OUTPUT_BYTES)
+                for group in range(case.groups)]
 
 
 def all_cases() -> list[Case]:

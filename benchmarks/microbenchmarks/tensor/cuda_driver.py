@@ -58,8 +58,9 @@ class Driver:
             return bytes(128)
         room = ctypes.create_string_buffer(192)
         place = ctypes.addressof(room) + -ctypes.addressof(room) % 64
-        box = ([(c_int * 3)(*corner) for corner in tensor.corners] + list(tensor.box) if tensor.corners
-               else [(c_uint32 * 5)(*tensor.box)])
+        box: list[object] = [(c_uint32 * 5)(*tensor.box)]
+        if tensor.corners:
+            box = [*((c_int * 3)(*corner) for corner in tensor.corners), *tensor.box]
         self.call("cuTensorMapEncodeIm2col" if tensor.corners else "cuTensorMapEncodeTiled", c_void_p(place),
                   MAP_TYPES.index(tensor.type), len(tensor.sizes), c_void_p(address),
                   (c_uint64 * 5)(*tensor.sizes), (c_uint64 * 4)(*tensor.strides), *box,

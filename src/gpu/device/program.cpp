@@ -46,8 +46,11 @@ lower::Options lowering_options(const ptx::FunctionInfo& function, bool is_cuda,
   const std::uint64_t groups = is_cuda && threads ? function.min_groups_per_core.value_or(1) : 1;
   const bool can_hold = groups * round_up<std::uint64_t>(items, exec::kWarpSize) <=
                         std::uint64_t{config.core.max_warps} * exec::kWarpSize;
-  lower::Options options{
-      config.lower.optimize, register_share(can_hold ? groups : 1, items, config), {}, is_cuda, config.device.compute_capability};
+  lower::Options options{config.lower.optimize,
+                         register_share(can_hold ? groups : 1, items, config),
+                         {},
+                         is_cuda,
+                         config.device.compute_capability};
   if (!threads) return options;
   options.free_registers = [items, &config](std::uint64_t local_bytes) {
     const timing::Resources group = timing::group_resources(config, items, 0, local_bytes);

@@ -16,8 +16,9 @@ const Rule& find_rule(const Statement& statement) {
   if (const Rule* rule = video_rule(statement)) return *rule;
   const Type type = statement.next_type().value_or(Type::b32);
   const Rules arithmetic = is_half(type) ? half_rules() : is_float(type) ? float_rules() : integer_rules();
-  for (const Rules rules : {async_rules(statement), memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
-                            control_rules(), call_rules(), barrier_rules(), warp_rules(), texture_rules(), matrix_rules()}) {
+  for (const Rules rules :
+       {async_rules(statement), memory_rules(), convert_rules(), arithmetic, bit_rules(), compare_rules(),
+        control_rules(), call_rules(), barrier_rules(), warp_rules(), texture_rules(), matrix_rules()}) {
     const auto found = std::ranges::find(rules, statement.opcode(), &Rule::opcode);
     if (found != rules.end()) return *found;
   }
