@@ -42,10 +42,13 @@ ld.param.u64 in, [input]; mad.wide.u32 in, group, {INPUT_BYTES}, in; mad.wide.u3
 ld.param.u64 out, [output]; mad.wide.u32 out, group, {OUTPUT_BYTES}, out; mad.wide.u32 result, id, 4, out;
 mov.u64 map, tensor; cvta.param.u64 map, map;
 {self.copy_loop("global", "shared", "in", C) if "tile" in self.body else ""}
-@first mbarrier.init.shared.b64 [bar], 1; fence.proxy.async; {meet}
+{"@first mbarrier.init.shared.b64 [bar], 1; fence.proxy.async;" if self.uses_async_proxy() else ""} {meet}
 {self.body.replace("DUMP", meet + self.copy_loop("shared", "global", "out", 16 << 10))}
 {meet}
 }}"""
+
+    def uses_async_proxy(self) -> bool:
+        return any(word in self.body for word in ("bar", "bulk", "wgmma"))
 
     def copy_loop(self, source: str, target: str, far: str, size: int) -> str:
         place = {"global": "x3", "shared": "r6"}

@@ -77,9 +77,8 @@ class FaultTest(TensorTest):
     def test_faults_are_explained(self) -> None:
         for mode in MODES:
             for name, message in [("too_few_bytes", "deadlock"), ("bad_map", "bad copy"),
-                                  ("map_of_other_rank", "bad copy")]:
+                                  ("map_of_other_rank", "bad copy"), ("bulk_outside", "copy out of bounds")]:
                 self.assertIn(message, self.scenario(name, options=mode, status=1))
-        self.assertIn("copy out of bounds", self.scenario("bulk_outside", options=[]))
 
     def test_a_preset_refuses_what_its_gpu_lacks(self) -> None:
         for gpu, name, status, message in [("a100", "wgmma_16", 1, "needs compute capability 9.0"),
@@ -110,7 +109,8 @@ class WaitingTest(TensorTest):
 
 class TimingTest(TensorTest):
     def cycles_each(self, name: str, *settings: str) -> float:
-        few, many = self.launches(f"{name}_16", f"{name}_48", settings=("ideal.l1=true", *settings))
+        steady = ("ideal.l1=true", "tensor.clock_loss=0", "tensor.load_loss=0")
+        few, many = self.launches(f"{name}_16", f"{name}_48", settings=(*steady, *settings))
         return float(many["cycles"] - few["cycles"]) / 32
 
     def test_products_take_what_the_keys_say(self) -> None:
@@ -118,6 +118,9 @@ class TimingTest(TensorTest):
         self.assertAlmostEqual(self.cycles_each("mma", "tensor.rate=64", "tensor.latency=100"), 134, delta=1)
         self.assertAlmostEqual(self.cycles_each("wgmma"), 64, delta=1)
         self.assertAlmostEqual(self.cycles_each("wgmma", "tensor.rate=128"), 256, delta=1)
+
+    def test_a_slower_clock_stretches_products(self) -> None:
+        self.assertAlmostEqual(self.cycles_each("wgmma", "tensor.clock_loss=0.2"), 64 / 0.8, delta=4)
 
     def test_a_narrow_product_is_bound_by_its_operands(self) -> None:
         self.assertAlmostEqual(self.cycles_each("narrow_wgmma"), (64 + 8) * 32 / 128, delta=1)

@@ -1,6 +1,6 @@
 """Runs the cases on the GPU behind libcuda.so.1, and prints a digest of each work-group's output.
 
-  vectors.py [PATTERN] > h100.txt    only the cases whose names match, if there is a pattern
+  vectors.py [PATTERN] > h200.txt    only the cases whose names match, if there is a pattern
 """
 import re
 import sys
