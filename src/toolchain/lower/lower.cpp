@@ -60,7 +60,8 @@ exec::Program lower_kernel(const ptx::Module& module, const ptx::FunctionInfo& k
   function.register_limit =
       std::min(options.max_registers, kernel.max_registers.value_or(options.max_registers));
   if (options.free_registers) function.free_registers = options.free_registers(function.program.shared_bytes);
-  if (options.is_cuda && kernel.max_threads && !kernel.min_groups_per_core) {
+  if (options.is_cuda && kernel.max_threads && !kernel.min_groups_per_core &&
+      function.traded_registers == 0) {
     const auto [x, y, z] = *kernel.max_threads;
     function.group_warps = divide_up<u64>(std::min<u64>(u64{x} * y, UINT16_MAX) * z, exec::kWarpSize);
   }
