@@ -36,7 +36,7 @@ cl_int clCreateSubDevicesEXT(cl_device_id device, const cl_device_partition_prop
   return absent<Device>(__func__, device, CL_INVALID_VALUE);
 }
 
-// Timers, queues on the device, native kernels, pipes and sub-groups.
+// Timers, queues on the device, native kernels and pipes.
 
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong*, cl_ulong*) {
   return absent<Device>(__func__, device);
@@ -55,14 +55,6 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags, cl_uint, cl_uint, const cl
 }
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info, size_t, void*, size_t*) {
   return absent<Memory>(__func__, pipe, CL_INVALID_MEM_OBJECT);
-}
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id, cl_kernel_sub_group_info, size_t, const void*,
-                               size_t, void*, size_t*) {
-  return absent<Kernel>(__func__, kernel);
-}
-cl_int clGetKernelSubGroupInfoKHR(cl_kernel kernel, cl_device_id, cl_kernel_sub_group_info, size_t,
-                                  const void*, size_t, void*, size_t*) {
-  return absent<Kernel>(__func__, kernel);
 }
 
 // Intermediate languages, built-in kernels and program-scope destructors.

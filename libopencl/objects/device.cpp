@@ -1,9 +1,8 @@
-// What a device says of itself: the features of NVIDIA's driver, and the sizes of the configuration.
+// What a device says of itself: its features, and the sizes of the configuration.
 #include "opencl/objects/device.hpp"
 
 #include <cmath>
 
-#include "compiler/language.hpp"
 #include "device/samples.hpp"
 #include "opencl/core/reply.hpp"
 #include "opencl/objects/identity.hpp"
@@ -48,7 +47,7 @@ void describe_features(cl_device_info name, const Reply& reply) {
                                           {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                           {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                           {kNumericVersion, "OpenCL C"}});
-    case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(with_version(compiler::kFeatures, kNumericVersion));
+    case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(features());
 
     // What is absent, by the type of its answer.
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
@@ -94,6 +93,34 @@ void describe_features(cl_device_info name, const Reply& reply) {
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.nothing();
     default: fail(CL_INVALID_VALUE);
   }
+}
+
+/// What the identity warpsim has and NVIDIA's driver lacks. False for any other query.
+bool describe_own_extensions(cl_device_info name, const Reply& reply) {
+  const config::Config& gpu = gpu_config();
+  if (gpu.answers_as_nvidia()) return false;
+  switch (name) {
+    case CL_DEVICE_HALF_FP_CONFIG:
+      reply.put<cl_device_fp_config>(kIeee754 & ~(CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF));
+      break;
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: reply.put<cl_uint>(2); break;
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      reply.put<cl_uint>(limits::sub_groups_in(gpu.core.max_group_size));
+      break;
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: reply.put<cl_bool>(CL_TRUE); break;
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      reply.put<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                             CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+      break;
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      // dp4a takes any signs, but doesn't saturate.
+      reply.put<cl_device_integer_dot_product_acceleration_properties_khr>({CL_TRUE, CL_TRUE, CL_TRUE});
+      break;
+    default: return false;
+  }
+  return true;
 }
 
 void describe_limits(cl_device_info name, const Reply& reply) {
@@ -177,7 +204,8 @@ void describe_device(const Device& self, cl_device_info name, const Reply& reply
       return reply.put<cl_device_pci_bus_info_khr>({.pci_bus = self.pci_bus()});
     case CL_DEVICE_REFERENCE_COUNT: return reply.put<cl_uint>(1);
     default:
-      if (!describe_as_nvidia(self, name, reply)) describe_limits(name, reply);
+      if (!describe_as_nvidia(self, name, reply) && !describe_own_extensions(name, reply))
+        describe_limits(name, reply);
   }
 }
 

@@ -37,6 +37,7 @@ inline constexpr std::size_t kImage2d = 32768, kImage3d = 16384, kImageLayers = 
 
 std::uint64_t max_allocation();
 Dim3 max_group_shape();
+constexpr std::size_t sub_groups_in(std::size_t items) { return (items + kWarpSize - 1) / kWarpSize; }
 
 }  // namespace limits
 }  // namespace warpsim::opencl

@@ -64,6 +64,13 @@ const Function& Kernel::function_for(const Device& target) const {
   return found->second;
 }
 
+const Function& Kernel::described_for(cl_device_id target) const {
+  const Devices& devices = program->devices;
+  const bool is_implied = target == nullptr && devices.size() == 1;
+  const auto found = functions.find((is_implied ? devices[0] : get_device(target, devices))->index);
+  return found != functions.end() ? found->second : signature();
+}
+
 extern "C" {
 
 cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* status) {
@@ -120,10 +127,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id target, cl_kernel
                                 size_t capacity, void* value, size_t* size) {
   return entry([&] {
     const auto kernel = get<Kernel>(handle);
-    const Devices& devices = kernel->program->devices;
-    const bool is_implied = target == nullptr && devices.size() == 1;
-    const auto found = kernel->functions.find((is_implied ? devices[0] : get_device(target, devices))->index);
-    const Function& function = found != kernel->functions.end() ? found->second : kernel->signature();
+    const Function& function = kernel->described_for(target);
     const Reply reply(capacity, value, size);
     switch (name) {
       case CL_KERNEL_WORK_GROUP_SIZE: return reply.put<size_t>(function.code->max_group_size);

@@ -22,6 +22,8 @@ struct Kernel : Handled<cl_kernel, CL_INVALID_KERNEL> {
   const Function& signature() const { return functions.begin()->second; }
   /// Fails unless the program was built for the device.
   const Function& function_for(const Device& target) const;
+  /// What a query about the device describes. A null handle stands for the program's only device.
+  const Function& described_for(cl_device_id target) const;
 
   const std::shared_ptr<Program> program;
   const std::shared_ptr<Context> context;

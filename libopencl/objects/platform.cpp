@@ -15,6 +15,12 @@ Platform& platform_or_default(cl_platform_id handle) {
   return platform();
 }
 
+cl_name_version with_version(std::string_view name, cl_version version) {
+  cl_name_version named{version};
+  name.copy(named.name, sizeof named.name - 1);
+  return named;
+}
+
 }  // namespace
 
 Platform::Platform(runtime::Runtime& shared) : below(shared) {
@@ -31,17 +37,24 @@ Devices Platform::devices_of(cl_device_type type) const {
   return {devices.front()};
 }
 
-std::vector<cl_name_version> with_version(std::span<const std::string_view> names, cl_version version) {
-  std::vector<cl_name_version> list(names.size(), {version});
-  for (std::size_t i = 0; i < names.size(); ++i) names[i].copy(list[i].name, sizeof list[i].name - 1);
+std::vector<cl_name_version> features() {
+  std::vector<cl_name_version> list;
+  for (const std::string_view name : compiler::kFeatures) list.push_back(with_version(name, kNumericVersion));
+  if (gpu_config().answers_as_nvidia()) return list;
+  for (const std::string_view name : compiler::kOwnFeatures)
+    list.push_back(with_version(name, kNumericVersion));
   return list;
 }
 
 std::vector<cl_name_version> extensions() {
-  std::vector names(compiler::kExtensions.begin(), compiler::kExtensions.end());
-  if (gpu_config().answers_as_nvidia())
-    std::ranges::copy(compiler::kNvidiaExtensions, std::back_inserter(names));
-  return with_version(names, CL_MAKE_VERSION(1, 0, 0));
+  std::vector<cl_name_version> list;
+  const auto add = [&](std::span<const std::string_view> names) {
+    for (const std::string_view name : names)
+      list.push_back(with_version(name, CL_MAKE_VERSION(name == "cl_khr_integer_dot_product" ? 2 : 1, 0, 0)));
+  };
+  add(compiler::kExtensions);
+  gpu_config().answers_as_nvidia() ? add(compiler::kNvidiaExtensions) : add(compiler::kOwnExtensions);
+  return list;
 }
 
 std::string extension_names() {
@@ -98,6 +111,7 @@ void* clGetExtensionFunctionAddress(const char* name) {
   const std::string_view wanted = name == nullptr ? "" : name;
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(&clGetPlatformIDs);
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(&clGetPlatformInfo);
+  if (wanted == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(&clGetKernelSubGroupInfo);
   return nvidia_function(wanted);
 }
 

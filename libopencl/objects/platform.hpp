@@ -30,7 +30,8 @@ inline Platform& platform() { return *library().platform; }
 inline runtime::Scheduler& scheduler() { return platform().below.scheduler; }
 inline const config::Config& gpu_config() { return platform().settings.gpu; }
 
-std::vector<cl_name_version> with_version(std::span<const std::string_view> names, cl_version version);
+/// The optional features of OpenCL C.
+std::vector<cl_name_version> features();
 /// The extensions of the platform, which are also those of each device.
 std::vector<cl_name_version> extensions();
 std::string extension_names();

@@ -70,6 +70,15 @@ TEST_F(Process, AsItselfTheDeviceShowsNothingOfNvidia) {
   output("warpsim compile k.cl", 1);
 }
 
+TEST_F(Process, OnlyAsItselfHasTheDeviceHalvesAndSubGroups) {
+  const std::string queries = " -- clinfo --raw | awk '/VECTOR_WIDTH_HALF|MAX_NUM_SUB_GROUPS/ {print $3}'";
+  EXPECT_EQ(output("warpsim run --set device.identity=warpsim" + queries), "32\n2\n2\n");
+  EXPECT_EQ(output("warpsim run" + queries), "0\n0\n0\n");
+  EXPECT_EQ(output("warpsim run --set device.identity=warpsim -- client sub-groups | tail -n 6"),
+            "0: 32 7\n0: 2 7\n0: 96 1\n0: 0 0\n0: 32 7\n-30: 7 7\n");
+  EXPECT_TRUE(scenario("sub-groups").ends_with("-59: 7 7\n"));
+}
+
 TEST_F(Process, TheLongestImageOnABufferFitsASmallDevice) {
   EXPECT_EQ(output("warpsim run --set dram.size=512MiB -- clinfo --raw |"
                    " awk '/MAX_MEM_ALLOC_SIZE|IMAGE_MAX_BUFFER_SIZE/ {print $3}'"),

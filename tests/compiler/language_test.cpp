@@ -50,15 +50,6 @@ TEST_F(Language, AddressSpacesMayBeLeftOut) {
                "changes address space");
 }
 
-TEST_F(Language, ThePragmaEnablesHalfArithmetic) {
-  expect_checks_hold(R"(
-    #ifdef cl_khr_fp16
-    #error It is not reported.
-    #endif
-    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void k(global int* out) { half h = opaque(2049.0f); CHECK(h == 2048 && h * (half)0.5f + 1 == 1025) })");
-}
-
 TEST_F(Language, AnOverloadInAHeaderLeavesTheBuiltinsVisible) {
   scratch.write(
       "pair.h",

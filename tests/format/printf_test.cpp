@@ -71,6 +71,7 @@ TEST(KernelPrintf, NanHasNoSign) {
 
 TEST(KernelPrintf, PrintsVectorsWithCommas) {
   EXPECT_EQ(printed("%.1v4hlf", std::array{1.0F, 2.0F, 3.0F, 4.5F}), "1.0,2.0,3.0,4.5");
+  EXPECT_EQ(printed("%v2hg", std::array<std::uint16_t, 2>{0xc100, 1}), "-2.5,5.96046e-08");
   EXPECT_EQ(printed("%d %v2lg", 1, std::array{0.5, 0.25}), "1 0.5,0.25");
   EXPECT_EQ(printed("%v2hhd %#v2hx", std::array<char, 2>{-1, 2}, std::array<short, 2>{10, -1}),
             "-1,2 0xa,0xffff");

@@ -66,7 +66,7 @@ std::optional<Conversion> take_conversion(std::string_view& text) {
   if (is_vector && count != 2 && count != 3 && count != 4 && count != 8 && count != 16) return std::nullopt;
   if (conversion.is_float()) {
     const std::size_t size = conversion.element_size;
-    if (size == 1 || size == 2) return std::nullopt;
+    if (size == 1 || (size == 2 && !is_vector)) return std::nullopt;
     if (!is_vector) conversion.element_size = sizeof(double);
   } else if (conversion.is_one_of("csp")) {
     if (is_vector || conversion.element_size != 0) return std::nullopt;
@@ -101,13 +101,18 @@ std::string c_printf(const std::string& format, T value) {
   return text;
 }
 
+/// The half, float or double that has these bits.
+double real_of(std::uint64_t bits, std::size_t size) {
+  if (size == sizeof(double)) return std::bit_cast<double>(bits);
+  if (size == sizeof(float)) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  return static_cast<double>(std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
+}
+
 std::optional<std::string> print_element(const Conversion& conversion, std::uint64_t bits,
                                          const MemoryReader& read) {
   const std::string format = conversion.layout + conversion.letter;
   if (conversion.is_float()) {
-    const double value = conversion.element_size == sizeof(float)
-                             ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
-                             : std::bit_cast<double>(bits);
+    const double value = real_of(bits, conversion.element_size);
     return c_printf(format, std::isnan(value) ? std::fabs(value) : value);
   }
   if (conversion.letter == 's') {

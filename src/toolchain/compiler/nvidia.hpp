@@ -15,10 +15,10 @@ inline constexpr auto kNvidiaExtensions = std::to_array<std::string_view>({
     "cl_nv_create_buffer",
 });
 
-/// An application's options for compiling source, after the macros of the device's identity.
+/// An application's options for compiling source, after those of the device's identity.
 inline std::string with_identity(bool is_nvidia, const std::string& options) {
   if (!is_nvidia) return options;
-  std::string all = "-D__NV_CL_C_VERSION=__OPENCL_C_VERSION__ ";
+  std::string all = "-warpsim-as-nvidia -D__NV_CL_C_VERSION=__OPENCL_C_VERSION__ ";
   for (const std::string_view name : kNvidiaExtensions) all.append("-D").append(name).append("=1 ");
   return all + options;
 }

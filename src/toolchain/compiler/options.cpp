@@ -20,6 +20,7 @@ struct Switch {
 constexpr auto kSwitches = std::to_array<Switch>({
     {.name = "-w", .for_clang = true},
     {.name = "-warpsim-far-indices", .when_linking = true, .sets = &Options::far_indices},
+    {.name = "-warpsim-as-nvidia", .sets = &Options::as_nvidia},
     {.name = "-g"},  // Line numbers are always kept.
     {.name = "-cl-std=CL1.0", .for_clang = true},
     {.name = "-cl-std=CL1.1", .for_clang = true},

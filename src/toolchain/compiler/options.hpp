@@ -15,6 +15,7 @@ struct Options {
   bool exact_divide_sqrt = false;
   bool create_library = false;
   bool far_indices = false;    ///< A pointer argument may be into the middle of over 2 GiB.
+  bool as_nvidia = false;      ///< The language is that of NVIDIA's driver.
   unsigned max_registers = 0;  ///< No limit if 0.
 };
 

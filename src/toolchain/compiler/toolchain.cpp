@@ -87,7 +87,7 @@ std::string identity_of(std::initializer_list<fs::path> parts) {
 Toolchain Toolchain::locate() { return Toolchain(kOwnFile.parent_path().parent_path() / "libexec/warpsim"); }
 
 std::string Toolchain::identity() const {
-  return identity_of({helper(), builtins(), WARPSIM_LIBCLC, WARPSIM_LIBLLVM});
+  return identity_of({helper(), builtins(), extension_builtins(), WARPSIM_LIBCLC, WARPSIM_LIBLLVM});
 }
 
 std::string Toolchain::codegen_identity() const { return identity_of({codegen(), lanes(), WARPSIM_LIBLLVM}); }

@@ -17,6 +17,7 @@ class Toolchain {
 
   std::filesystem::path helper() const { return folder_ / "warpsim-compiler"; }
   std::filesystem::path builtins() const { return folder_ / "builtins.bc"; }
+  std::filesystem::path extension_builtins() const { return folder_ / "extensions.bc"; }
   /// The helper that compiles lowered kernels for the host, and the operations that it inlines.
   std::filesystem::path codegen() const { return folder_ / "warpsim-codegen"; }
   std::filesystem::path lanes() const { return folder_ / "lanes.bc"; }

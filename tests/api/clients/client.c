@@ -70,6 +70,26 @@ static long peak_kib(void) {
   return usage.ru_maxrss;
 }
 
+/// Prints the status and the answer of each query about sub-groups.
+static void describe_sub_groups(cl_kernel kernel) {
+  const struct {
+    cl_kernel_sub_group_info name;
+    size_t inputs, input[2], outputs;
+  } queries[] = {{CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 2, {9, 5}, 1},
+                 {CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 2, {9, 5}, 1},
+                 {CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1, {3}, 2},
+                 {CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1, {33}, 2},
+                 {CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, {0}, 1},
+                 {CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 0, {0}, 1}};
+  for (size_t i = 0; i < sizeof queries / sizeof *queries; ++i) {
+    size_t answer[2] = {7, 7};
+    const cl_int status =
+        clGetKernelSubGroupInfo(kernel, NULL, queries[i].name, queries[i].inputs * sizeof(size_t),
+                                queries[i].input, queries[i].outputs * sizeof(size_t), answer, NULL);
+    printf("%d: %zu %zu\n", status, answer[0], answer[1]);
+  }
+}
+
 int main(int argc, char** argv) {
   const char* scenario = argc > 1 ? argv[1] : "count";
   const long launches = argc > 2 ? atol(argv[2]) : 1;
@@ -91,6 +111,7 @@ int main(int argc, char** argv) {
   }
   count(&setup, launches);
   if (strcmp(scenario, "pending") == 0) check(clEnqueueTask(setup.queue, setup.kernel, 0, NULL, NULL));
+  if (strcmp(scenario, "sub-groups") == 0) describe_sub_groups(setup.kernel);
   if (strcmp(scenario, "reuse") == 0) {
     volatile cl_int value = 100;
     check(clEnqueueWriteBuffer(setup.queue, setup.counter, CL_FALSE, 0, sizeof value, (void*)&value, 0, NULL,

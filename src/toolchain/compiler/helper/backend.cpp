@@ -23,7 +23,7 @@ void set_llvm_options(const Options& options) {
                          : options.relaxed_math    ? "-nvptx-prec-divf32=0"
                                                    : "-nvptx-prec-divf32=1";
   // step_pointers has done the strength reduction. No library converts the 128 bits of `long long` to and
-  // from float. Half arithmetic is done in float.
+  // from float. What select_half_instructions leaves of half arithmetic is done in float.
   const std::array arguments = {"warpsim-compiler", division, "-disable-lsr", "-expand-fp-convert-bits=64",
                                 "-nvptx-no-f16-math"};
   llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());

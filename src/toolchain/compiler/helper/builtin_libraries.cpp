@@ -2,6 +2,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include "compiler/helper/steps.hpp"
@@ -48,12 +49,28 @@ bool lacks_builtins(const llvm::Module& module) {
   });
 }
 
-}  // namespace
+/// Whether it calls a builtin of halves, sub-groups or integer dot products. "Dh" is half in a mangled name.
+bool lacks_extensions(const llvm::Module& module) {
+  const llvm::Regex extension("Dh|convert_half|imageh|sub_group|^_Z3nan(t|Dv.*_t)|dot(_|Dv4_[ch])");
+  const llvm::Regex storage("^_Z[0-9]+v(load|store)a?_half");
+  return llvm::any_of(module, [&](const llvm::Function& function) {
+    return function.isDeclaration() && extension.match(function.getName()) &&
+           !storage.match(function.getName());
+  });
+}
 
-void link_builtins(llvm::Module& module, const std::filesystem::path& ours, const Options& options) {
-  ModulePtr library = open_library(ours, module.getContext());
+void link_ours(llvm::Module& module, const std::filesystem::path& path) {
+  ModulePtr library = open_library(path, module.getContext());
   define_vector_builtins(module, *library);
   link_needed(module, std::move(library));
+}
+
+}  // namespace
+
+void link_builtins(llvm::Module& module, const Toolchain& toolchain, const Options& options) {
+  // The extensions have a library of their own, so that other programs don't pay for opening it.
+  if (lacks_extensions(module)) link_ours(module, toolchain.extension_builtins());
+  link_ours(module, toolchain.builtins());
   answer_query(module, "__warpsim_flush_denormals", options.flush_denormals);
   answer_query(module, "__warpsim_relaxed_math", options.relaxed_math);
   answer_query(module, "__warpsim_exact_divide_sqrt", options.exact_divide_sqrt);

@@ -20,7 +20,24 @@ void allow_any_address_space(std::vector<std::string>& arguments) {
                     "-cl-ext=+__opencl_c_generic_address_space,+__opencl_c_program_scope_global_variables"});
 }
 
+void offer_own_extensions(std::vector<std::string>& arguments, const Options& options) {
+  // NVIDIA doesn't report halves, but has their types and obeys the pragma that enables them.
+  arguments.emplace_back("-cl-ext=+cl_khr_fp16");
+  if (options.as_nvidia) return;
+  arguments.emplace_back("-cl-ext=+cl_khr_subgroups,+__opencl_c_subgroups");
+  for (const std::string_view name : llvm::concat<const std::string_view>(kOwnExtensions, kOwnFeatures))
+    arguments.push_back(fmt::format("-D{}=1", name));
+}
+
 }  // namespace
+
+std::string prelude(const Options& options) {
+  std::string text = kPrelude;
+  if (options.as_nvidia) return text;
+  for (const std::string_view name : kOwnExtensions)
+    text += fmt::format("#pragma OPENCL EXTENSION {} : begin\n", name);
+  return text;
+}
 
 std::vector<std::string> clang_arguments(const Options& options, Dialect dialect) {
   std::vector<std::string> arguments = {
@@ -51,8 +68,8 @@ std::vector<std::string> clang_arguments(const Options& options, Dialect dialect
   for (const std::string_view name : llvm::concat<const std::string_view>(kExtensions, kFeatures)) {
     extensions += fmt::format(",+{}", name);
   }
-  // NVIDIA doesn't report half arithmetic either, but obeys the pragma that enables it.
-  arguments.insert(arguments.end(), {extensions + ",+cl_khr_fp16", "-Ucl_khr_fp16"});
+  arguments.push_back(extensions);
+  if (dialect.extensions || !dialect.all_builtins) offer_own_extensions(arguments, options);
   for (const std::string_view name : kExtensions) arguments.push_back(fmt::format("-D{}=1", name));
   arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
   if (dialect.any_address_space) allow_any_address_space(arguments);

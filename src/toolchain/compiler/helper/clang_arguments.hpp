@@ -15,11 +15,13 @@ inline constexpr const char* kPrelude = R"(#pragma clang system_header
 #include <opencl-c-base.h>
 #undef NAN
 #define NAN __builtin_nanf("0x3fffff")
+#define __warpsim_enabled 1
 #ifdef __NV_CL_C_VERSION  // `begin` makes an extension known, so that programs can enable it.
 #pragma OPENCL EXTENSION cl_nv_compiler_options : begin
 #pragma OPENCL EXTENSION cl_nv_device_attribute_query : begin
 #pragma OPENCL EXTENSION cl_nv_pragma_unroll : begin
 #pragma OPENCL EXTENSION cl_nv_create_buffer : begin
+#undef cl_khr_fp16  // Its pragma makes it __warpsim_enabled.
 #endif
 )";
 
@@ -30,9 +32,13 @@ struct Dialect {
   bool all_builtins = false;
   /// A plain pointer may point anywhere, and a static or program-scope variable needn't be __constant.
   bool any_address_space = false;
-
-  bool operator==(const Dialect&) const = default;
+  /// The program names halves, sub-groups or dot products. Without that, the header with all builtins can
+  /// leave theirs out.
+  bool extensions = false;
 };
+
+/// kPrelude, and what makes the device's extensions known to the pragma.
+std::string prelude(const Options& options);
 
 std::vector<std::string> clang_arguments(const Options& options, Dialect dialect);
 

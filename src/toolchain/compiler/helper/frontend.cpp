@@ -16,12 +16,17 @@
 namespace warpsim::compiler::helper {
 namespace {
 
-bool has_overloads(std::string_view text) { return text.find("overloadable") != text.npos; }
+/// Adds to `dialect` what the words of a source or a header call for.
+void notice_words(std::string_view text, Dialect& dialect) {
+  const auto has = [&](std::string_view word) { return text.find(word) != text.npos; };
+  dialect.all_builtins |= has("overloadable");
+  dialect.extensions |= std::ranges::any_of(std::array{"half", "fp16", "subgroup", "sub_group", "dot"}, has);
+}
 
-auto files_in_memory(const Request& request) {
+auto files_in_memory(const Request& request, const Options& options) {
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->addFile(kSourceFile, 0, llvm::MemoryBuffer::getMemBufferCopy(request.source));
-  files->addFile(kPreludeFile, 0, llvm::MemoryBuffer::getMemBuffer(kPrelude));
+  files->addFile(kPreludeFile, 0, llvm::MemoryBuffer::getMemBufferCopy(prelude(options)));
   for (const Header& header : request.headers) {  // Of two with one name the first stays, as is specified.
     const std::filesystem::path path = std::filesystem::path(kSourceFolder) / header.name;
     files->addFile(path.string(), 0, llvm::MemoryBuffer::getMemBufferCopy(header.text));
@@ -40,6 +45,22 @@ struct ClockWatch : clang::PPCallbacks {
   }
 
   bool& repeatable;
+};
+
+/// Clang declares the builtins of halves only while the extension's macro is defined, which NVIDIA's is not.
+struct HalfPragma : clang::PPCallbacks {
+  explicit HalfPragma(clang::Preprocessor& of) : preprocessor(of) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation where, const clang::IdentifierInfo* name,
+                             clang::SourceLocation, unsigned state) override {
+    constexpr unsigned kEnable = 1;
+    if (state != kEnable || name->getName() != "cl_khr_fp16" || name->hasMacroDefinition()) return;
+    preprocessor.appendDefMacroDirective(
+        preprocessor.getIdentifierInfo(name->getName()),
+        preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("__warpsim_enabled")), where);
+  }
+
+  clang::Preprocessor& preprocessor;
 };
 
 /// Writes the log, and notices the errors that another dialect would not give.
@@ -76,6 +97,7 @@ class ParseAction : public clang::EmitLLVMOnlyAction {
 
   bool BeginSourceFileAction(clang::CompilerInstance& clang) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatch>(response_.repeatable));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<HalfPragma>(clang.getPreprocessor()));
     // Clang refuses __local and __constant variables in a kernel's inner blocks, by asking whether the block
     // is a function's own, and has no switch for that. So every block is made to say yes.
     clang.getPreprocessor().setTokenWatcher([&clang](const clang::Token&) {
@@ -110,14 +132,15 @@ ModulePtr run_clang(const Request& request, const Options& options, Dialect& dia
 
   const auto watched = llvm::makeIntrusiveRefCnt<WatchedFiles>();
   const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(watched);
-  files->pushOverlay(files_in_memory(request));
+  files->pushOverlay(files_in_memory(request, options));
   clang.createFileManager(files);
 
   ParseAction action(context, response);
   const bool parsed = clang.ExecuteAction(action);
   watched->report(response);
-  for (const Lookup& lookup : response.lookups)
-    dialect.all_builtins |= lookup.text && has_overloads(*lookup.text);
+  for (const Lookup& lookup : response.lookups) {
+    if (lookup.text) notice_words(*lookup.text, dialect);
+  }
   return parsed ? action.takeModule() : nullptr;
 }
 
@@ -125,13 +148,15 @@ ModulePtr run_clang(const Request& request, const Options& options, Dialect& dia
 
 ModulePtr parse_source(const Request& request, const Options& options, llvm::LLVMContext& context,
                        Response& response) {
-  Dialect dialect{.all_builtins = has_overloads(request.source)};
-  for (const Header& header : request.headers) dialect.all_builtins |= has_overloads(header.text);
+  Dialect dialect;
+  notice_words(request.source, dialect);
+  notice_words(request.options, dialect);
+  for (const Header& header : request.headers) notice_words(header.text, dialect);
   while (true) {
     const Dialect tried = dialect;
     response = {};
     ModulePtr module = run_clang(request, options, dialect, context, response);
-    if (dialect != tried) continue;
+    if (clang_arguments(options, dialect) != clang_arguments(options, tried)) continue;
     if (!module) throw BuildError("");
     return module;
   }

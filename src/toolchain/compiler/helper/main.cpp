@@ -33,7 +33,7 @@ Binary make_executable(llvm::Module& module) {
   Binary binary;
   binary.kernels = make_entries(module, options);
   lower_printf(module);
-  link_builtins(module, toolchain.builtins(), options);
+  link_builtins(module, toolchain, options);
   binary.code = generate_ptx(module, options);
   if (module.getContext().getDiagHandlerPtr()->HasErrors) throw BuildError("");
   return binary;

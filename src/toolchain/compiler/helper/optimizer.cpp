@@ -30,7 +30,7 @@ constexpr const char* kSimplify =
 constexpr const char* kRemoveRedundancy =
     "gvn,sccp,bdce," COMBINE ",correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),"
     "simplifycfg<hoist-common-insts>," COMBINE ",loop-simplify,lcssa";
-/// The GPU has no vector arithmetic. Until here a vector operation is one, as it is when NVIDIA unrolls.
+/// The GPU has no vector arithmetic but on halves. Until here a vector operation is one, as it is when NVIDIA unrolls.
 constexpr const char* kSplitVectors = "scalarizer";
 constexpr const char* kTidy =
     "sroa,early-cse,infer-alignment," COMBINE ",loop-mssa(licm),div-rem-pairs,simplifycfg,loop-simplify";
@@ -158,6 +158,7 @@ void optimize(llvm::Module& module, const Options& options, LLVMTargetMachineRef
   Optimizer optimizer(module, target);
   optimizer.inline_safely(options);
   if (options.optimize) optimizer.simplify_and_unroll();
+  change_each(module, select_half_instructions);
   optimizer.run(kSplitVectors);
   if (options.optimize) optimizer.shape_addresses();
   // With this, the back end would join no accesses.

@@ -9,6 +9,7 @@
 
 #include "compiler/helper/ir_editing.hpp"
 #include "compiler/options.hpp"
+#include "compiler/toolchain.hpp"
 
 namespace warpsim::compiler::helper {
 
@@ -56,7 +57,7 @@ void lower_printf(llvm::Module& module);
 /// vector_builtins.cpp: defines each vector builtin whose scalar form is in `library`, element by element.
 void define_vector_builtins(llvm::Module& module, const llvm::Module& library);
 /// builtin_libraries.cpp: brings in the builtins that the module calls: ours, then libclc's.
-void link_builtins(llvm::Module& module, const std::filesystem::path& ours, const Options& options);
+void link_builtins(llvm::Module& module, const Toolchain& toolchain, const Options& options);
 
 // These keep LLVM from assuming more than OpenCL C promises.
 
@@ -110,6 +111,8 @@ void optimize(llvm::Module& module, const Options& options, LLVMTargetMachineRef
 bool unroll_loops_fully(llvm::Function& function);
 /// unroll.cpp: repeats the bodies of the innermost loops that remain.
 void unroll_loops_partly(llvm::Function& function);
+/// halves.cpp: makes arithmetic on halves inline PTX, before vectors are split.
+void select_half_instructions(llvm::Function& function);
 /// pointer_steps.cpp: makes the innermost loops step pointers instead of computing each address from an
 /// index.
 void step_pointers(llvm::Function& function);

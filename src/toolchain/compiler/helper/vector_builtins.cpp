@@ -8,19 +8,20 @@
 namespace warpsim::compiler::helper {
 namespace {
 
-/// Takes the element type out of each vector in a mangled list of parameters, where "Dv4_f" is float4, "S_"
-/// repeats the first vector type, "S0_" the second, and "PU3AS1" points into address space 1.
+/// Takes the element type out of each vector in a mangled list of parameters, where "Dv4_f" is float4, "Dh"
+/// half, "S_" repeats the first vector type, "S0_" the second, and "PU3AS1" points into address space 1.
 std::string scalar_parameters(llvm::StringRef rest) {
-  std::string parameters, elements;
+  std::string parameters;
+  std::vector<llvm::StringRef> elements;
   while (!rest.empty()) {
     unsigned width = 0;
     if (rest.starts_with("U3AS")) {
       parameters += rest.take_front(5);
       rest = rest.substr(5);
     } else if (rest.consume_front("Dv") && !rest.consumeInteger(10, width) && rest.size() >= 2) {
-      elements += rest[1];
-      parameters += rest[1];
-      rest = rest.drop_front(2);
+      elements.push_back(rest.substr(1, rest[1] == 'D' ? 2 : 1));
+      parameters += elements.back();
+      rest = rest.substr(1 + elements.back().size());
     } else if (!elements.empty() && rest.consume_front("S_")) {
       parameters += elements[0];
     } else if (elements.size() > 1 && rest.consume_front("S0_")) {
