@@ -59,7 +59,7 @@ class Runtime(CommandTest):
         self.assertIn("cudaSuccess", output)
         self.assertIn("saved/count/1: outputs match", self.warpsim("replay", "saved"))
         self.assertRegex(self.warpsim("run", "--check", "--", "./app", status=1),
-                         r"kernel count, line 7 of \S*small.cu")
+                         r"kernel count, line 7 of \S*small.cu: .* dynamic shared memory \(8")
         self.execute(NVCC, "-arch=sm_90", "-lineinfo", "-cubin", "small.cu")
         self.assertEqual(self.warpsim("run", "--", "python3", "-c", LOADER), "0\n")
         self.build("small.o", "--no-device-link")

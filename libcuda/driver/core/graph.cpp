@@ -109,13 +109,12 @@ Work work_of(AnyNode& described) {
     case NodeType::wait: return WaitWork{get<Event>(described.handle, Result::invalid_value)};
     case NodeType::record: return RecordWork{get<Event>(described.handle, Result::invalid_value)};
     case NodeType::allocate: {
-      const AllocateWork work =
-          graph_allocation(described.allocation.pool.location.id, described.allocation.size);
+      AllocateWork work = graph_allocation(described.allocation.pool.location.id, described.allocation.size);
       described.allocation.address = work.block->address();
       return work;
     }
     case NodeType::free: {
-      const FreeWork work{block_from(described.address)};
+      FreeWork work{block_from(described.address)};
       require(work.block->pool == pool_in(&Device::graph_pool, work.block->ordinal));
       return work;
     }

@@ -92,6 +92,11 @@ std::string Explainer::global_text(Address address) const {
 std::string Explainer::local_text(exec::i64 offset) const {
   const std::uint64_t own_bytes = launch_.kernel->local_bytes;
   std::string text = own_bytes == 0 ? "" : offset_text(offset, "the kernel's local variables", own_bytes);
+  if (const std::uint64_t dynamic = launch_.dynamic_local_bytes; dynamic != 0) {
+    const auto start = static_cast<exec::i64>(local_memory_bytes(*launch_.kernel, {}, dynamic) - dynamic);
+    if (offset >= start || text.empty())
+      text = offset_text(offset - start, "the dynamic shared memory", dynamic);
+  }
   std::vector<Argument> so_far;
   for (const Argument& argument : launch_.arguments) {
     so_far.push_back(argument);
