@@ -28,12 +28,14 @@ class DeviceCode(CommandTest):
             output = self.warpsim("run", "--mode", mode, "--", "./app")
             self.assertEqual([line for line in output.splitlines() if line in recorded], recorded, output)
             self.assertIn("block: [0,0,0], thread: [0,0,0] Assertion `n == 0` failed.", output)
-        self.assertNotRegex(self.warpsim("run", "--check", "--", "./app", status=1), "race|uninitialised|bounds")
+        self.assertNotRegex(self.warpsim("run", "--check", "--", "./app", status=1),
+                            "race|uninitialised|bounds")
 
     def test_textures_and_surfaces_give_the_gpus_values_but_for_the_rounding_of_weights(self) -> None:
         recorded = self.build("textures")
         names = {line.split(":")[0] for line in recorded}
-        lines = [line for line in self.warpsim("run", "--", "./app").splitlines() if line.split(":")[0] in names]
+        lines = [line for line in self.warpsim("run", "--", "./app").splitlines()
+                 if line.split(":")[0] in names]
         for line, wanted in zip(lines, recorded, strict=True):
             for got, value in zip(numbers(line), numbers(wanted), strict=True):
                 self.assertAlmostEqual(got, value, delta=0.003, msg=line)

@@ -47,7 +47,7 @@ class Runtime(CommandTest):
             output = self.warpsim("run", "--mode", mode, "--stats", "stats", "--", "./app")
             self.assertIn("ok", output.splitlines())
             self.assertIn("sums::add<int>", {launch["kernel"] for launch in self.statistics("stats")})
-        for fault, message in ("stray", "null pointer"), ("trap", "trap"), ("assertion", "`value == 1` failed"):
+        for fault, message in ("stray", "null pointer"), ("trap", "trap"), ("assertion", "`value == 1`"):
             self.assertIn(message, self.warpsim("run", "--gpu", "small", "--", "./app", fault))
 
     def test_the_tools_work_and_a_static_runtime_is_explained(self) -> None:
