@@ -74,6 +74,7 @@ SCENARIOS = {case.name: case for case in [
     Case("bulk_unwaited", f"{LOAD} bar.sync 0; {READ_OWN} {WAIT}"),
     Case("bulk_unwaited_by_product", f"{LOAD} {DESCRIBE} {products(1)} {WAIT}", threads=128),
     Case("store_waited", STORE + FINISH + OVERWRITE),
+    Case("store_by_all_lanes", STORE.replace("@first ", "") + FINISH, threads=32),
     Case("store_unwaited", STORE + OVERWRITE + FINISH),
     Case("too_few_bytes", LOAD.replace("[bar], 4096", "[bar], 8192") + WAIT),
     Case("bad_map", TENSOR_LOAD + WAIT),

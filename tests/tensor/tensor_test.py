@@ -125,6 +125,9 @@ class TimingTest(TensorTest):
     def test_a_narrow_product_is_bound_by_its_operands(self) -> None:
         self.assertAlmostEqual(self.cycles_each("narrow_wgmma"), (64 + 8) * 32 / 128, delta=1)
 
+    def test_lanes_that_store_the_same_bytes_make_one_copy(self) -> None:
+        self.assertEqual(self.launches("store_by_all_lanes")[0]["counters"]["bulk.copies"], 1)
+
     def test_counters(self) -> None:
         wgmma, dense, padded, spread, crowded = self.launches("wgmma_16", "copy_pitch_64", "copy_pitch_80",
                                                               "matrix_pitch_80",

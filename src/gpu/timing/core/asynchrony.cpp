@@ -12,6 +12,15 @@ std::uint32_t groups_left(const ResidentWarp& warp, const exec::Op& wait) {
   return warp.launch->grid.constants()[wait.sources[0].index()][0];
 }
 
+/// The hardware's instruction is the whole warp's, so lanes that store the same bytes make one copy.
+bool is_same_store(const exec::AsyncCopy& a, const exec::AsyncCopy& b) {
+  return a.form.direction == exec::BulkForm::Direction::store &&
+         a.form.update == exec::BulkForm::Update::none &&
+         std::ranges::equal(a.runs, b.runs, [](exec::AsyncCopy::Run x, exec::AsyncCopy::Run y) {
+           return x.address == y.address && x.bytes == y.bytes;
+         });
+}
+
 }  // namespace
 
 AsyncState& Core::async() {
@@ -33,7 +42,10 @@ void Core::issue_async(ResidentWarp& warp, const exec::Op& op, Cycle now) {
     warp.hold = Wait(own[op.qualifiers.as<Backlog>()].drain(groups_left(warp, op)), step.blame);
     if (warp.hold.is_open()) own.waits_at = &op;
   }
-  for (exec::AsyncCopy& copy : performer_.copies()) {
+  std::vector<exec::AsyncCopy>& copies = performer_.copies();
+  if (op.opcode == exec::Opcode::copy_bulk)
+    copies.erase(std::ranges::unique(copies, is_same_store).begin(), copies.end());
+  for (exec::AsyncCopy& copy : copies) {
     if (op.opcode == exec::Opcode::copy_bulk) {
       start_bulk_copy(warp, std::move(copy), now);
     } else if (const Batches::Batch earlier = own[Backlog::copies].all(); earlier.open != 0) {
@@ -42,7 +54,7 @@ void Core::issue_async(ResidentWarp& warp, const exec::Op& op, Cycle now) {
       complete(*warp.group, copy, std::max(earlier.done, now + 1), now);
     }
   }
-  performer_.copies().clear();
+  copies.clear();
   follow_up(*warp.group, std::max(now, warp.memory_passed), now);
 }
 
@@ -80,9 +92,10 @@ void Core::start_bulk_copy(ResidentWarp& warp, exec::AsyncCopy copy, Cycle now) 
     async().warps[warp.slot][Backlog::bulk_copies].add(kNever);
   }
   // Its lanes take turns.
-  warp.hold = Wait(std::max(now, warp.hold.until()) + config_.bulk.issue_cycles, warp.step->blame);
+  const Cycle turn = std::max(now, warp.hold.until());
+  warp.hold = Wait(turn + config_.bulk.issue_cycles, warp.step->blame);
   ++warp.group->open_loads;
-  async().engine.add({std::move(copy), &warp, warp.step, warp.hold.until() + config_.bulk.latency});
+  async().engine.add({std::move(copy), &warp, warp.step, turn + 1 + config_.bulk.latency});
   next_arrival_ = std::min(next_arrival_, async().engine.next_event());
 }
 
