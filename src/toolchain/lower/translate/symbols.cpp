@@ -101,6 +101,14 @@ Value Translator::reserved_shared_memory() {
     reserved_shared_ = round_up(used, kAlignment);
     used = *reserved_shared_ + kBytes;
     function().program.shared_variables.push_back(exec::kSharedStart + *reserved_shared_);
+    // Cooperative groups count arrivals in its first words, which the system clears. --check must see that.
+    std::vector<Inst>& start = function().blocks[0].code;
+    for (const u32 offset : {0, 16}) {
+      const Value address = Value::literal(exec::kSharedStart + *reserved_shared_ + offset);
+      start.push_back(
+          {Opcode::store, {}, {address, kZero, kZero, kZero, kZero}, {.space = Space::shared, .size = 16}});
+    }
+    start.push_back({.opcode = Opcode::barrier});
   }
   return Value::literal(exec::kSharedStart + *reserved_shared_);
 }
