@@ -7,6 +7,11 @@
 
 #include "support/pages.hpp"
 
+// It exists in an application that is built with a leak checker, which doesn't look for pointers in our
+// pages. NOLINTNEXTLINE(*-reserved-identifier)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __lsan_register_root_region(const void*,
+                                                                                      std::size_t);
+
 namespace warpsim {
 
 void* Arena::do_allocate(std::size_t bytes, std::size_t alignment) {
@@ -17,6 +22,7 @@ void* Arena::do_allocate(std::size_t bytes, std::size_t alignment) {
     const std::size_t size = std::max(bytes, chunks_.empty() ? kFirstChunk : kChunk);
     free_ = chunks_.emplace_back(allocate_pages(size)).get();
     free_bytes_ = size;
+    if (__lsan_register_root_region != nullptr) __lsan_register_root_region(free_, size);
   }
   void* const block = free_;
   free_ = static_cast<std::byte*>(block) + bytes;
