@@ -109,6 +109,12 @@ bool describe_own_extensions(cl_device_info name, const Reply& reply) {
       reply.put<cl_uint>(limits::sub_groups_in(gpu.core.max_group_size));
       break;
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: reply.put<cl_bool>(CL_TRUE); break;
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      reply.put<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                             CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+                             CL_DEVICE_ATOMIC_SCOPE_DEVICE);
+      break;
     case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
       reply.put<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
                              CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);

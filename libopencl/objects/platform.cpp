@@ -39,10 +39,13 @@ Devices Platform::devices_of(cl_device_type type) const {
 
 std::vector<cl_name_version> features() {
   std::vector<cl_name_version> list;
-  for (const std::string_view name : compiler::kFeatures) list.push_back(with_version(name, kNumericVersion));
+  const auto add = [&](std::span<const std::string_view> names) {
+    for (const std::string_view name : names) list.push_back(with_version(name, kNumericVersion));
+  };
+  add(compiler::kFeatures);
   if (gpu_config().answers_as_nvidia()) return list;
-  for (const std::string_view name : compiler::kOwnFeatures)
-    list.push_back(with_version(name, kNumericVersion));
+  add(compiler::kOwnFeatures);
+  add(compiler::kOwnAtomicFeatures);
   return list;
 }
 

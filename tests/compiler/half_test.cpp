@@ -149,6 +149,38 @@ TEST_F(Halves, PairsStayInTheirRegisters) {
       << result.binary.code;
 }
 
+TEST_F(Halves, InlinePtxTakesThemToTheTensorCores) {
+  const Result result = build(kEnableHalves + R"(
+      #define SHARED(p) "r"((uint)(size_t)(p))
+      kernel void k(global half* a, global float2* row_sums) {
+        local half tile[256] __attribute__((aligned(16)));
+        local ulong copied;
+        const uint lane = get_local_id(0);
+        if (lane == 0) asm volatile("mbarrier.init.shared.b64 [%0], 32;" :: SHARED(&copied) : "memory");
+        barrier(CLK_LOCAL_MEM_FENCE);
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 16; cp.async.mbarrier.arrive.noinc.shared.b64 [%2];"
+                     :: SHARED(tile + 8 * lane), "l"(a + 8 * lane), SHARED(&copied) : "memory");
+        for (uint done = 0; !done;) {
+          asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
+                       : "=r"(done) : SHARED(&copied) : "memory");
+        }
+        half2 a0, a1, a2, a3, ones = 1;
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(a0), "=r"(a1), "=r"(a2), "=r"(a3) : SHARED(tile + lane % 16 * 16 + lane / 16 * 8) : "memory");
+        float c0 = 0, c1 = 0, c2 = 0, c3 = 0;
+        asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %8}, {%0, %1, %2, %3};"
+            : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3) : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(ones));
+        row_sums[lane / 4] = (float2)(c0, c2);
+      })",
+                              with_identity(true, "-Werror"));
+  std::vector<std::uint16_t> matrix(256);
+  for (std::size_t i = 0; i < matrix.size(); ++i) matrix[i] = half_bits(static_cast<double>(i));
+  const auto out = gpu.buffer<float>(16);
+  EXPECT_EQ(gpu.run(load(result).at(0), {32}, {32}, {gpu.buffer(matrix), out}).fault, std::nullopt);
+  const std::vector<float> sums = read<float>(out);
+  for (int row = 0; row < 16; ++row) EXPECT_EQ(sums[row % 8 * 2 + row / 8], 256 * row + 120) << row;
+}
+
 TEST_F(Halves, AsNvidiaOnlyThePragmaEnablesThem) {
   const std::string options = with_identity(true, "-Werror");
   expect_checks_hold(

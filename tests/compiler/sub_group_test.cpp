@@ -95,13 +95,14 @@ TEST_F(SubGroups, ShuffleValuesOfAnySize) {
 // The other lanes run on while one spins, and must not take its value before it is back.
 TEST_F(SubGroups, WaitForALaneThatWaitsForAnotherSubGroup) {
   expect_in_each_lane(R"(
-    local volatile int flag;
-    flag = 0;
+    local atomic_int flag;
+    atomic_init(&flag, 0);
     barrier(CLK_LOCAL_MEM_FENCE);
     int seen = 0;
-    if (id == 0) while ((seen = flag) == 0) {}
-    if (id == 40) flag = seen = 7;
-    CHECK(sub_group_reduce_add((float)seen) == 7))");
+    if (id == 0) while ((seen = atomic_load(&flag)) == 0) {}
+    if (id == 40) atomic_store(&flag, seen = 7);
+    CHECK(sub_group_reduce_add((float)seen) == 7))",
+                      "-cl-std=CL3.0");
 }
 
 TEST_F(SubGroups, DotProductsOfBytesAreOneInstruction) {

@@ -49,5 +49,11 @@ inline constexpr auto kOwnFeatures = std::to_array<std::string_view>({
     "__opencl_c_integer_dot_product_input_4x8bit",
     "__opencl_c_integer_dot_product_input_4x8bit_packed",
 });
+/// Likewise, but macros only in OpenCL C 3.0: earlier versions have no such atomics, or all of them.
+inline constexpr auto kOwnAtomicFeatures = std::to_array<std::string_view>({
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_device",
+});
 
 }  // namespace warpsim::compiler

@@ -9,10 +9,15 @@
 namespace warpsim::compiler::helper {
 namespace {
 
+/// The -cl-std option that counts.
+std::string_view asked_version(const std::vector<std::string>& arguments) {
+  const auto is_version = [](const std::string& word) { return word.starts_with("-cl-std=CL"); };
+  return *llvm::find_if(llvm::reverse(arguments), is_version);
+}
+
 /// Clang has these features only in OpenCL C 3.0. The program still sees the version that it asked for.
 void allow_any_address_space(std::vector<std::string>& arguments) {
-  const auto is_version = [](const std::string& word) { return word.starts_with("-cl-std=CL"); };
-  const std::string_view asked = *llvm::find_if(llvm::reverse(arguments), is_version);
+  const std::string_view asked = asked_version(arguments);
   const std::string number{asked[asked.size() - 3], asked.back(), '0'};
   arguments.insert(arguments.end(),
                    {"-cl-std=CL3.0", "-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=" + number,
@@ -72,6 +77,9 @@ std::vector<std::string> clang_arguments(const Options& options, Dialect dialect
   if (dialect.extensions || !dialect.all_builtins) offer_own_extensions(arguments, options);
   for (const std::string_view name : kExtensions) arguments.push_back(fmt::format("-D{}=1", name));
   arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
+  if (!options.as_nvidia && asked_version(arguments) == "-cl-std=CL3.0") {
+    for (const std::string_view name : kOwnAtomicFeatures) arguments.push_back(fmt::format("-D{}=1", name));
+  }
   if (dialect.any_address_space) allow_any_address_space(arguments);
   // Programs include files from the folder that they run in without saying so.
   arguments.insert(arguments.end(), {"-I", ".", kSourceFile});
