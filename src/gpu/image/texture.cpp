@@ -149,7 +149,8 @@ LevelMix levels_for(const Texture& texture, float detail) {
   if (texture.level_count == 1) return {};
   detail = std::fmin(std::fmax(detail + texture.level_bias, texture.least_level), texture.greatest_level);
   detail = std::fmin(std::fmax(detail, 0.0F), texture.level_count - 1.0F);
-  if (texture.filters_levels == 0 || !gives_floats(texture)) return {static_cast<unsigned>(detail + 0.5F)};
+  if (texture.filters_levels == 0 || !gives_floats(texture))
+    return {static_cast<unsigned>(std::lround(detail))};
   const float first = std::floor(detail);
   return {static_cast<unsigned>(first), std::floor((detail - first) * kWeightSteps) / kWeightSteps};
 }
