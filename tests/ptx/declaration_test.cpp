@@ -43,14 +43,14 @@ TEST(Initializer, HoldsAddresses) {
   const auto whole =
       last_symbol(".const .b8 s[3]; .const .u64 table[3] = {0, s+1, generic(s)+2};").relocations;
   ASSERT_EQ(whole.size(), 2);
-  EXPECT_THAT(whole[0], testing::FieldsAre(8, 0, 1, std::nullopt, false));
-  EXPECT_THAT(whole[1], testing::FieldsAre(16, 0, 2, std::nullopt, true));
+  EXPECT_THAT(whole[0], testing::FieldsAre(8, 0, 1, std::nullopt, false, ""));
+  EXPECT_THAT(whole[1], testing::FieldsAre(16, 0, 2, std::nullopt, true, ""));
 
   const auto bytes =
       last_symbol(".const .b8 s[3]; .const .u8 packed[9] = {1, 0xFF(s), 0xFF00(generic(s)+2)};").relocations;
   ASSERT_EQ(bytes.size(), 2);
-  EXPECT_THAT(bytes[0], testing::FieldsAre(1, 0, 0, 0U, false));
-  EXPECT_THAT(bytes[1], testing::FieldsAre(2, 0, 2, 1U, true));
+  EXPECT_THAT(bytes[0], testing::FieldsAre(1, 0, 0, 0U, false, ""));
+  EXPECT_THAT(bytes[1], testing::FieldsAre(2, 0, 2, 1U, true, ""));
 }
 
 TEST(Initializer, OfASamplerHasFields) {

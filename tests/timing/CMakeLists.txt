@@ -1,2 +1,2 @@
-warpsim_tests(timing USES warpsim_timing warpsim_device warpsim_compiler)
+warpsim_tests(timing USES warpsim_native warpsim_timing warpsim_device warpsim_compiler)
 add_dependencies(timing_tests warpsim-compiler)

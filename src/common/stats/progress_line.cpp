@@ -26,7 +26,8 @@ std::string roughly(double seconds) {
 ProgressLine::ProgressLine(int file, bool suggests_sampling)
     : file_(file), is_terminal_(isatty(file) == 1), suggests_sampling_(suggests_sampling) {}
 
-void ProgressLine::update(const std::string& kernel, double fraction_done, std::int64_t enqueued, Clock::time_point now) {
+void ProgressLine::update(const std::string& kernel, double fraction_done, std::int64_t enqueued,
+                          Clock::time_point now) {
   using namespace std::chrono_literals;
   if (!is_terminal_) return;
   last_update_ = now;
@@ -45,7 +46,8 @@ void ProgressLine::update(const std::string& kernel, double fraction_done, std::
   const double left = length - elapsed + usual * static_cast<double>(enqueued);
   const bool is_long = suggests_sampling_ && earlier_seconds_ + elapsed + left >= kLongRun;
   std::string text = is_long ? "warpsim (try --mode sampled): " : "warpsim: ";
-  text += fmt::format("{:3.0f}% of {}, {}", fraction * 100, kernel.substr(0, is_long ? 14 : 36), roughly(earlier_seconds_ + elapsed));
+  text += fmt::format("{:3.0f}% of {}, {}", fraction * 100, kernel.substr(0, is_long ? 14 : 36),
+                      roughly(earlier_seconds_ + elapsed));
   if (can_tell) text += fmt::format(", about {} left", roughly(left));
   redraw_line(file_, text);
   visible_ = true;

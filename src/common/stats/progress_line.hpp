@@ -22,9 +22,10 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { clear(); }
 
-  /// Call as often as you like during a launch, with how many more are enqueued. The line appears a second after
-  /// the first call, or at once if the launches before have taken long.
-  void update(const std::string& kernel, double fraction_done, std::int64_t enqueued = 0, Clock::time_point now = Clock::now());
+  /// Call as often as you like during a launch, with how many more are enqueued. The line appears a second
+  /// after the first call, or at once if the launches before have taken long.
+  void update(const std::string& kernel, double fraction_done, std::int64_t enqueued = 0,
+              Clock::time_point now = Clock::now());
 
   /// Call when a launch ends, before anything else is printed.
   void clear();

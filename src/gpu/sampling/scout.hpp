@@ -10,7 +10,8 @@
 namespace warpsim::sampling {
 
 /// Runs groups functionally. False if they failed, or wait for something outside them.
-bool try_groups(const Subject& subject, Slice slice, const exec::Handlers& handlers, exec::Findings& findings);
+bool try_groups(const Subject& subject, Slice slice, const exec::Handlers& handlers,
+                exec::Findings& findings);
 
 /// It leaves memory as it was. Nothing, if the groups can't be tried.
 std::optional<Sketch> scout(const Subject& subject, Recency& recency);

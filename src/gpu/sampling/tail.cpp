@@ -54,7 +54,8 @@ double cycles_to_run_out(std::span<const double> groups, const Trial& trial, uns
   double cycles = 0;
   for (;;) {
     for (; next < groups.size() && under_way < wave; ++under_way) {
-      FluidCore& emptiest = *std::ranges::min_element(cores, {}, [](const auto& core) { return core.ends.size(); });
+      FluidCore& emptiest =
+          *std::ranges::min_element(cores, {}, [](const auto& core) { return core.ends.size(); });
       emptiest.ends.push(emptiest.done + groups[next++]);
     }
     if (under_way == 0) return cycles;

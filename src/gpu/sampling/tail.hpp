@@ -7,6 +7,7 @@ namespace warpsim::sampling {
 
 /// The cycles for groups of these instructions, which start in this order. Each slows the others of its core,
 /// and all others through memory, as far as the trial found those units busy.
-double cycles_to_run_out(std::span<const double> groups, const Trial& trial, unsigned cores, std::uint64_t wave);
+double cycles_to_run_out(std::span<const double> groups, const Trial& trial, unsigned cores,
+                         std::uint64_t wave);
 
 }  // namespace warpsim::sampling

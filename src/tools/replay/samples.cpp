@@ -14,7 +14,8 @@ int time_saved_samples(const std::string& folder) {
     device::check_answers(folder, settings.gpu);
     for (const std::string& file : device::sample_files(folder)) {
       stats::Recorder recorder(settings);
-      device::time_samples(file, settings, [&](stats::LaunchStats stats) { recorder.record(std::move(stats)); });
+      device::time_samples(file, settings,
+                           [&](stats::LaunchStats stats) { recorder.record(std::move(stats)); });
       recorder.conclude();
     }
   } catch (const std::runtime_error& error) {
