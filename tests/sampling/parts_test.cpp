@@ -12,6 +12,7 @@ constexpr Address kSomewhere = Address{1} << 32;
 
 std::vector<timing::Line> lines_of(const std::vector<LineUse>& uses) {
   std::vector<timing::Line> lines;
+  lines.reserve(uses.size());
   for (const LineUse& use : uses) lines.push_back(use.line - timing::line_of(kSomewhere));
   return lines;
 }

@@ -3,6 +3,7 @@ import json
 import shutil
 import socket
 from pathlib import Path
+from typing import Any
 
 from command import CommandTest
 
@@ -21,7 +22,7 @@ class SharedSamples(CommandTest):
         self.runs.sendto(b".", self.runs.getsockname())
         return len(list(iter(lambda: self.runs.recv(1), b".")))
 
-    def launches(self, label: str) -> list[dict]:
+    def launches(self, label: str) -> list[dict[str, Any]]:
         path, = (self.folder / "out/points").glob(f"*-{label}-*/stats.jsonl")
         return [json.loads(line) for line in path.read_text().splitlines()]
 

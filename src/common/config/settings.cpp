@@ -67,7 +67,7 @@ Mode gpgpusim_mode(const std::string& gpu) {
 const char* name_of(Mode mode) { return kModeNames.at(static_cast<std::size_t>(mode)); }
 
 Mode parse_mode(const std::string& text, const std::string& origin) {
-  const std::string name = parse_choice("the mode", "performance sampled functional", text, origin);
+  const std::string name = parse_choice("the mode", "performance functional sampled", text, origin);
   return static_cast<Mode>(std::ranges::find(kModeNames, name) - kModeNames.begin());
 }
 

@@ -206,7 +206,8 @@ class Timer {
     trial.residents = std::max<double>(std::min(launch_.groups_started, subject_.wave), 1);
     if (!trial.is_cut || has_turned_over()) {
       measure_turnover(trial);
-    } else if (const Marks steady = lately(marks_, kSteadyShare); (trial.rate = rate_over(steady)) > 0) {
+    } else if (const Marks steady = lately(marks_, kSteadyShare); steady.size() > 1) {
+      trial.rate = rate_over(steady);
       trial.doubt = unsteadiness(steady) + mix_distance(steady) / 2;
       // Groups that come later are out of step, and may find in L1 what these had to wait for.
       const double slots = end.cycles * bench_.config.core.count * bench_.config.core.subcores;

@@ -79,7 +79,9 @@ Nanoseconds Timekeeper::admit(Nanoseconds ready, double share, stats::LaunchStat
   double taken = share;
   std::size_t launches = 1;
   for (auto tenant = tenants_.rbegin(); tenant != tenants_.rend(); ++tenant) {
-    if ((taken += tenant->share) <= 1 && ++launches <= settings_.gpu.dispatch.max_launches) continue;
+    taken += tenant->share;
+    ++launches;
+    if (taken <= 1 && launches <= settings_.gpu.dispatch.max_launches) continue;
     begin = std::max(begin, tenant->end);
     break;
   }

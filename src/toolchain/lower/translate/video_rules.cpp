@@ -7,7 +7,7 @@ namespace {
 
 using exec::Video;
 
-const ptx::Operand& register_of(const ptx::Operand& operand) {
+ptx::Operand register_of(const ptx::Operand& operand) {
   return operand.kind == ptx::Operand::Kind::field ? operand.parts[0] : operand;
 }
 
