@@ -9,20 +9,21 @@
 namespace warpsim::cuda {
 namespace {
 
-struct Words {
+struct ErrorWords {
   Result code;
   const char *name, *text;
 };
 
-const Words& words_for(Result code) {
-  static constexpr Words kKnown[] = {{Result::success, "cudaSuccess", "no error"},
+const ErrorWords& words_for(Result code) {
+  static constexpr ErrorWords kKnown[] = {
+      {Result::success, "cudaSuccess", "no error"},
 #define ERROR(code, name, runtime_name, text) {Result::name, "cudaError" #runtime_name, text},
 #define RUNTIME_ERROR ERROR
 #include "cuda/abi/errors.def"
 #undef ERROR
 #undef RUNTIME_ERROR
-                                     {Result::unknown, "unrecognized error code", "unrecognized error code"}};
-  return *std::ranges::find(kKnown, std::end(kKnown) - 1, code, &Words::code);
+      {Result::unknown, "unrecognized error code", "unrecognized error code"}};
+  return *std::ranges::find(kKnown, std::end(kKnown) - 1, code, &ErrorWords::code);
 }
 
 /// A member of cudaDeviceProp: so many attributes in a row.

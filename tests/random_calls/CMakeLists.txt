@@ -7,6 +7,7 @@ function(random_calls_programs name)
     get_target_property(sources ${folder} SOURCES)
     list(APPEND parts ${sources})
   endforeach()
+  list(FILTER parts EXCLUDE REGEX "/src/gpu/exec/")  # The simulator is linked in whole.
 
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
