@@ -162,13 +162,9 @@ Result random_order_call(Shared& all, Dice& dice) {
   }
 }
 
-void run_thread(Shared& all, Dice dice) {
-  Pointer counter = 0;
-  Handle last = nullptr;
+void run_thread(Shared& all, Dice dice, Pointer counter, Handle last) {
   int expected = 0;
   cuCtxSetCurrent(all.context);
-  cuMemAllocManaged(&counter, sizeof expected, 1);
-  cuEventCreate(&last, 0);
   for (int call = 0; call < 400; ++call) {
     const Result result = dice.one_in(3) ? random_memory_call(all, dice) : random_order_call(all, dice);
     ++(result == Result::success ? all.accepted : all.refused);
@@ -196,9 +192,16 @@ bool run_sequence(std::uint64_t seed, long& accepted, long& refused) {
   cuMemAlloc_v2(&all.scratch, 4096);
   for (Handle& lane : all.lanes) cuStreamCreate(&lane, 1);
   {
+    // These come first, or they might get the address of something freed, which another thread would then
+    // use.
+    std::array<Pointer, 4> counters{};
+    std::array<Handle, 4> lasts{};
+    for (Pointer& counter : counters) cuMemAllocManaged(&counter, sizeof(int), 1);
+    for (Handle& last : lasts) cuEventCreate(&last, 0);
     std::array<std::jthread, 4> threads;
     for (Size i = 0; i < threads.size(); ++i)
-      threads[i] = std::jthread(run_thread, std::ref(all), Dice(seed * threads.size() + i));
+      threads[i] =
+          std::jthread(run_thread, std::ref(all), Dice(seed * threads.size() + i), counters[i], lasts[i]);
   }
   cuDevicePrimaryCtxReset_v2(0);
   // Graphs belong to no context, and hold memory.
