@@ -63,6 +63,12 @@ class ModelEngine : public Engine {
   virtual const std::optional<std::string>& failure() const = 0;
 };
 
+/// For a launch that the model's `failure` has left without its time.
+inline void fail_untimed(Completion& completion, const std::string& failure) {
+  completion.stats.fault = completion.fault =
+      "kernel " + completion.stats.kernel + " was not timed to its end: " + failure;
+}
+
 /// Before it times a launch, it gives L2 the uses that `recency` has noted, if there is one.
 std::unique_ptr<ModelEngine> make_timing_engine(const config::Settings& settings, ProgressObserver observer,
                                                 sampling::Recency* recency);

@@ -81,8 +81,7 @@ class TimingEngine : public ModelEngine, TransferPath {
   void fail_launches() {
     const auto fail = [&](const Job& job, Nanoseconds end) {
       Completion completion = job.complete(end, {}, true);
-      completion.stats.fault = completion.fault =
-          "kernel " + job.kernel()->name + " was not timed to its end: " + *failure_;
+      fail_untimed(completion, *failure_);
       ended_.emplace(end, std::move(completion));
     };
     for (const Run& run : running_)

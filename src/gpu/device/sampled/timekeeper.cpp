@@ -1,8 +1,7 @@
 #include "device/sampled/timekeeper.hpp"
 
-#include <cmath>
-
 #include "device/kernel_code.hpp"
+#include "device/model_clock.hpp"
 #include "sampling/scaling.hpp"
 
 namespace warpsim::device {
@@ -50,9 +49,7 @@ void Timekeeper::time_straggler(Dossier& dossier, std::uint64_t group) {
 void Timekeeper::conclude(const Job& job, const Dossier& dossier, const sampling::Census& census,
                           Completion& completion) {
   stats::LaunchStats& stats = completion.stats;
-  if (const auto& failure = engine_.failure())
-    stats.fault = completion.fault =
-        "kernel " + job.kernel()->name + " was not timed to its end: " + *failure;
+  if (const auto& failure = engine_.failure()) fail_untimed(completion, *failure);
   estimator_.estimate(dossier.subject, dossier.sketch, census, dossier.trials, stats);
   stats.mode = config::name_of(config::Mode::sampled);
   if (!stats.cycles) return;
@@ -64,12 +61,9 @@ void Timekeeper::conclude(const Job& job, const Dossier& dossier, const sampling
 }
 
 Nanoseconds Timekeeper::admit(Nanoseconds ready, double share, stats::LaunchStats& stats) {
-  const double cycles_per_ns = settings_.gpu.core.clock_mhz / 1000;
-  const auto cycles_in = [&](Nanoseconds time) -> stats::Count {
-    return std::llround(static_cast<double>(time.count()) * cycles_per_ns);
-  };
+  const ModelClock clock{settings_.gpu.core.clock_mhz / 1000};
   std::erase_if(tenants_, [&](const Tenant& tenant) { return tenant.end <= ready; });
-  const Nanoseconds length(std::llround(static_cast<double>(*stats.cycles) / cycles_per_ns));
+  const Nanoseconds length = clock.time_of(*stats.cycles);
   if (tenants_.empty()) {
     last_admitted_ = ready;
     return tenants_.emplace_back(Tenant{ready + length, share}).end;
@@ -88,8 +82,8 @@ Nanoseconds Timekeeper::admit(Nanoseconds ready, double share, stats::LaunchStat
   last_admitted_ = begin;
   // At best it has the GPU as if alone, and at worst it comes after them all.
   stats.estimate->method = "overlapped";
-  stats.estimate->high += cycles_in(tenants_.back().end - ready);
-  sampling::add_waiting(cycles_in(begin - ready), stats);
+  stats.estimate->high += clock.cycle_of(tenants_.back().end - ready);
+  sampling::add_waiting(clock.cycle_of(begin - ready), stats);
   const Tenant tenant{begin + length, share};
   return tenants_.insert(std::ranges::upper_bound(tenants_, tenant.end, {}, &Tenant::end), tenant)->end;
 }
