@@ -19,5 +19,7 @@ class VirtualClock(CommandTest):
         timed = BUILD / "tests/recording/timed"
         self.assertEqual(self.warpsim("run", "--", timed, "by-the-host").count("--virtual-clock"), 1)
         self.assertNotIn("--virtual-clock", self.warpsim("run", "--", timed))
+        self.assertNotIn("--virtual-clock", self.warpsim("run", "--", timed, "locks"))
+        self.assertIn("--virtual-clock", self.warpsim("run", "--", timed, "locks", "by-the-host"))
         self.assertNotIn("--virtual-clock", self.warpsim(
             "run", "--", self.command, "run", "--virtual-clock", "--", timed, "by-the-host"))

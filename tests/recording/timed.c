@@ -1,9 +1,22 @@
-// Runs a kernel that takes the simulator a while. With an argument it reads the host's clock around each run.
+// Runs a kernel that takes the simulator a while. Around each run, "by-the-host" reads the host's clock, and
+// "locks" takes a lock as Python does.
 #include <CL/cl.h>
+#include <semaphore.h>
+#include <string.h>
 #include <sys/time.h>
 
+static void act(char** words) {
+  for (; *words != NULL; ++words) {
+    sem_t lock;
+    sem_init(&lock, 0, 1);
+    struct timeval time;
+    gettimeofday(&time, NULL);
+    if (strcmp(*words, "locks") == 0) sem_trywait(&lock);
+  }
+}
+
 int main(int count, char** arguments) {
-  (void)arguments;
+  (void)count;
   const char* source = "kernel void k() { for (volatile int i = 0; i < 200; ++i); }";
   cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
   cl_device_id device = NULL;
@@ -13,12 +26,11 @@ int main(int count, char** arguments) {
   clBuildProgram(program, 0, NULL, "", NULL, NULL);
   cl_kernel kernel = clCreateKernel(program, "k", NULL);
   for (int run = 0; run < 3; ++run) {
-    struct timeval time;
-    if (count > 1) gettimeofday(&time, NULL);
+    act(arguments + 1);
     if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){16384}, NULL, 0, NULL, NULL) != CL_SUCCESS)
       return 1;
     clFinish(queue);
-    if (count > 1) gettimeofday(&time, NULL);
+    act(arguments + 1);
   }
   return 0;
 }
