@@ -58,6 +58,15 @@ TEST_F(Cuda, TheNewestPtxThatTheGpuCanRunIsChosen) {
   }
 }
 
+TEST_F(Cuda, PtxThatIsTooNewIsMentionedOnlyIfTheCardWouldHaveNothingToRun) {
+  for (const auto& [machine, is_mentioned] : {std::pair(90U, false), {86U, true}}) {
+    const std::string image = fat_binary({{2, machine, 0, "machine code"}, {1, 121, 0, holding(121)}});
+    const std::string said =
+        complaint(Result::success, [&] { return cuModuleLoadData(&module, image.data()); });
+    EXPECT_EQ(said.find("would refuse") != said.npos, is_mentioned) << said;
+  }
+}
+
 TEST_F(Cuda, CodeThatCannotBeSimulatedIsExplained) {
   const auto load = [&](const std::string& image) {
     return [&, image] { return cuModuleLoadData(&module, image.data()); };

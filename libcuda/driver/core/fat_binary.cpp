@@ -67,11 +67,18 @@ std::string unpack(const FatEntry& entry, const char* payload) {
   return text;
 }
 
+/// Machine code runs only within its own generation.
+bool runs_on(const FatEntry& entry, unsigned architecture) {
+  if ((entry.flags & FatEntry::kOneArchitecture) != 0) return entry.architecture == architecture;
+  return entry.architecture <= architecture &&
+         (entry.kind == FatEntry::kPtx || entry.architecture / 10 == architecture / 10);
+}
+
 /// The newest that the GPU could run, or else the oldest that it couldn't.
 auto rank_of(const FatEntry& entry, unsigned architecture) {
   const bool is_exact = (entry.flags & FatEntry::kOneArchitecture) != 0;
-  const bool runs = is_exact ? entry.architecture == architecture : entry.architecture <= architecture;
-  return std::tuple(runs, -std::abs(std::int64_t{entry.architecture} - architecture), is_exact);
+  return std::tuple(runs_on(entry, architecture), -std::abs(std::int64_t{entry.architecture} - architecture),
+                    is_exact);
 }
 
 std::optional<std::string> choose_entry(std::uint16_t kind, const char* bytes, Size size,
@@ -80,6 +87,7 @@ std::optional<std::string> choose_entry(std::uint16_t kind, const char* bytes, S
   expect_whole(header.magic == kFatMagic && fits(header.header_bytes, header.bytes, size));
   std::optional<FatEntry> best;
   const char* payload = nullptr;
+  bool card_runs_one = false;
   for (Size at = header.header_bytes, end = at + header.bytes; at < end;) {
     const auto entry = read_at<FatEntry>(bytes + at, end - at);
     expect_whole(entry.header_bytes >= sizeof entry && fits(entry.header_bytes, entry.bytes, end - at));
@@ -87,10 +95,11 @@ std::optional<std::string> choose_entry(std::uint16_t kind, const char* bytes, S
       best = entry;
       payload = bytes + at + entry.header_bytes;
     }
+    card_runs_one |= runs_on(entry, architecture);
     at += entry.header_bytes + entry.bytes;
   }
   if (!best) return std::nullopt;
-  if (!std::get<0>(rank_of(*best, architecture))) {
+  if (!card_runs_one) {
     warn(
         fmt::format("code for sm_{} is chosen, though a real GPU of compute capability {}.{} would refuse it",
                     best->architecture, architecture / 10, architecture % 10));
