@@ -46,6 +46,29 @@ TEST_F(Assumptions, ADivisionThatFailsSpoilsOnlyItsOwnValue) {
     })");
 }
 
+TEST_F(Assumptions, LanesInLockstepSeeEachOthersStores) {
+  for (const char* steps :
+       {"for (T k = 1; k < 32; k *= 2) s[t] += s[t ^ k];", "for (T k = n; k > 0; k >>= 1) s[t] += s[t ^ k];",
+        "for (T k = n; k > 0; k >>= 1) s[t] += s[t + k];",
+        "s[t] += s[t ^ 1]; s[t] += s[t ^ 1]; s[t] += s[t ^ 1]; s[t] += 3 * s[t ^ 1];"}) {
+    for (const char* options : {"-DT=int", "-DT=uint", "-DT=size_t"}) {
+      const Result result = build(fmt::format(R"(kernel void k(global int* out, int n) {{
+          local int s[64];
+          const T t = get_local_id(0);
+          s[t] = out[t] + 1, s[t + 32] = 0;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          {}
+          out[t] = s[t];
+        }})",
+                                              steps),
+                                  options);
+      const auto out = gpu.buffer<int>(32);
+      gpu.run(load(result).at(0), {32}, {32}, {out, value(16)});
+      EXPECT_EQ(read<int>(out)[0], 32) << steps << options;
+    }
+  }
+}
+
 TEST_F(Assumptions, AConversionOutOfRangeGivesAValueOfItsType) {
   expect_checks_hold_with({"", "-cl-opt-disable", "-cl-fast-relaxed-math"}, R"(
     #define FITS(T, x) { const long wide = x; CHECK(opaque(wide) == (T)opaque(wide) && clamp(wide, 0L, 9L) < 10ul) }

@@ -105,8 +105,8 @@ std::string generate_ptx(llvm::Module& module, const Options& options) {
   module.setTargetTriple(kBackendTriple);
   optimize(module, options, target.get());
   refuse_undefined(module);
-  change_each(module, sink_divisions, select_conversions, hide_float_bits, pass_whole_aggregates,
-              split_unaligned_loads, split_long_blocks);
+  change_each(module, sink_divisions, select_conversions, hide_float_bits, hide_partners,
+              pass_whole_aggregates, split_unaligned_loads, split_long_blocks);
   flatten_tables(module);
   const SourceLines lines(module);
   return lines.restore(join_declarations(emit_ptx(module, target.get())));

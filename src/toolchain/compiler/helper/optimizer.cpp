@@ -1,9 +1,7 @@
 // The order of LLVM's passes. It isn't -O3, which does things that NVIDIA's compiler doesn't: it splits
 // vector loads, turns loops into byte-wise copies and switches into tables, and unrolls by other rules.
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/Support/Error.h>
 #include <llvm/Support/Regex.h>
 
 #include "compiler/helper/steps.hpp"
@@ -119,7 +117,7 @@ class Optimizer {
     for (int round = 0; changed; ++round) {
       change_each(module_, shorten_walks);
       run(kSimplify);
-      run(kSelect, nullptr);
+      run_passes(module_, kSelect, nullptr);
       run(kRemoveRedundancy);
       changed = false;
       if (round == kMostRounds) break;
@@ -141,19 +139,12 @@ class Optimizer {
     run(kFinish);
   }
 
-  void run(const char* passes) { run(passes, target_); }
+  void run(const char* passes) { run_passes(module_, passes, target_); }
 
  private:
-  void run(const char* passes, LLVMTargetMachineRef target) {
-    LLVMPassBuilderOptionsRef defaults = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module_), passes, target, defaults);
-    LLVMDisposePassBuilderOptions(defaults);
-    if (error != nullptr) throw std::runtime_error(llvm::toString(llvm::unwrap(error)));
-  }
-
   void unswitch() {
     change_each(module_, pin_conditions);
-    run(kUnswitch, nullptr);
+    run_passes(module_, kUnswitch, nullptr);
     run(kAfterUnswitch);
   }
 

@@ -98,6 +98,11 @@ void settle_unset_operands(llvm::Function& function);
 void publish_pointers(llvm::Function& function);
 /// restrict.cpp: undoes that, so that LLVM can find out again which are only read.
 void withdraw_pointers(llvm::Function& function);
+/// lockstep.cpp: runs LLVM's passes, which tell addresses apart only as well as NVIDIA's. `target` may be
+/// null.
+void run_passes(llvm::Module& module, const char* passes, LLVMTargetMachineRef target);
+/// lockstep.cpp: keeps from the back end, which has its own analysis, that `t ^ k` is another index than `t`.
+void hide_partners(llvm::Function& function);
 
 /// large_functions.cpp: whether it has too many blocks for a pass that visits them all for each change.
 bool is_huge(const llvm::Function& function);
