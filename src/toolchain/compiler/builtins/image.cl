@@ -34,7 +34,22 @@ HELPER uint layer(float index) { return convert_uint_sat_rte(index); }
     return (T##4)(r, g, b, a);                                                           \
   }
 
+// The store takes the channels in the order of memory, so a kernel rearranges them itself.
+HELPER uint4 in_stored_order(uint4 colour, ulong image) {
+  int order;
+  __asm("suq.channel_order.b32 %0, [%1];" : "=r"(order) : "l"(image));
+  switch (order) {
+    case CLK_A: return (uint4)(colour.w, 0, 0, 0);
+    case CLK_RA: return (uint4)(colour.xw, 0, 0);
+    case CLK_BGRA: return colour.zyxw;
+    case CLK_ARGB: return colour.wxyz;
+    default: return colour;
+  }
+}
+
 // The store has no sampler, and repeats the image in its place so that its coordinates are numbered alike.
+// The unused query before it tells lowering, wherever the other one has moved to, that the channels are in
+// order.
 #define ACCESS(Image, geometry, size, suffix, T, type, k)                                                   \
   BUILTIN T##4 read_image##suffix(read_only Image image, int##size at)                                      \
       TEX(geometry, T, type, k, NO_SAMPLER, "s32", "r")                                                     \
@@ -43,11 +58,13 @@ HELPER uint layer(float index) { return convert_uint_sat_rte(index); }
                   read_only Image image, sampler_t sampler, float##size at)                                 \
                   TEX(geometry, T, type, k, HANDLE(sampler), "f32", "f")                                    \
                       BUILTIN void write_image##suffix(write_only Image image, int##size at, T##4 colour) { \
-    const uint4 bits = as_uint4(colour);                                                                    \
-    __asm volatile("sust.p." #geometry ".v4.b32.trap [%4, " COORDINATES_##geometry                          \
-                   "], {%0, %1, %2, %3};" ::"r"(bits.x),                                                    \
-                   "r"(bits.y), "r"(bits.z), "r"(bits.w), "l"(HANDLE(image)), "l"(HANDLE(image)),           \
-                   OPERANDS_##geometry("r", at));                                                           \
+    const uint4 bits = in_stored_order(as_uint4(colour), HANDLE(image));                                    \
+    __asm volatile(                                                                                         \
+        "{ .reg .b32 order; suq.channel_order.b32 order, [%4]; }\n\t"                                       \
+        "sust.p." #geometry ".v4.b32.trap [%4, " COORDINATES_##geometry                                     \
+        "], {%0, %1, %2, %3};" ::"r"(bits.x),                                                               \
+        "r"(bits.y), "r"(bits.z), "r"(bits.w), "l"(HANDLE(image)), "l"(HANDLE(image)),                      \
+        OPERANDS_##geometry("r", at));                                                                      \
   }
 
 #define TXQ(what, image)                                                     \

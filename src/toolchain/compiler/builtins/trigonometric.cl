@@ -42,13 +42,28 @@ HELPER AngleD reduce_large(double x) {
   return x < 0 ? (AngleD){-rest, -quadrant} : (AngleD){rest, quadrant};
 }
 
+// The same with 96 bits, in words of 32. A kernel needs the registers of this path even if it never takes it.
+HELPER AngleF reduce_large(float x) {
+  if (ABS(x) == INFINITY) return (AngleF){NAN, 0};
+  const uint mantissa = (as_uint(x) & 0x7fffff) | 1 << 23, first = (as_uint(x) >> 23 & 0xff) - 150 + 62;
+  constant uint* words = (constant uint*)two_over_pi;
+  ulong sum = 0;
+  uint middle = 0;
+#pragma nounroll
+  for (uint at = first + 64; at + 32 != first; at -= 32) {
+    const uint bits = words[at / 32 ^ 1] << at % 32 | words[(at / 32 + 1) ^ 1] >> 1 >> (31 - at % 32);
+    middle = sum;
+    sum = (ulong)mantissa * bits + (sum >> 32);
+  }
+  const int quadrant = ((uint)sum + (1 << 29)) >> 30;
+  const float rest = (long)((sum << 32 | middle) << 2) * (M_PI_2 * 0x1p-64);
+  return x < 0 ? (AngleF){-rest, -quadrant} : (AngleF){rest, quadrant};
+}
+
 // sine(angle, 1) is the cosine. The FMA that forms the cube makes +0 of -0, so that the sum keeps -0.
 #define SINE(T, Angle, suffix, Bits, rounder, large)                                              \
   HELPER Angle reduce(T x) {                                                                      \
-    if (__builtin_expect(ABS(x) >= large, false)) {                                               \
-      const AngleD angle = reduce_large(x);                                                       \
-      return (Angle){angle.rest, angle.quadrant};                                                 \
-    }                                                                                             \
+    if (__builtin_expect(ABS(x) >= large, false)) return reduce_large(x);                         \
     const T rounded = FMA(x, (T)M_2_PI, rounder), count = rounded - rounder;                      \
     _Pragma("unroll") for (int i = 0; i < 3; ++i) x = FMA(count, -half_pi##suffix[i], x);         \
     return (Angle){x, (int)as_##Bits(rounded)};                                                   \
