@@ -91,6 +91,38 @@ TEST_F(Source, GivesEachNeighbourInAMarchItsOwnIndex) {
   EXPECT_EQ(occurrences(first_loop(ptx), "mul.wide"), 2) << ptx;  // Those after the first load's.
 }
 
+TEST_F(Source, StepsAnIndexThatAnUnrolledLoopCarries) {
+  const std::string ptx =
+      checked_ptx("a -= 2048; for (int z = 0, at = x + n; z < n; ++z, at += n) sum += a[at] * a[at + x];");
+  EXPECT_EQ(occurrences(first_loop(ptx), "mul.wide"), 1) << ptx;
+}
+
+TEST_F(Source, GivesTheNeighboursOfAnIdAddressesOfTheirOwn) {
+  EXPECT_EQ(occurrences(checked_ptx("sum = a[x - 1] * a[x + 2];"), "shr.s64"), 2);
+  EXPECT_EQ(occurrences(checked_ptx("for (int k = 0; k < 4; ++k) sum += a[x + k];"), "shr.s64"), 3);
+  EXPECT_EQ(occurrences(checked_ptx("sum = a[2 * x + 1] * a[x * n + 1];"), "shr.s64"), 0);
+}
+
+TEST_F(Source, PassesValuesInLockstepBetweenNeighboursOfAnIntId) {
+  const std::string ptx = checked_ptx(R"(local int s[64];
+      const int t = get_local_id(0);
+      s[t] = 1, s[t + 32] = 0;
+      s[t] += s[t + 16], s[t] += s[t + 8], s[t] += s[t + 4], s[t] += s[t + 2], s[t] += s[t + 1];
+      sum = s[t];)");
+  EXPECT_EQ(outputs(ptx, 0)[0], 32);
+}
+
+TEST_F(Source, UnrollsFullyUpToASizeWithoutWhatBecomesConstant) {
+  for (const auto& [index, most] : {std::pair("k", 25), {"n + k", 22}}) {
+    for (const int products : {most, most + 1}) {
+      const std::string ptx = checked_ptx(
+          fmt::format("float v = n; for (int k = 0; k < 16; ++k) {{ out[{}] = as_int(v); {} }} sum = v > 9;",
+                      index, repeat(products, "v = v * v + v;")));
+      EXPECT_EQ(occurrences(ptx, "bra") == 0, products == most) << index << ' ' << products;
+    }
+  }
+}
+
 TEST_F(Source, LeavesALoopWithAnUnsignedIndexUnrolledOnlyOnce) {
   for (const auto& [type, loops] : {std::pair("int", 1), {"uint", 2}, {"size_t", 2}}) {
     const std::string ptx = checked_ptx(fmt::format("for ({} k = 0; k < n; ++k) sum += a[k * n + x];", type));
@@ -119,6 +151,41 @@ TEST_F(Source, CopiesALoopOnlyForATestThatAllWorkItemsShare) {
         test));
     EXPECT_EQ(occurrences(ptx, "nounroll"), loops) << ptx;
   }
+}
+
+TEST_F(Source, CopiesALoopForEachSideOfASelectionThatAllShare) {
+  const std::string ptx =
+      checked_ptx("\n#pragma unroll 1\nfor (int k = 0; k < n; ++k) sum += a[n > 3 ? k * n : x + k];");
+  EXPECT_EQ(occurrences(ptx, "nounroll"), 2) << ptx;
+}
+
+TEST_F(Source, KeepsABranchThatEndsAnotherIfItsArmHadALoad) {
+  EXPECT_EQ(occurrences(checked_ptx("sum = 500; if (x < n) { if (a[x] < sum * n) sum = a[x]; }"), "selp"), 0);
+  EXPECT_EQ(
+      occurrences(checked_ptx("sum = 500; if (x < n) { int v = a[x]; if (v < sum * n) sum = v; }"), "selp"),
+      1);
+}
+
+TEST_F(Source, LeavesALoadBeforeABranchThatItDoesNotNeed) {
+  const std::string ptx = checked_ptx("const int v = a[x]; sum = v + (sin((float)x * n) > 0);");
+  EXPECT_LT(ptx.find("ld.global"), ptx.find("bra")) << ptx;
+}
+
+TEST_F(Source, ComputesEqualCallsOfABuiltinOnce) {
+  const auto branches = [&](const char* second) {
+    return occurrences(checked_ptx(fmt::format(
+                           "const double v = a[x] / 99; sum = exp(v) * n; out[x] = sum; sum += {};", second)),
+                       "bra");
+  };
+  EXPECT_EQ(branches("exp(v)"), branches("v"));
+}
+
+TEST_F(Source, SimplifiesFloatsAsNvidiasCompilerDoes) {
+  const std::string ptx = checked_ptx(
+      "const float v = a[x] / 512.f - 0.5f; sum = 64 * clamp(v, 0.f, 1.f) * sqrt(4.f) + fabs(v) + fabs(-v);");
+  EXPECT_EQ(occurrences(ptx, "cvt.sat"), 1) << ptx;
+  EXPECT_EQ(occurrences(ptx, "sqrt"), 0) << ptx;
+  EXPECT_EQ(occurrences(ptx, "abs.f32"), 2) << ptx;
 }
 
 TEST_F(Source, WidensACounterThatIsAddedToLongData) {

@@ -27,7 +27,9 @@ void set_llvm_options(const Options& options) {
   const std::array arguments = {
       "warpsim-compiler", division, "-disable-lsr", "-expand-fp-convert-bits=64", "-nvptx-no-f16-math",
       // Nothing costly is done to save a branch, and nothing leaves one that stays.
-      "-speculate-one-expensive-inst=false", "-spec-exec-max-speculation-cost=0", "-unswitch-threshold=100"};
+      "-speculate-one-expensive-inst=false", "-spec-exec-max-speculation-cost=0", "-unswitch-threshold=100",
+      // Nothing is put off to a later block, where it would wait for a load later than it does on the card.
+      "-disable-machine-sink"};
   llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
 }
 

@@ -1,4 +1,5 @@
 // Which branches NVIDIA's compiler keeps where LLVM would remove them.
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -31,6 +32,22 @@ void join_ways_back(llvm::Function& function) {
     llvm::SplitBlockPredecessors(header, latches, "")
         ->getTerminator()
         ->setMetadata(llvm::LLVMContext::MD_loop, pragmas);
+  }
+}
+
+// LLVM drops the mark when it selects instructions.
+void keep_last_inner_branches(llvm::Function& function) {
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  for (llvm::BasicBlock& join : function) {
+    const llvm::BasicBlock* outer = join.getSingleSuccessor();
+    if (outer == nullptr || !outer->hasNPredecessorsOrMore(2) || !join.hasNPredecessors(2) ||
+        join.phis().empty() || join.getFirstNonPHIOrDbg() != join.getTerminator() ||
+        loops.isLoopHeader(outer))
+      continue;
+    for (llvm::BasicBlock* arm : llvm::predecessors(&join)) {
+      if (arm->getSingleSuccessor() == &join && llvm::any_of(*arm, llvm::IsaPred<llvm::LoadInst>))
+        llvm::IRBuilder<>(arm->getTerminator()).CreateIntrinsic(llvm::Intrinsic::sideeffect, {}, {});
+    }
   }
 }
 
@@ -69,7 +86,7 @@ void pin_conditions(llvm::Function& function) {
     if (!llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::SelectInst>(choice)) continue;
     llvm::Value* condition = choice.getOperand(0);
     if (loops.getLoopFor(choice.getParent()) == nullptr || !condition->getType()->isIntegerTy()) continue;
-    if (!is_large && !llvm::isa<llvm::SelectInst>(choice) && is_uniform(condition)) continue;
+    if (!is_large && is_uniform(condition)) continue;
     choice.setOperand(0, new llvm::BitCastInst(condition, condition->getType(), "", choice.getIterator()));
   }
 }

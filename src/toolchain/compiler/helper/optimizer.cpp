@@ -58,6 +58,14 @@ void correct_calls(llvm::Function& function) {
   }
 }
 
+/// A builtin of floats with no effect. NVIDIA's compiler computes two equal calls of it once. After inlining,
+/// the function's branches would be in the way.
+bool is_pure_math(const llvm::Function& function) {
+  return function.getName().starts_with("_Z") && function.getReturnType()->isFloatingPointTy() &&
+         function.doesNotAccessMemory() && function.size() > 1 &&
+         !function.hasFnAttribute(llvm::Attribute::NoInline);
+}
+
 /// Makes the functions of the program and of the libraries alike, and ready to be inlined into the entries.
 void prepare_functions(llvm::Module& module, const Options& options) {
   for (llvm::GlobalVariable& variable : module.globals()) {
@@ -81,8 +89,11 @@ void prepare_functions(llvm::Module& module, const Options& options) {
     }
     if (is_entry(function)) continue;
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    if (!function.hasFnAttribute(llvm::Attribute::NoInline))
+    if (options.optimize && is_pure_math(function)) {
+      function.setNotConvergent();
+    } else if (!function.hasFnAttribute(llvm::Attribute::NoInline)) {
       function.addFnAttr(llvm::Attribute::AlwaysInline);
+    }
   }
 }
 
@@ -98,9 +109,10 @@ class Optimizer {
     change_each(module_, tolerate_unset_values, limit_fast_math, hide_divisions, saturate_conversions);
     run(kPromote);
     change_each(module_, settle_unset_operands);
+    if (options.optimize) change_each(module_, keep_last_inner_branches);
     run(kInline);
     if (options.optimize) run(kPromote);
-    change_each(module_, settle_unset_operands, reveal_safe_divisions);
+    change_each(module_, settle_unset_operands, reveal_safe_divisions, widen_id_sums);
     respect_other_work_items();
   }
 
@@ -109,13 +121,14 @@ class Optimizer {
     keep_roots_conditional(module_);
     run(kFold);
     change_each(module_, join_ways_back);
-    change_each(module_, shorten_walks);
+    change_each(module_, keep_negations_in_magnitudes, shorten_walks);
     run(kCombine);
     change_each(module_, allow_minima, rotate_many_loops);
     respect_other_work_items();
+    inline_pure_math();
     bool changed = true;
     for (int round = 0; changed; ++round) {
-      change_each(module_, shorten_walks);
+      change_each(module_, widen_global_id_sums, fold_approximations, shorten_walks);
       run(kSimplify);
       run_passes(module_, kSelect, nullptr);
       run(kRemoveRedundancy);
@@ -133,7 +146,7 @@ class Optimizer {
     change_each(module_, shorten_walks);
     respect_other_work_items();
     run(kTidy);
-    change_each(module_, rejoin_addresses, step_pointers);
+    change_each(module_, fold_approximations, select_saturations, rejoin_addresses, step_pointers);
     run(kDropCounters);
     change_each(module_, reduce_counters, share_bases);
     run(kFinish);
@@ -142,6 +155,18 @@ class Optimizer {
   void run(const char* passes) { run_passes(module_, passes, target_); }
 
  private:
+  void inline_pure_math() {
+    bool has_any = false;
+    change_each(module_, [&](llvm::Function& function) {
+      if (is_entry(function) || function.hasFnAttribute(llvm::Attribute::NoInline)) return;
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
+      has_any = true;
+    });
+    if (!has_any) return;
+    run(kInline);
+    run(kCombine);
+  }
+
   void unswitch() {
     change_each(module_, pin_conditions);
     run_passes(module_, kUnswitch, nullptr);

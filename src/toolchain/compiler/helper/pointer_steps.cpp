@@ -61,7 +61,8 @@ class PointerStepper {
       llvm::stable_sort(family, [this](const MovingAddress& a, const MovingAddress& b) {
         return analyses_.dominators.dominates(a.address, b.address);
       });
-      crosses_planes(family) ? march(family) : step(family);
+      const bool is_carried = steps_in_parts(family[0]);
+      is_carried || crosses_planes(family) ? march(family, is_carried) : step(family);
     }
   }
 
@@ -189,13 +190,30 @@ class PointerStepper {
            llvm::count_if(stride->operands(), std::not_fn(llvm::IsaPred<llvm::SCEVConstant>)) > 1;
   }
 
-  /// NVIDIA's compiler steps no pointer by such a stride. Each access of the first unrolled copy has an index
+  /// Whether the index comes from a variable that each copy of an unrolled body moves on, as `at += pitch`
+  /// does.
+  bool steps_in_parts(const MovingAddress& moving) {
+    if (!moving.index->getType()->isIntegerTy(32) ||
+        llvm::isa<llvm::SCEVConstant>(moving.index->getOperand(1)))
+      return false;
+    return llvm::any_of(loop_.getHeader()->phis(), [&](llvm::PHINode& variable) {
+      const auto* motion = variable.getType()->isIntegerTy(32)
+                               ? llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(&variable))
+                               : nullptr;
+      const auto* last =
+          llvm::dyn_cast<llvm::Instruction>(variable.getIncomingValueForBlock(loop_.getLoopLatch()));
+      return motion != nullptr && motion->getOperand(1) == moving.index->getOperand(1) && last != nullptr &&
+             !llvm::is_contained(last->operand_values(), &variable);
+    });
+  }
+
+  /// NVIDIA's compiler steps no pointer by such strides. Each access of the first unrolled copy has an index
   /// of its own, and those of the other copies each start from the one before. That takes many registers.
-  void march(std::vector<MovingAddress>& family) {
+  void march(std::vector<MovingAddress>& family, bool is_carried) {
     std::vector<llvm::Value*> pointers;
     for (const MovingAddress& moving : family) {
       llvm::IRBuilder<> builder(moving.address);
-      if (const auto [from, distance] = leader(family, pointers.size()); distance != nullptr) {
+      if (const auto [from, distance] = leader(family, pointers.size(), is_carried); distance != nullptr) {
         pointers.push_back(builder.CreateGEP(element_of(moving), pointers[from], before_loop(distance)));
         continue;
       }
@@ -209,8 +227,10 @@ class PointerStepper {
     for (std::size_t i = 0; i < family.size(); ++i) family[i].address->replaceAllUsesWith(pointers[i]);
   }
 
-  /// The member that is the same access a copy earlier, or else one a constant or an argument before it.
-  std::pair<std::size_t, const llvm::SCEV*> leader(const std::vector<MovingAddress>& family, std::size_t at) {
+  /// The member that is the same access a copy earlier, or else one a constant before it. Unless the
+  /// loop carries the index, an argument will do too.
+  std::pair<std::size_t, const llvm::SCEV*> leader(const std::vector<MovingAddress>& family, std::size_t at,
+                                                   bool is_carried) {
     std::pair<std::size_t, const llvm::SCEV*> best;
     for (std::size_t i = at; i-- > at - std::min(at, kMostTried);) {
       const llvm::SCEV* distance =
@@ -220,7 +240,8 @@ class PointerStepper {
             evolution_.getMulExpr(distance, evolution_.getConstant(distance->getType(), copies));
         if (lap == family[at].index->getOperand(1)) return {i, distance};
       }
-      if (llvm::isa<llvm::SCEVConstant, llvm::SCEVUnknown>(distance)) best = {i, distance};
+      if (llvm::isa<llvm::SCEVConstant>(distance) || (!is_carried && llvm::isa<llvm::SCEVUnknown>(distance)))
+        best = {i, distance};
     }
     return best;
   }

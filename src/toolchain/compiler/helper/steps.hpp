@@ -117,6 +117,8 @@ void split_long_blocks(llvm::Function& function);
 void optimize(llvm::Module& module, const Options& options, LLVMTargetMachineRef target);
 /// branches.cpp: gives each loop one way back, so that LLVM doesn't make two loops of it.
 void join_ways_back(llvm::Function& function);
+/// branches.cpp: keeps `if (a[i] < m) m = a[i];` from becoming a selection where it ends another `if`.
+void keep_last_inner_branches(llvm::Function& function);
 /// branches.cpp: puts a branch back round a division of floats that is only sometimes chosen.
 void sink_divisions(llvm::Function& function);
 /// branches.cpp: keeps an exact square root from being computed before it is known to be wanted.
@@ -127,8 +129,18 @@ void pin_conditions(llvm::Function& function);
 bool unroll_loops_fully(llvm::Function& function);
 /// unroll.cpp: repeats the bodies of the innermost loops that remain.
 void unroll_loops_partly(llvm::Function& function);
+/// float_idioms.cpp: keeps LLVM from sharing what is computed of fabs(x) and of fabs(-x).
+void keep_negations_in_magnitudes(llvm::Function& function);
+/// float_idioms.cpp: computes the approximate roots, powers and logarithms of constants.
+void fold_approximations(llvm::Function& function);
+/// float_idioms.cpp: makes one instruction of a clamp between 0 and 1.
+void select_saturations(llvm::Function& function);
 /// halves.cpp: makes arithmetic on halves inline PTX, before vectors are split.
 void select_half_instructions(llvm::Function& function);
+/// id_sums.cpp: hides that an `int` id and a constant make an index next to the id.
+void widen_id_sums(llvm::Function& function);
+/// id_sums.cpp: does that for what unrolling leaves. By then only a global id still has 64 bits.
+void widen_global_id_sums(llvm::Function& function);
 /// pointer_steps.cpp: makes the innermost loops step pointers instead of computing each address from an
 /// index.
 void step_pointers(llvm::Function& function);

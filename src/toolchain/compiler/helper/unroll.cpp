@@ -1,6 +1,7 @@
 // Unrolls the loops that NVIDIA's compiler unrolls, by as much as it does. The limits were found by compiling
 // loops of growing size with it. They are in the units of `size_of`.
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,7 +15,7 @@
 namespace warpsim::compiler::helper {
 namespace {
 
-constexpr std::uint64_t kFullLimit = 480;
+constexpr std::uint64_t kFullLimit = 420;           ///< Without what becomes constant.
 constexpr std::uint64_t kPrivateArrayLimit = 2400;  ///< Where unrolling may move an array into registers.
 constexpr std::uint64_t kPragmaLimit = 32768;
 constexpr std::uint64_t kPartialLimit = 200;
@@ -23,9 +24,11 @@ constexpr unsigned kMostWithRemainder = 4;
 
 /// LLVM makes p[i + 1] a constant step from p[i]. NVIDIA's compiler adds, extends and scales each index.
 unsigned weight_of_address(const llvm::GetElementPtrInst& address) {
-  if (!address.hasAllConstantIndices()) return 1;
-  const llvm::DataLayout& layout = address.getDataLayout();
   const auto* base = llvm::dyn_cast<llvm::GetElementPtrInst>(address.getPointerOperand());
+  // That step may have left the loop, as (p + 1)[i].
+  if (!address.hasAllConstantIndices())
+    return base != nullptr && base->hasAllConstantIndices() && address.getNumIndices() == 1 ? 3 : 1;
+  const llvm::DataLayout& layout = address.getDataLayout();
   llvm::APInt offset(64, 0);
   if (base == nullptr || base->hasAllConstantIndices() || !address.accumulateConstantOffset(layout, offset))
     return 0;
@@ -37,8 +40,12 @@ unsigned weight_of(const llvm::Instruction& instruction) {
   if (instruction.isIntDivRem() || instruction.getOpcode() == llvm::Instruction::FDiv) return 4;
   if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
     return weight_of_address(*address);
-  if (llvm::isa<llvm::ZExtInst, llvm::SExtInst>(instruction))
-    return llvm::isa<llvm::LoadInst, llvm::CmpInst, llvm::PHINode>(instruction.getOperand(0)) ? 0 : 1;
+  if (llvm::isa<llvm::ZExtInst, llvm::SExtInst>(instruction)) {
+    const auto* variable = llvm::dyn_cast<llvm::PHINode>(instruction.getOperand(0));
+    const bool is_counter =
+        variable != nullptr && llvm::any_of(variable->incoming_values(), llvm::IsaPred<llvm::Constant>);
+    return is_counter || llvm::isa<llvm::LoadInst, llvm::CmpInst>(instruction.getOperand(0)) ? 0 : 1;
+  }
   const bool free =
       llvm::isa<llvm::BitCastInst, llvm::TruncInst, llvm::FreezeInst, llvm::PHINode>(instruction);
   return free || llvm::isAssumeLikeIntrinsic(&instruction) ? 0 : 1;
@@ -98,6 +105,38 @@ std::uint64_t size_of(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) 
   return std::max<std::uint64_t>(size, 3) - 2;
 }
 
+/// The weight of what depends on the counter alone, and of the addresses that it indexes.
+std::uint64_t size_of_constants(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  llvm::SmallPtrSet<const llvm::Value*, 16> constants;
+  const auto is_constant = [&](const llvm::Value* value) {
+    return llvm::isa<llvm::Constant>(value) || constants.contains(value);
+  };
+  for (llvm::PHINode& variable : loop.getHeader()->phis()) {
+    if (!variable.getType()->isIntegerTy()) continue;
+    const llvm::SCEV* motion = evolution.getSCEV(&variable);
+    if (llvm::isa<llvm::SCEVAddRecExpr>(motion) &&
+        llvm::all_of(motion->operands(), llvm::IsaPred<llvm::SCEVConstant>))
+      constants.insert(&variable);
+  }
+  std::uint64_t size = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& instruction : *block) {
+      const bool is_address = llvm::isa<llvm::GetElementPtrInst>(instruction);
+      if (!is_address &&
+          !llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::CmpInst, llvm::SelectInst>(instruction))
+        continue;
+      if (!llvm::all_of(llvm::drop_begin(instruction.operand_values(), is_address ? 1 : 0), is_constant))
+        continue;
+      if (is_address &&
+          !llvm::isa<llvm::Argument, llvm::Constant, llvm::AllocaInst>(instruction.getOperand(0)))
+        continue;
+      if (!is_address) constants.insert(&instruction);
+      size += weight_of(instruction);
+    }
+  }
+  return size;
+}
+
 /// Undoes LLVM's making a comparison unsigned, after which an unrolled copy's would be hard to count by.
 bool make_test_signed(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   llvm::ICmpInst* test = loop.getLatchCmpInst();
@@ -138,8 +177,11 @@ class Unroller {
     if (trips == 0 && asked) trips = longest_constant_count(loop);
     if (pragma.never || trips == 0 || (pragma.count > 0 && pragma.count < trips)) return false;
     const std::uint64_t limit = asked ? kPragmaLimit : private_array ? kPrivateArrayLimit : kFullLimit;
-    // The counter's step goes too.
-    const std::uint64_t size = std::max<std::uint64_t>(size_of(loop, analyses_.evolution), 2) - 1;
+    // The counter's step goes too. Its test is among the constants, but has been left out already.
+    const std::uint64_t gone =
+        limit == kFullLimit ? std::max<std::uint64_t>(size_of_constants(loop, analyses_.evolution), 2) - 1
+                            : 1;
+    const std::uint64_t size = std::max(size_of(loop, analyses_.evolution), gone + 1) - gone;
     llvm::Loop* const outer = loop.getParentLoop();
     const unsigned accesses = trips * count_private_accesses(loop);
     if (trips * size > limit || !apply(loop, {.Count = static_cast<unsigned>(trips)})) return false;
