@@ -29,9 +29,27 @@ int cycles_of(const std::string& body) {
 
 TEST(InstructionCosts, ADivisionOrRootOfZeroCallsASubroutine) {
   const int call = h100().turns.slow_path_latency, slack = 10;
-  EXPECT_NEAR(cycles_of("div.rn.f32 out, zero, one;") - cycles_of("div.rn.f32 out, one, zero;"), 3 * call,
-              slack);
+  const int usual = cycles_of("div.rn.f32 out, one, one;");
+  EXPECT_NEAR(cycles_of("div.rn.f32 out, zero, one;") - usual, 3 * call, slack);
+  EXPECT_NEAR(cycles_of("div.rn.f32 out, one, zero;") - usual, 3 * call, slack);
+  EXPECT_NEAR(cycles_of("or.b32 r0, zero, 0x7f800000; div.rn.f32 out, one, r0;") - usual, 3 * call, slack);
   EXPECT_NEAR(cycles_of("sqrt.rn.f32 out, zero;") - cycles_of("sqrt.rn.f32 out, one;"), call, slack);
+}
+
+std::string times(int count, const std::string& text) {
+  return count == 0 ? "" : text + times(count - 1, text);
+}
+
+TEST(InstructionCosts, AWideProductTakesThreeSlots) {
+  const std::string start =
+      "mov.b32 r0, id; mov.b32 r1, id; xor.b32 r2, id, one; not.b32 r3, id; mov.b32 out, id;";
+  const std::string sums = times(3,
+                                 "add.f32 r0, r0, 0f3fc00000; add.f32 r2, r2, 0f3fc00000; add.f32 r3, r3, "
+                                 "0f3fc00000; add.f32 out, out, 0f3fc00000;");
+  const std::string end = "xor.b32 r0, r0, r1; xor.b32 r2, r2, r3; lop3.b32 out, out, r0, r2, 0x96;";
+  constexpr int kCount = 16;
+  const int with = cycles_of(start + times(kCount, sums + "mul.hi.u32 r1, r1, r1;") + end);
+  EXPECT_NEAR(with - cycles_of(start + times(kCount, sums) + end), 3 * kCount, kCount / 2);
 }
 
 TEST(InstructionCosts, TheFirstReadOfAFixedConstantsLineMisses) {

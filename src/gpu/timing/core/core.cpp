@@ -244,10 +244,10 @@ void Core::access_memory(ResidentWarp& warp, Cycle now) {
   const LoadStoreUnit::Outcome outcome = footprint.is_in_core()
                                              ? memory_.issue_in_core(footprint, *warp.counters->tally, now)
                                              : go_beyond_banks(warp, footprint, now);
-  subcores_[warp.subcore].queue_memory_until(outcome.started, now, step.interval);
+  subcores_[warp.subcore].queue_memory_until(outcome.started, now, config_.pipe.memory_interval);
   // The compiler keeps one warp's own a whole interval apart.
   if (warp.step[1].route.first == Pipe::memory)
-    warp.hold = Wait(now + step.interval, {Stall::memory_queue, step.blame.line});
+    warp.hold = Wait(now + config_.pipe.memory_interval, {Stall::memory_queue, step.blame.line});
   warp.memory_passed = std::max(warp.memory_passed, outcome.passed);
   const Wait read(outcome.started + config_.pipe.operand_hold, {Stall::memory_queue, step.blame.line});
   for (const Operand hold : op.holds) warp.scoreboard[hold] = read;

@@ -18,6 +18,12 @@ std::pair<unsigned, unsigned> census(const exec::Row& values, exec::Mask lanes) 
   return {different, most};
 }
 
+/// The lanes that have zero, a denormal, an infinity or a NaN.
+exec::Mask unusual_floats(const exec::Row& values) {
+  constexpr std::uint32_t kOne = 0x0080'0000, kUpperExponent = 0x7f00'0000;
+  return exec::lanes_where([&](unsigned lane) { return ((values[lane] + kOne) & kUpperExponent) == 0; });
+}
+
 /// A sleep ends at a tick of a timer, whose period is its nanoseconds rounded up to a power of two.
 Cycle end_of_sleep(std::uint32_t nanoseconds, Cycle now, const config::Config& config) {
   constexpr std::uint32_t kLongest = 1 << 20;
@@ -50,10 +56,12 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
     const Ticks busy = Ticks::of(config_.turns.interval * intervals * count);
     return count == 0 ? now : turns_.reserve(now, busy) + Cycle{count} * latency;
   };
-  const auto slow_path = [&](unsigned count) {
-    constexpr std::uint32_t kExponent = 0x7f80'0000;
-    const exec::Mask tiny = exec::lanes_where([&](unsigned lane) { return (source[lane] & kExponent) == 0; });
-    return take_turns((lanes & tiny) != 0 ? count : 0, config_.turns.slow_path_latency, 2);
+  // No other warp can use the slots in which the subroutine's instructions issue.
+  const auto slow_path = [&](unsigned count, unsigned instructions) {
+    const exec::Row& divisor = performer_.context().row(op.sources[op.source_count - 1]);
+    if ((lanes & (unusual_floats(source) | unusual_floats(divisor))) == 0) return now;
+    subcores_[warp.subcore].pause(now, instructions);
+    return now + Cycle{count} * config_.turns.slow_path_latency;
   };
   const auto different = [&] { return census(source, lanes).first; };
   switch (op.qualifiers.as<DelayKind>()) {
@@ -66,9 +74,9 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
     case DelayKind::vote: return take_turns(different(), config_.turns.vote_latency, 1);
     case DelayKind::reduce: return take_turns(different(), config_.turns.reduce_latency, 2);
     case DelayKind::swap: return take_turns(census(source, lanes).second, config_.turns.swap_latency, 2);
-    case DelayKind::divide: return slow_path(3);
-    case DelayKind::divide64: return slow_path(4);
-    case DelayKind::root: return slow_path(1);
+    case DelayKind::divide: return slow_path(3, 36);
+    case DelayKind::divide64: return slow_path(4, 68);
+    case DelayKind::root: return slow_path(1, 12);
   }
   return now;
 }

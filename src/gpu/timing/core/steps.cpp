@@ -140,12 +140,14 @@ class Decoder {
     decoded.stretch_last = pc;
 
     // The compiler interleaves an expansion with its neighbours, so its steps issue without waiting for each
-    // other and only the result is late. It can't do that with one that ends in a branch to a slow path,
+    // other and only the result is late. It can't do that with one that branches,
     // or with one that is a whole block, such as the short way of a 64-bit division.
-    const bool stands_alone = recipe.last_unit() == Unit::branch || (is_target && before_target);
+    const bool stands_alone = recipe.uses(Unit::branch) || (is_target && before_target);
     const OperandReads::Count reads = reads_.count(op, recipe);
     for (std::size_t at = 0; at < recipe.size(); ++at) {
-      const UnitTiming unit = timing_of(recipe[at].unit, config_);
+      const UnitTiming unit = at + 1 < recipe.size()
+                                  ? timing_of(recipe[at].unit, config_)
+                                  : timing_of_last(op, recipe[at].unit, program_.is_cuda, config_);
       Step& step = out_.steps.emplace_back();
       step.pc = pc;
       step.latency = unit.latency;
@@ -153,9 +155,9 @@ class Decoder {
       // A 64-bit operand has a half in each bank.
       const bool reads_pairs = recipe[at].unit == Unit::fp64 || recipe[at].unit == Unit::wide;
       const double conflicts = reads_pairs ? 0 : config_.pipe.bank_conflicts;
-      step.operand_time = operand_time(recipe.size() == 1 ? reads.all : unit.typical_reads, conflicts);
+      step.operand_time = operand_time(unit, recipe.size() == 1 ? reads.all : unit.typical_reads, conflicts);
       step.latched_operand_time = recipe.size() == 1 && reads.unlatched < reads.all
-                                      ? operand_time(reads.unlatched, 0)
+                                      ? operand_time(unit, reads.unlatched, 0)
                                       : step.operand_time;
       step.route = unit.route;
       step.kind = class_of(recipe[at].unit, op, decoded.memory);
@@ -180,8 +182,9 @@ class Decoder {
     for (unsigned i = 0; i < op.result_count; ++i) last.results[i] = operand(op.results[i], kNeverRead);
     writers_[last.results[0]] = out_.steps.size() - 1;
     // Where a branch's arms meet, the warp waits to hear that all its lanes are there.
-    last.next_waits =
-        op.opcode == Opcode::filler && recipe.size() == 1 && recipe.uses(Unit::branch) && recipe[0].waits;
+    last.next_waits = recipe.last_unit() == Unit::branch && recipe[recipe.size() - 1].waits &&
+                      (op.opcode == Opcode::filler || has_trait(op.opcode, exec::kPure));
+    if (last.next_waits) last.latency *= 2;
     last.action = action_of(op, recipe);
     last.ends_stretch = before_target || must_be_on_time(op) || last.action == Step::Action::async;
     last.is_async = has_trait(op.opcode, exec::kAsynchronous) || op.opcode == Opcode::copy_async;
@@ -189,13 +192,6 @@ class Decoder {
       for (const Slot slot : program_.results_of(op))
         decoded.all_results.push_back(operand(slot, kNeverRead));
     }
-    if (op.opcode == Opcode::fma_f16x2 || op.opcode == Opcode::fma_bf16x2) {
-      last.route = Route::only(Pipe::fma);
-      last.latency *= 2;
-    }
-    // A work-item's numbers don't come from the unit that reads the others and the parameters.
-    if (op.opcode == Opcode::special && op.qualifiers.as<exec::Special>() <= exec::Special::local_z)
-      last.interval = config_.pipe.alu_interval;
     if (op.opcode == Opcode::matrix_product) {
       last.interval = product_interval(exec::MatrixForm::of(op.qualifiers.control), config_);
       last.latency += last.interval;
@@ -214,8 +210,9 @@ class Decoder {
     stretch_first_ = out_.steps.size();
   }
 
-  std::uint16_t operand_time(unsigned reads, double conflicts) const {
-    return std::lround(reads * (1 + conflicts) * kOperandTicks / config_.pipe.operand_reads);
+  std::uint16_t operand_time(const UnitTiming& unit, unsigned reads, double conflicts) const {
+    const double turns = reads * (1 + conflicts);
+    return std::lround(std::max(turns / config_.pipe.operand_reads, unit.least_slots) * kOperandTicks);
   }
 
   /// The results count too: an earlier write of the same register must be done.

@@ -29,6 +29,23 @@ std::set<u64> doubles_before(BlockId block, const Flow& flow, const std::vector<
   return {};
 }
 
+/// Puts a pair of uniform moves before each use of a long literal, where the warp has to wait anyway. Returns
+/// how many of `moves` are left.
+u32 spread_moves(Block& block, u32 moves) {
+  if (moves == 0) return 0;
+  std::vector<Inst> code;
+  for (Inst& inst : block.code) {
+    for (unsigned i = 0; has_trait(inst.opcode, exec::kFloat64) && i + 1 < inst.sources.size(); i += 2) {
+      if (moves == 0 || !inst.pair(i).is_literal() || inst.sources[i].id == 0) continue;
+      code.push_back(filler("uu", inst.origin));
+      moves -= 2;
+    }
+    code.push_back(std::move(inst));
+  }
+  block.code = std::move(code);
+  return moves;
+}
+
 /// Some instructions of the uniform datapath, and then some moves.
 void add_work(Block& block, u32 uniform, u32 moves) {
   constexpr Recipe kWork = "uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu", kMoves = "eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee";
@@ -54,7 +71,7 @@ void charge_constants(Function& function) {
     const ConstantCosts costs(function.blocks[id], header != kNone, is_uniform,
                               doubles_before(id, flow, doubles));
     if (costs.doubles.size() <= kMostDoublesKept) doubles[id] = costs.doubles;
-    lengths[id] += costs.uniform_moves;
+    lengths[id] += spread_moves(function.blocks[id], costs.uniform_moves);
     moves[id] = costs.moves;
     // Only an innermost loop keeps its launch words. Anywhere else, each block loads them again.
     if (header == kNone || !flow.is_innermost(header)) {
