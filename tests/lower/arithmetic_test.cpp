@@ -27,20 +27,40 @@ TEST(Simplify, FoldsConstantsAndRepeatedWork) {
        Opcode::move},
       {"add.u32 r0, x, 5; sub.u32 r1, r0, 5; popc.b32 sum, r1;", Opcode::count_ones, Opcode::add},
       {"shr.u32 r0, x, 24; and.b32 sum, r0, 255;", Opcode::shift_right_u, Opcode::bit_and},
+      {"prmt.b32 r0, x, 0, 0x4441; and.b32 sum, r0, 255;", Opcode::permute, Opcode::bit_and},
+      {"and.b32 r0, x, 255; prmt.b32 sum, y, r0, 0x3410;", Opcode::permute, Opcode::bit_and},
+      {"prmt.b32 r0, x, 0, 0x4442; cvt.s32.s8 sum, r0;", Opcode::permute, Opcode::sign_extend},
+      {"shr.u32 r0, x, 16; cvt.s32.s16 sum, r0;", Opcode::shift_right_s, Opcode::sign_extend},
+      {"cvt.rmi.f32.f32 r0, x; cvt.rzi.s32.f32 sum, r0;", Opcode::f32_to_s32, Opcode::round_f32},
+      {"setp.lt.u32 p0, x, y; selp.b32 r0, 1, 0, p0; setp.eq.s32 p1, r0, 0; selp.b32 sum, 3, 5, p1;",
+       Opcode::select, Opcode::compare_s32},
+      {"mov.b64 d1, {x, y}; setp.ge.s64 p0, d1, 0; selp.b32 sum, 3, 5, p0;", Opcode::compare_s32,
+       Opcode::compare_s64},
   });
+}
+
+TEST(Simplify, KeepsTheMasksThatMatter) {
+  for (const char* body : {"prmt.b32 r0, x, 0, 0x4421; and.b32 sum, r0, 255;",
+                           "and.b32 r0, x, 255; prmt.b32 sum, y, r0, 0x3510;"})
+    check({{body, Opcode::bit_and, Opcode::move}});
+}
+
+TEST(Simplify, FoldsAProductOfLiteralsButNoFusedOne) {
+  check({{"mul.f32 r0, 0f40400000, 0f40400000; fma.rn.f32 sum, r0, r0, r0;", Opcode::fma_f32,
+          Opcode::mul_f32}});
 }
 
 TEST(RemoveDeadCode, DropsUnreadResultsAndHighWords) {
   check({
       {"popc.b32 r0, x; ld.global.u32 r1, [in]; brev.b32 sum, y;", Opcode::reverse_bits, Opcode::load},
-      {"mov.b64 d1, {x, y}; mov.b64 d2, {z, x}; sub.s64 d3, d1, d2; cvt.u32.u64 sum, d3;", Opcode::sub,
+      {"mov.b64 d1, {id, y}; mov.b64 d2, {n, x}; sub.s64 d3, d1, d2; cvt.u32.u64 sum, d3;", Opcode::sub,
        Opcode::sub64},
   });
 }
 
 TEST(Fuse, JoinsWhatIsOneInstruction) {
   check({
-      {"add.u32 r0, x, y; sub.u32 sum, z, r0;", Opcode::add3, Opcode::add},
+      {"add.u32 r0, x, y; popc.b32 r1, z; sub.u32 sum, r1, r0;", Opcode::add3, Opcode::add},
       {"shl.b32 r0, x, 3; add.u32 sum, r0, y;", Opcode::shift_add, Opcode::add},
       {"shr.s32 r0, x, 3; add.u32 sum, r0, y;", Opcode::shift_right_add_s, Opcode::add},
       {"shf.l.wrap.b32 r0, x, z, 7; add.u32 sum, r0, y;", Opcode::funnel_add, Opcode::funnel_left},
@@ -60,7 +80,29 @@ TEST(Fuse, JoinsWhatIsOneInstruction) {
       {"neg.f32 r0, x; mul.f32 sum, r0, y;", Opcode::mul_f32, Opcode::copy_f32},
       {"mov.b64 d1, {x, y}; mov.b64 d2, {z, n}; mad.lo.u64 d3, d1, d2, d1; st.global.u64 [out], d3;",
        Opcode::add, Opcode::add64},
+      {"mul.lo.u32 r0, x, y; sub.u32 sum, r0, z;", Opcode::mul_sub, Opcode::sub},
+      {"shl.b32 r0, x, 3; sub.u32 r1, z, r0; popc.b32 sum, r1;", Opcode::count_ones, Opcode::sub},
+      {"mul.lo.u32 r0, x, 10; sub.u32 r1, z, r0; popc.b32 sum, r1;", Opcode::count_ones, Opcode::sub},
+      {"setp.lt.f32 p0, x, y; selp.f32 sum, 0f3f800000, 0f00000000, p0;", Opcode::set_f32, Opcode::select},
+      {"setp.lt.f32 p0, x, y; selp.f32 sum, 0f00000000, 0f3f800000, p0;", Opcode::set_f32, Opcode::select},
+      {"neg.ftz.f32 r0, x; mul.ftz.f32 sum, r0, y;", Opcode::mul_f32, Opcode::copy_f32},
+      {"neg.f16x2 r0, x; abs.f16x2 r1, y; mul.f16x2 sum, r0, r1;", Opcode::fma_f16x2, Opcode::bit_and},
+      {"shr.u32 r0, x, 16; prmt.b32 r1, r0, r0, 0x5410; neg.f16x2 r2, r1; add.f16x2 sum, y, r2;",
+       Opcode::fma_f16x2, Opcode::shift_right_u},
+      {"setp.lt.f16x2 p0|p1, x, y; selp.b32 sum, 3, 5, p1;", Opcode::test_bits, Opcode::bit_and},
+      {"set.lt.f16x2.f16x2 sum, x, y;", Opcode::compare_halves, Opcode::bit_and},
+      {"bfind.shiftamt.u32 sum, x;", Opcode::highest_bit, Opcode::select},
   });
+}
+
+TEST(Fuse, RotatesSixtyFourBitsInTwoInstructions) {
+  for (const int count : {1, 13, 33, 63}) {
+    const std::string body = fmt::format(
+        "mov.b64 d1, {{x, y}}; shl.b64 d2, d1, {}; shr.b64 d3, d1, {}; add.u64 d4, d2, d3; st.global.u64 "
+        "[out], d4;",
+        count, 64 - count);
+    check({{body.c_str(), Opcode::rotate_left64, Opcode::shift_right_u}});
+  }
 }
 
 TEST(Fuse, KeepsAnInnerResultThatOthersRead) {

@@ -1,5 +1,6 @@
 // The rules of lowering that are only for CUDA, or for what mostly CUDA's kernels do.
 #include "device/module.hpp"
+#include "exec/small_float.hpp"
 #include "lower/lowered.hpp"
 
 namespace warpsim::lower {
@@ -33,6 +34,21 @@ TEST(Translate, ReadsTheRankAgainWhereALaterBlockTakesASharedAddress) {
   EXPECT_EQ(count_recipes(lower_for_cuda(body), "SUb"), 1);
   EXPECT_EQ(count_recipes(lower_for_cuda(body, "", {"device.compute_capability=8.0"}), "SUb"), 0);
   EXPECT_EQ(count_recipes(Lowered(body).program(), "SUb"), 0);
+}
+
+TEST(Contract, JoinsAProductAndASumOfHalvesThatNameNoRounding) {
+  const auto controls = [](const std::string& body) {
+    std::vector<u32> found;
+    for (const exec::Op& op : lower_for_cuda(body).ops) {
+      if (op.opcode == Opcode::fma_f16x2) found.push_back(op.qualifiers.control);
+    }
+    return found;
+  };
+  const auto flipped = [](unsigned source) { return u32{exec::kFlipSigns} << exec::modifiers_place(source); };
+  EXPECT_EQ(controls("mul.f16x2 r0, x, y; add.f16x2 sum, r0, z;"), std::vector{0U});
+  EXPECT_EQ(controls("mul.f16x2 r0, x, y; sub.f16x2 sum, r0, z;"), std::vector{flipped(2)});
+  EXPECT_EQ(controls("mul.f16x2 r0, x, y; sub.f16x2 sum, z, r0;"), std::vector{flipped(0)});
+  EXPECT_EQ(controls("mul.rn.f16x2 r0, x, y; add.f16x2 sum, r0, z;").size(), 2);
 }
 
 TEST(Schedule, LeavesTheLoadOfAFragmentBehindTheProductsBeforeIt) {

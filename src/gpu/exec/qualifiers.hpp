@@ -107,7 +107,7 @@ enum class DelayKind : std::uint8_t {
   vote,
   reduce,
   swap,    ///< A loop of compare-and-swap, with a turn for each lane that has the commonest address.
-  divide,  ///< A subroutine, if a lane has zero or a denormal there. Of a double, it is the high word.
+  divide,  ///< A subroutine, if a lane has an unusual float in a source. Of a double, it is the high word.
   divide64,
   root,
 };

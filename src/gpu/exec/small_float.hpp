@@ -37,6 +37,12 @@ enum HalfFlag : std::uint16_t {
   kKeepNan = 64,
   kCombineSigns = 128,  ///< Magnitudes are compared, and the result has the sign of the sources' product.
 };
+/// What is done to a source of a multiply-add of halves, in this order.
+enum HalfModifier : std::uint8_t { kTakeHighHalf = 1, kSpreadLowHalf = 2, kClearSigns = 4, kFlipSigns = 8 };
+/// Where its control has them.
+constexpr unsigned modifiers_place(unsigned source) { return 8 + 4 * source; }
+inline constexpr u32 kHalfSigns = 0x8000'8000;
+
 /// What a tensor copy puts in each 16 bits that lie outside the tensor, if it doesn't put zeros.
 inline constexpr u32 kFilledHalf = 0x7ff7;
 

@@ -63,6 +63,8 @@ inline constexpr u32 kTableA = 0xf0, kTableB = 0xcc, kTableC = 0xaa;
 
 /// The `control` of a float's sum or product that need not be rounded by itself.
 inline constexpr u32 kMayContract = 1;
+/// Likewise among the flags of one on halves.
+inline constexpr u32 kMayContractHalves = 1U << 31;
 
 /// The recipe of an approximate reciprocal that keeps denormals.
 inline constexpr Recipe kScaledReciprocal = "AaAAFXF";

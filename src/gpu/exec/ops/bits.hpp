@@ -35,6 +35,7 @@ inline u32 funnel_right(u32 low, u32 high, u32 count, Control keep) {
   return shift_right_u(low, count) | shift_left(high, 32 - count);
 }
 
+inline u64 rotate_left64(u64 a, Control count) { return std::rotl(a, static_cast<int>(count.bits)); }
 inline u64 shift_left64(u64 a, u32 count) { return a << (count & 63) & ones_if<u64>(count < 64); }
 inline u64 shift_right64_u(u64 a, u32 count) { return a >> (count & 63) & ones_if<u64>(count < 64); }
 inline i64 shift_right64_s(i64 a, u32 count) { return a >> std::min(count, 63U); }
@@ -83,6 +84,10 @@ inline u32 permute(u32 a, u32 b, u32 selector) {
 
 inline u32 count_ones(u32 a) { return std::popcount(a); }
 inline u32 leading_zeros(u32 a) { return std::countl_zero(a); }
+/// Its place, counted from the top if the control is 31. All ones if there is none.
+inline u32 highest_bit(u32 a, Control flip) {
+  return ((31 - leading_zeros(a)) ^ flip.bits) | ones_if(a == 0);
+}
 inline u32 reverse_bits(u32 a) {
   const auto swap = [&a](u32 low, unsigned distance) { a = (a & low) << distance | (a >> distance & low); };
   swap(0x5555'5555, 1);

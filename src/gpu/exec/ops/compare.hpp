@@ -1,4 +1,4 @@
-// Operations whose results are predicates.
+// Operations that compare, and logic on their predicates.
 #pragma once
 
 #include "exec/ops/bits.hpp"
@@ -31,6 +31,11 @@ inline bool compare_u64(Words a, Words b, Control wanted) { return compare_words
 inline bool test_bits(u32 a, u32 b, Control wanted) { return compare_u32(a & b, 0, wanted); }
 inline bool compare_f32(float a, float b, Control wanted) { return holds(a < b, a == b, a > b, wanted); }
 inline bool compare_f64(double a, double b, Control wanted) { return holds(a < b, a == b, a > b, wanted); }
+
+/// 1 if the relation is a wanted one, or else 0.
+inline u32 set_f32(float a, float b, Control wanted) {
+  return std::bit_cast<u32>(1.0F) & ones_if(compare_f32(a, b, wanted));
+}
 
 /// logic3 of three predicates.
 inline void predicate_logic(Context& context, const Op& op, Mask lanes) {

@@ -35,13 +35,29 @@ inline u32 fma_half(u32 a, u32 b, u32 c, unsigned shift, SmallFloat format, Cont
   return (half & ~(ones_with(control, kZeroIfFilled) & ones_if(is_filled))) << shift;
 }
 
+inline u32 modified_pair(u32 pair, unsigned source, Control control) {
+  const auto has = [&](HalfModifier modifier) {
+    return ones_if((control.bits >> modifiers_place(source) & modifier) != 0);
+  };
+  pair >>= 16 & has(kTakeHighHalf);
+  const u32 spread = 16 & has(kSpreadLowHalf);
+  pair = pair << spread | (pair & 0xffff);
+  return (pair & ~(kHalfSigns & has(kClearSigns))) ^ (kHalfSigns & has(kFlipSigns));
+}
+
+template <typename Real>
+inline u32 fma_pair(u32 a, u32 b, u32 c, SmallFloat format, Control control) {
+  const u32 x = modified_pair(a, 0, control), y = modified_pair(b, 1, control),
+            z = modified_pair(c, 2, control);
+  return fma_half<Real>(x, y, z, 0, format, control) | fma_half<Real>(x, y, z, 16, format, control);
+}
+
 // Addition and multiplication are special cases of these two.
 inline u32 fma_f16x2(u32 a, u32 b, u32 c, Control control) {
-  return fma_half<float>(a, b, c, 0, kHalf, control) | fma_half<float>(a, b, c, 16, kHalf, control);
+  return fma_pair<float>(a, b, c, kHalf, control);
 }
 inline u32 fma_bf16x2(u32 a, u32 b, u32 c, Control control) {
-  return fma_half<double>(a, b, c, 0, kBrainFloat, control) |
-         fma_half<double>(a, b, c, 16, kBrainFloat, control);
+  return fma_pair<double>(a, b, c, kBrainFloat, control);
 }
 
 /// The lesser or the greater. A NaN loses to a number, and -0 is less than +0.
@@ -64,8 +80,8 @@ inline u32 extreme_halves(u32 a, u32 b, Control control) {
   return extreme(0) | extreme(16);
 }
 
-/// Each half is all ones if its relation is a wanted one.
-inline u32 compare_halves(u32 a, u32 b, Control control) {
+/// Each half is that of `yes` if its relation is a wanted one, or else zero.
+inline u32 compare_halves(u32 a, u32 b, u32 yes, Control control) {
   const SmallFloat format = format_in(control.bits);
   const auto compare = [&](unsigned shift) {
     const u32 x = half_at(a, shift, format, control), y = half_at(b, shift, format, control);
@@ -77,7 +93,7 @@ inline u32 compare_halves(u32 a, u32 b, Control control) {
                               ordered & (rank(x) > rank(y)), {kind_in(control.bits)});
     return (ones_if(wanted) & 0xffff) << shift;
   };
-  return compare(0) | compare(16);
+  return (compare(0) | compare(16)) & yes;
 }
 
 /// Their hyperbolic tangents if the control's kind is 1, or else two to their powers.

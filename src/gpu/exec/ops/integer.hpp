@@ -45,6 +45,7 @@ inline u32 funnel_add(u32 low, u32 high, u32 c, Control shift) {
 }
 
 inline u32 mad(u32 a, u32 b, u32 c) { return a * b + c; }
+inline u32 mul_sub(u32 a, u32 b, u32 c) { return a * b - c; }
 inline i32 mul_high_s(i32 a, i32 b) { return i64{a} * b >> 32; }
 inline u32 mul_high_u(u32 a, u32 b) { return u64{a} * b >> 32; }
 

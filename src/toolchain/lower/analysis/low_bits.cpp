@@ -45,6 +45,7 @@ LowBits::Known LowBits::result_of(const Inst& inst) const {
     case Opcode::add: return sum(source(0), source(1));
     case Opcode::add64: return sum(source(0), source(2));
     case Opcode::sub: return sum(source(0), {source(1).count, -source(1).bits});
+    case Opcode::mul_sub: return sum(product(source(0), source(1)), {source(2).count, -source(2).bits});
     case Opcode::mad:
     case Opcode::mad_wide_s:
     case Opcode::mad_wide_u: return sum(product(source(0), source(1)), source(2));

@@ -1,7 +1,6 @@
 // Runs the rules of fusion.hpp, and has those for floats and offsets.
 #include <algorithm>
 
-#include "exec/small_float.hpp"
 #include "lower/passes/fusion.hpp"
 #include "lower/passes/passes.hpp"
 
@@ -18,7 +17,7 @@ struct FloatSources {
 
 FloatSources float_sources(Opcode opcode) {
   const auto within = [opcode](Opcode first, Opcode last) { return opcode >= first && opcode <= last; };
-  if (opcode == Opcode::compare_f32) return {2, 1};
+  if (opcode == Opcode::compare_f32 || opcode == Opcode::round_f32) return {2, 1};
   if (opcode == Opcode::compare_f64) return {4, 2};
   if (within(Opcode::add_f32, Opcode::tanh_approx_f32) || within(Opcode::f32_to_s32, Opcode::f32_to_u64))
     return {3, 1};
@@ -33,11 +32,13 @@ void fold_signs(const Fusion& f, Inst& inst) {
     const Inst* inner = f.definitions().of(source);
     if (!floats.holds_sign(i) || inner == nullptr || inner->sources.empty()) continue;
     Value folded = inner->sources[0];
+    Qualifiers asked = inner->qualifiers;
+    if (inst.qualifiers.flush_sources) asked.flush_sources = asked.flush_result = false;
     if (inner->opcode == Opcode::bit_xor && inner->sources[1].is(kSignBit)) {
       folded.negated = true;
     } else if (inner->opcode == Opcode::bit_and && inner->sources[1].is(~kSignBit)) {
       folded.absolute = true;
-    } else if (inner->opcode != Opcode::copy_f32 || inner->qualifiers != Qualifiers{} || floats.width != 1) {
+    } else if (inner->opcode != Opcode::copy_f32 || asked != Qualifiers{} || floats.width != 1) {
       continue;
     }
     source = {folded.kind, source.negated != (folded.negated && !source.absolute),
@@ -52,22 +53,6 @@ void fuse_saturation(const Fusion& f, Inst& inst) {
     return;
   inst = {inner->opcode, inst.results, inner->sources, inner->qualifiers, inst.origin};
   inst.qualifiers.saturate = true;
-}
-
-/// The instructions on halves can take either half of a source, and the one that narrows has room for two.
-void fuse_halves(const Fusion& f, Inst& inst) {
-  if (inst.opcode == Opcode::f16_to_f32) {
-    const Inst* shift = f.definitions().of(inst.sources[0], Opcode::shift_right_u);
-    if (shift != nullptr && shift->sources[1].is(16) && inst.qualifiers.control == 0)
-      rewrite(inst, inst.opcode, {shift->sources[0]}, 16);
-    return;
-  }
-  const Inst* low = f.definitions().of(inst.sources[0], Opcode::narrow_pair);
-  const Inst* high = f.definitions().of(inst.sources[1], Opcode::narrow_pair);
-  if (low == nullptr || high == nullptr || !inst.sources[2].is(0x5410) || low->qualifiers != high->qualifiers)
-    return;
-  if (exec::format_in(low->qualifiers.control).bits() == 16 && low->recipe.empty())
-    rewrite(inst, Opcode::narrow_pair, {high->sources[1], low->sources[1]}, low->qualifiers.control);
 }
 
 void fold_offset(const Fusion& f, Inst& inst) {
@@ -106,6 +91,7 @@ void Fusion::visit(Inst& inst) {
     case Opcode::add:
     case Opcode::sub: return fuse_sum(*this, inst);
     case Opcode::add64: return fuse_sum64(*this, inst);
+    case Opcode::sub64: return share_carries(*this, inst, inst.pair(0));
     case Opcode::min_s:
     case Opcode::min_u:
     case Opcode::max_s:
@@ -116,6 +102,9 @@ void Fusion::visit(Inst& inst) {
     case Opcode::compare_s32:
     case Opcode::compare_u32: return fuse_bit_test(*this, inst);
     case Opcode::predicate_logic: return fuse_comparison(*this, inst);
+    case Opcode::select: return fuse_choice(*this, inst);
+    case Opcode::fma_f16x2:
+    case Opcode::fma_bf16x2: return fold_half_modifiers(*this, inst);
     case Opcode::f16_to_f32:
     case Opcode::permute: return fuse_halves(*this, inst);
     case Opcode::copy_f32: return fuse_saturation(*this, inst);

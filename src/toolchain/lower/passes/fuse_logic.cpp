@@ -1,4 +1,4 @@
-// Logic of three inputs, and comparisons that are combined with a predicate.
+// Logic of three inputs, and comparisons that are combined with a predicate or made a number.
 #include <algorithm>
 
 #include "lower/passes/fusion.hpp"
@@ -6,7 +6,12 @@
 namespace warpsim::lower {
 namespace {
 
+constexpr u32 kAllRelations = exec::kLess | exec::kEqual | exec::kGreater | exec::kUnordered;
+
 bool is_comparison(Opcode opcode) { return has_trait(opcode, exec::kComparison); }
+bool stands_by_itself(const Inst& comparison) {
+  return comparison.sources.back() == kTrue && comparison.qualifiers.combine == exec::Combine::both;
+}
 
 /// The truth table of an operation whose sources have these tables. Bit 4a + 2b + c is the result for a, b,
 /// c.
@@ -92,17 +97,26 @@ void fuse_comparison(const Fusion& f, Inst& inst) {
   const auto* const combine = std::ranges::find(kCombines, inst.qualifiers.control);
   for (unsigned side = 2; combine != kCombines.end() && side-- > 0;) {
     const Inst* inner = f.private_definition(inst.sources[side]);
-    if (inner == nullptr || !is_comparison(inner->opcode)) continue;
-    if (inner->sources.back() != kTrue || inner->qualifiers.combine != exec::Combine::both) continue;
+    if (inner == nullptr || !is_comparison(inner->opcode) || !stands_by_itself(*inner)) continue;
     Inst fused{inner->opcode, inst.results, inner->sources, inner->qualifiers, inner->origin};
     fused.recipe = inner->recipe;
     fused.sources.back() = inst.sources[1 - side];
     fused.qualifiers.combine = static_cast<exec::Combine>(combine - kCombines.begin());
-    if (inst.sources[side].negated)
-      fused.qualifiers.control ^= exec::kLess | exec::kEqual | exec::kGreater | exec::kUnordered;
+    if (inst.sources[side].negated) fused.qualifiers.control ^= kAllRelations;
     inst = fused;
     return;
   }
+}
+
+void fuse_choice(const Fusion& f, Inst& inst) {
+  constexpr u32 kOne = std::bit_cast<u32>(1.0F);
+  const bool is_inverse = inst.sources[0].is(0);
+  const Inst* test = f.private_definition(inst.sources[2]);
+  if (!inst.sources[is_inverse ? 1 : 0].is(kOne) || !inst.sources[is_inverse ? 0 : 1].is(0)) return;
+  if (test == nullptr || test->opcode != Opcode::compare_f32 || !stands_by_itself(*test)) return;
+  const u32 inversion = is_inverse != inst.sources[2].negated ? kAllRelations : 0;
+  inst = {Opcode::set_f32, inst.results, {test->sources[0], test->sources[1]}, test->qualifiers, inst.origin};
+  inst.qualifiers.control ^= inversion;
 }
 
 }  // namespace warpsim::lower

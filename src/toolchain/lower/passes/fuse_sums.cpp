@@ -72,20 +72,56 @@ bool fuse_product64(Fusion& f, Inst& inst, Pair term, Pair other) {
   return true;
 }
 
+/// A rotation comes as the sum of two shifts. From 32 on, the words change places.
+bool fuse_rotation(const Fusion& f, Inst& inst, Pair left, Pair right) {
+  const bool swaps = left.low.is(0);
+  const Inst* funnel = swaps ? f.definitions().of(right.low, Opcode::funnel_right)
+                             : f.definitions().of(left.high, Opcode::funnel_left);
+  const Inst* up = f.definitions().of(swaps ? left.high : left.low, Opcode::shift_left);
+  const Inst* down = f.definitions().of(swaps ? right.high : right.low, Opcode::shift_right_u);
+  if (funnel == nullptr || !is_small_shift(up) || down == nullptr || (!swaps && !right.high.is(0)))
+    return false;
+  const u32 count = up->sources[1].id;
+  const Pair value{up->sources[0], down->sources[0]};
+  if (left_shift_of(*funnel) != count || !down->sources[1].is(32 - count) || funnel->pair(0) != value)
+    return false;
+  rewrite(inst, Opcode::rotate_left64, {value.low, value.high}, count + (swaps ? 32 : 0));
+  return true;
+}
+
+/// A multiplication can negate a literal or what it adds.
+bool fuse_difference(const Fusion& f, Inst& inst) {
+  const auto is_product = [](const Inst* inner) {
+    return inner != nullptr && inner->opcode == Opcode::mad && inner->sources[2].is(0);
+  };
+  const Inst* first = f.private_definition(inst.sources[0]);
+  const Inst* second = f.private_definition(inst.sources[1]);
+  if (is_product(first)) {
+    rewrite(inst, Opcode::mul_sub, {first->sources[0], first->sources[1], inst.sources[1]});
+  } else if (is_product(second) && second->sources[1].is_literal()) {
+    rewrite(inst, Opcode::mad, {second->sources[0], Value::literal(-second->sources[1].id), inst.sources[0]});
+  } else if (second != nullptr && second->opcode == Opcode::shift_left && is_small_shift(second)) {
+    rewrite(inst, Opcode::mad,
+            {second->sources[0], Value::literal(~0U << second->sources[1].id), inst.sources[0]});
+  }
+  return inst.opcode != Opcode::sub;
+}
+
+}  // namespace
+
 /// The hardware adds three 64-bit values in two instructions, as it does two.
 void share_carries(Fusion& f, Inst& inst, Pair term) {
   const Inst* inner = f.private_definition(term.low);
   if (inner == nullptr || inner != f.private_definition(term.high) || inner->issued().size() != 2) return;
   const bool extends = inner->opcode == Opcode::mad_wide_s && inner->sources[1].is(1);
-  if (inner->opcode != Opcode::add64 && !extends) return;
-  f.set_recipe(*inner, extends || inst.opcode != Opcode::add64 ? "Aa" : "A");
+  if (inner->opcode != Opcode::add64 && inner->opcode != Opcode::sub64 && !extends) return;
+  f.set_recipe(*inner, extends || inst.opcode == Opcode::mad_wide_s ? "Aa" : "A");
   inst.recipe = "A";
 }
 
-}  // namespace
-
 void fuse_sum(const Fusion& f, Inst& inst) {
   const bool adds = inst.opcode == Opcode::add;
+  if (!adds && fuse_difference(f, inst)) return;
   for (unsigned side = 0; adds && side < 2; ++side) {
     const Value other = inst.sources[1 - side];
     if (const Inst* shift = f.definitions().of(inst.sources[side], Opcode::shift_left);
@@ -137,7 +173,9 @@ void fuse_sum64(Fusion& f, Inst& inst) {
       if (product != nullptr && product->pair(2) == Pair{})
         return rewrite(inst, opcode, {product->sources[0], product->sources[1], other.low, other.high});
     }
-    if (fuse_scaled(f, inst, term, other) || fuse_product64(f, inst, term, other)) return;
+    if (fuse_rotation(f, inst, term, other) || fuse_scaled(f, inst, term, other) ||
+        fuse_product64(f, inst, term, other))
+      return;
   }
   for (const auto& [term, other] : sides) {
     if (other.is_literal() || !is_extension(f, term, term.low, 0).value_or(false)) continue;

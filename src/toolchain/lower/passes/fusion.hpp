@@ -40,11 +40,17 @@ inline void rewrite(Inst& inst, Opcode opcode, const Sources& sources, u32 contr
 // fuse_sums.cpp
 void fuse_sum(const Fusion& f, Inst& inst);
 void fuse_sum64(Fusion& f, Inst& inst);
+void share_carries(Fusion& f, Inst& inst, Pair term);
 void fuse_min_max(const Fusion& f, Inst& inst);
 
 // fuse_logic.cpp
 void fuse_logic(const Fusion& f, Inst& inst);
 void fuse_bit_test(const Fusion& f, Inst& inst);
 void fuse_comparison(const Fusion& f, Inst& inst);
+void fuse_choice(const Fusion& f, Inst& inst);
+
+// fuse_halves.cpp
+void fuse_halves(const Fusion& f, Inst& inst);
+void fold_half_modifiers(const Fusion& f, Inst& inst);
 
 }  // namespace warpsim::lower

@@ -41,7 +41,10 @@ ResultValues evaluate(const Inst& inst, const Function& function) {
 }
 
 bool is_foldable(const Inst& inst) {
-  return is_pure(inst) && inst.opcode != Opcode::special && inst.opcode != Opcode::image_query &&
+  // ptxas leaves a fused multiply-add of literals to the hardware, and with it the rest of a library
+  // function.
+  constexpr std::array kKept{Opcode::special, Opcode::image_query, Opcode::fma_f32, Opcode::fma_f64};
+  return is_pure(inst) && std::ranges::count(kKept, inst.opcode) == 0 &&
          std::ranges::all_of(inst.sources,
                              [](Value v) { return v.is_literal() || v.kind == Value::Kind::truth; });
 }
@@ -69,8 +72,12 @@ class Reducer {
       case Opcode::shift_right_s: return shift();
       case Opcode::funnel_left:
       case Opcode::funnel_right: return funnel();
-      case Opcode::sign_extend:
-        return fits(s_[0], inst_.qualifiers.control, true) ? ResultValues{s_[0]} : none();
+      case Opcode::sign_extend: return extension();
+      case Opcode::permute: return permutation();
+      case Opcode::f32_to_s32:
+      case Opcode::f32_to_u32: return truncation();
+      case Opcode::compare_u32:
+      case Opcode::compare_s32: return comparison();
       case Opcode::select: return selection();
       case Opcode::compare_u64:
       case Opcode::compare_s64: return comparison64();
@@ -105,6 +112,15 @@ class Reducer {
     }
     if (const Inst* shift = definitions_.of(value, Opcode::shift_right_u)) {
       return shift->sources[1].is_literal() && u64{shift->sources[1].id} + bits >= 32U + is_signed;
+    }
+    if (const Inst* bytes = definitions_.of(value, Opcode::permute)) {
+      const unsigned used = (bits - is_signed) / 8;
+      return bytes->sources[1].is(0) && bytes->sources[2].is_literal() &&
+             (~bytes->sources[2].id & 0x4444) >> 4 * used == 0;
+    }
+    if (const Inst* choice = definitions_.of(value, Opcode::select)) {
+      const Pair both = choice->pair(0);
+      return both.is_literal() && std::bit_width(both.low.id | both.high.id) + is_signed <= bits;
     }
     const Inst* extension = definitions_.of(value, Opcode::sign_extend);
     return extension != nullptr && is_signed && extension->qualifiers.control <= bits;
@@ -194,7 +210,64 @@ class Reducer {
     return become(Opcode::shift_right_s, {s_[0], Value::literal(right)});
   }
 
+  /// The value without a mask that keeps all these bits anyway.
+  Value unmasked(Value value, u32 bits) const {
+    const Inst* mask = definitions_.of(value, Opcode::bit_and);
+    const bool is_idle =
+        mask != nullptr && mask->sources[1].is_literal() && (bits & ~mask->sources[1].id) == 0;
+    return is_idle ? mask->sources[0] : value;
+  }
+
+  ResultValues extension() {
+    const u32 bits = inst_.qualifiers.control;
+    if (fits(s_[0], bits, true)) return {s_[0]};
+    s_[0] = unmasked(s_[0], ~0U >> (32 - bits));
+    const Inst* shift = definitions_.of(s_[0], Opcode::shift_right_u);
+    if (shift != nullptr && shift->sources[1].is(32 - bits))
+      return become(Opcode::shift_right_s, shift->sources);
+    const Inst* bytes = definitions_.of(s_[0], Opcode::permute);
+    if (bytes == nullptr || bits != 8 || !bytes->sources[2].is_literal()) return none();
+    const u32 signed_byte = (bytes->sources[2].id & 15) * 0x1111 | 0x8880;
+    return become(Opcode::permute, {bytes->sources[0], bytes->sources[1], Value::literal(signed_byte)});
+  }
+
+  ResultValues permutation() {
+    if (!s_[2].is_literal()) return none();
+    u64 read = 0;
+    for (unsigned byte = 0; byte < 4; ++byte) read |= u64{0xff} << (s_[2].id >> 4 * byte & 7) * 8;
+    s_[0] = unmasked(s_[0], read);
+    s_[1] = unmasked(s_[1], read >> 32);
+    return none();
+  }
+
+  /// A conversion does its own rounding.
+  ResultValues truncation() {
+    const Inst* whole = definitions_.of(s_[0], Opcode::round_f32);
+    if (whole == nullptr || s_[0] != Value::reg(s_[0].id)) return none();
+    inst_.qualifiers = whole->qualifiers;
+    s_ = whole->sources;
+    return none();
+  }
+
+  /// A test of a number that was made of a predicate.
+  ResultValues comparison() {
+    const Inst* choice = definitions_.of(s_[0], Opcode::select);
+    if (choice == nullptr || !choice->pair(0).is_literal() || !s_[1].is_literal()) return none();
+    if (s_[2] != kTrue || inst_.qualifiers.combine != exec::Combine::both) return none();
+    const auto outcome = [&](unsigned side) {
+      Inst test = inst_;
+      test.sources[0] = choice->sources[side];
+      return evaluate(test, function_)[0];
+    };
+    const Value first = outcome(0);
+    return {first == outcome(1) ? first : first == kTrue ? choice->sources[2] : !choice->sources[2]};
+  }
+
   ResultValues comparison64() {
+    const u32 relations = inst_.qualifiers.control;
+    const bool tests_sign = ((relations & exec::kEqual) != 0) == ((relations & exec::kGreater) != 0);
+    if (inst_.opcode == Opcode::compare_s64 && inst_.pair(2) == Pair{} && tests_sign)
+      return become(Opcode::compare_s32, {s_[1], kZero, s_[4]}, true);
     if (s_[0].is(0) && s_[2].is(0)) {
       const Opcode narrow = inst_.opcode == Opcode::compare_s64 ? Opcode::compare_s32 : Opcode::compare_u32;
       return become(narrow, {s_[1], s_[3], s_[4]}, true);

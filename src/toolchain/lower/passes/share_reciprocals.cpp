@@ -18,8 +18,8 @@ struct Division {
 };
 
 constexpr std::array kDivisions{
-    Division{Opcode::div_s, Opcode::div_s, "AXXEXeEMWaa", "AWMPEePaaEEA"},
-    Division{Opcode::rem_s, Opcode::div_s, "AXXEXeEMWaa", "AWMPEPaEEA"},
+    Division{Opcode::div_s, Opcode::div_s, "AXXEXeEMeWaa", "AWMPEePaaEEA"},
+    Division{Opcode::rem_s, Opcode::div_s, "AXXEXeEMeWaa", "AWMPEPaEEA"},
     Division{Opcode::div_u, Opcode::div_u, "XXEXeEMWa", "WEMPEePEA"},
     Division{Opcode::rem_u, Opcode::div_u, "XXEXeEMWa", "WEMPEPEA"},
     Division{Opcode::div_full_f32, Opcode::div_full_f32, "PpFFX", "FFF"},

@@ -164,10 +164,12 @@ void translate_bfind(Translator& t, Statement& s) {
     const Value sign = t.widen(is_wide(type) ? a.high : a.low, true).high;
     a = bitwise(t, Opcode::bit_xor, type, a, {sign, sign});
   }
+  const bool from_top = s.take("shiftamt");
+  if (!is_wide(type))
+    return t.write(s[0], Type::u32, {t.word(Opcode::highest_bit, {a.low}, {.control = from_top ? 31U : 0})});
   const Value zeros = count_leading_zeros(t, type, a);
-  if (!s.take("shiftamt"))
-    return t.write(s[0], Type::u32, {t.word(Opcode::sub, {Value::literal(bits_of(type) - 1), zeros})});
-  const Value none = t.compare(Opcode::compare_u32, zeros, Value::literal(bits_of(type)), exec::kEqual);
+  if (!from_top) return t.write(s[0], Type::u32, {t.word(Opcode::sub, {Value::literal(63), zeros})});
+  const Value none = t.compare(Opcode::compare_u32, zeros, Value::literal(64), exec::kEqual);
   t.write(s[0], Type::u32, {t.word(Opcode::select, {Value::literal(~0U), zeros, none})});
 }
 

@@ -80,7 +80,7 @@ Pair Builder::widen(Value value, bool is_signed) {
 
 Value Builder::extract(Value value, unsigned start, unsigned bits, bool is_signed) {
   if (start == 0) return extend(value, bits, is_signed);
-  if (start + bits == 32) {
+  if (start == 16 && bits == 16) {
     return word(is_signed ? Opcode::shift_right_s : Opcode::shift_right_u, {value, Value::literal(start)});
   }
   constexpr u32 kZeroByte = 4, kSignOf = 8;

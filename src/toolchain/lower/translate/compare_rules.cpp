@@ -16,7 +16,7 @@ constexpr u32 kAnyRelation = kLess | kEqual | kGreater | kUnordered;
 /// The comparison of set and setp, ready to be made with any relations.
 class Comparison {
  public:
-  Comparison(Translator& t, Statement& s, Type type) : t_(t) {
+  Comparison(Translator& t, Statement& s, Type type, u32 yes = ~0U) : t_(t) {
     // Each of these names is in the place, from 1, of the set of relations that it stands for.
     const auto named = s.take_any(
         {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
@@ -25,8 +25,9 @@ class Comparison {
     if (is_half(type)) {
       opcode_ = Opcode::compare_u32;
       const Qualifiers halves{.control = half_control(format_of(type), take_half_flags(s), relations_)};
-      halves_ = t.word(Opcode::compare_halves, {t.read_word(s[1]), t.read_word(s[2])}, halves);
-      relations_ = kGreater;
+      halves_ =
+          t.word(Opcode::compare_halves, {t.read_word(s[1]), t.read_word(s[2]), Value::literal(yes)}, halves);
+      relations_ = kLess | kGreater;
     } else if (is_float(type)) {
       opcode_ = is_wide(type) ? Opcode::compare_f64 : Opcode::compare_f32;
       qualifiers_.flush_sources = s.take("ftz") && !is_wide(type);
@@ -42,7 +43,7 @@ class Comparison {
     sources_.push_back(combine ? t.read_predicate(s[3]) : kTrue);
   }
 
-  /// Of 16-bit floats: all ones in each half for which the relation holds.
+  /// Of 16-bit floats: `yes` in each half for which the relation holds.
   std::optional<Value> halves() const { return halves_; }
 
   /// `shift` says which of a pair.
@@ -74,17 +75,16 @@ void translate_setp(Translator& t, Statement& s) {
 
 void translate_set(Translator& t, Statement& s) {
   const Type result = s.take_type(), type = s.take_type();
-  Comparison comparison(t, s, type);
-  s.ignore({"ftz"});
   const u32 yes = is_half(result)       ? format_of(result).one() * 0x1'0001
                   : result == Type::f32 ? std::bit_cast<u32>(1.0F)
                                         : ~0U;
+  const bool is_direct = s.operand_count() == 3 && bits_of(result) == bits_of(type);
+  Comparison comparison(t, s, type, is_direct ? yes : ~0U);
+  s.ignore({"ftz"});
   const auto choose = [&](unsigned shift) {
     return t.select(false, Pair::literal(yes), {}, comparison.make(false, shift));
   };
-  if (const auto halves = comparison.halves();
-      halves && s.operand_count() == 3 && bits_of(result) == bits_of(type))
-    return t.write(s[0], result, {t.word(Opcode::bit_and, {*halves, Value::literal(yes)})});
+  if (const auto halves = comparison.halves(); halves && is_direct) return t.write(s[0], result, {*halves});
   const Pair low = choose(0);
   t.write(s[0], result, is_pair(type) ? Pair{t.insert(low.low, choose(16).low, 16, 16)} : low);
 }

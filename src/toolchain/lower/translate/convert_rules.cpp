@@ -182,6 +182,12 @@ void translate_cvt(Translator& t, Statement& s) {
     // A half is rounded from a float, which is exact wherever the half is finite.
     const Opcode opcode = for_integer(is_wide(to) ? kToF64 : kToF32, from);
     value = t.sized(is_wide(to), opcode, flatten(is_wide(from), {value}), qualifiers);
+    // The ALU takes only whole words, and has two roundings.
+    const bool is_directed =
+        qualifiers.rounding == exec::Rounding::up || qualifiers.rounding == exec::Rounding::down;
+    if (!is_wide(to) && !is_wide(from) &&
+        (is_directed || is_half(to) || (is_signed(from) && bits_of(from) < 32)))
+      t.block().code.back().recipe = "X";
     from = is_wide(to) ? Type::f64 : Type::f32;
     converted = from == to;
   } else if (to_whole) {

@@ -4,14 +4,16 @@
 namespace warpsim::lower {
 namespace {
 
-constexpr u32 kHalfSigns = 0x8000'8000, kBothHalves = 0x1'0001;
+using exec::kHalfSigns;
+
+constexpr u32 kBothHalves = 0x1'0001;
 
 Value fma_halves(Translator& t, Type type, const Sources& sources, u32 flags) {
   return t.word(is_brain_float(type) ? Opcode::fma_bf16x2 : Opcode::fma_f16x2, sources, {.control = flags});
 }
 
 void translate_half_arithmetic(Translator& t, Statement& s) {
-  s.ignore({"rn"});
+  const bool may_contract = !s.take("rn") && t.is_cuda() && s.opcode() != "fma";
   const Type type = s.take_type();
   const Value a = t.read_word(s[1]), b = t.read_word(s[2]);
   const u32 ones = format_of(type).one() * kBothHalves;
@@ -20,7 +22,8 @@ void translate_half_arithmetic(Translator& t, Statement& s) {
                           : s.opcode() == "mul" ? Sources{a, b, Value::literal(kHalfSigns)}
                           : s.opcode() == "add" ? Sources{b, Value::literal(ones), a}
                                                 : Sources{b, Value::literal(ones | kHalfSigns), a};
-  t.write(s[0], type, {fma_halves(t, type, sources, take_half_flags(s))});
+  t.write(s[0], type,
+          {fma_halves(t, type, sources, take_half_flags(s) | (may_contract ? kMayContractHalves : 0))});
 }
 
 void translate_half_sign(Translator& t, Statement& s) {

@@ -111,6 +111,8 @@ void translate_txq(Translator& t, Statement& s) {
   if (t.is_cuda() && query > static_cast<u32>(exec::ImageQuery::layers)) s.unsupported();
   const auto [sources, flags] = read_handle(t, s[1].parts);
   t.write(s[0], Type::b32, {t.word(Opcode::image_query, sources, {.control = query | flags})});
+  // What OpenCL knows of a format is in a table, whose address takes some work.
+  if (query > static_cast<u32>(exec::ImageQuery::layers)) t.block().code.back().recipe = "uuUuUUEeS";
 }
 
 constexpr std::array kTextureRules{Rule{"tex", translate_tex},      Rule{"tld4", translate_tex},
