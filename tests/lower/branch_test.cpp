@@ -117,6 +117,20 @@ TEST(LiftLoads, StartsALoadBeforeABranchUnlessAnArmMayChangeIt) {
   EXPECT_FALSE(is_lifted("", "ld.volatile.global.u32 r0, [out];"));
 }
 
+TEST(LiftLoads, PassesOnlyWhatSomeLanesSkip) {
+  const auto is_lifted = [](const std::string& before) {
+    const Lowered lowered(before + "ld.global.u32 r0, [in]; xor.b32 sum, x, r0;");
+    EXPECT_TRUE(lowered.agrees(3));
+    return std::ranges::find(lowered.ops(), Opcode::load, &exec::Op::opcode) <
+           std::ranges::find(lowered.ops(), Opcode::branch, &exec::Op::opcode);
+  };
+  const std::string some = "lt.u32 p0, id, 20";
+  EXPECT_TRUE(is_lifted(when(some, mixing(24) + when("lt.u32 p0, x, y", mixing(24), "inner"))));
+  EXPECT_TRUE(is_lifted(when(some, "top: shr.u32 x, x, 1; setp.gt.u32 p1, x, 9; @p1 bra top;")));
+  EXPECT_FALSE(is_lifted(when("lt.u32 p0, n, 20", mixing(24))));
+  EXPECT_FALSE(is_lifted(when(some, mixing(24) + "bra done;") + mixing(25) + "done:"));
+}
+
 TEST(LiftLoads, LeavesOneWhoseLastValueAnArmReads) {
   const Lowered lowered(R"(mov.u32 i, 0; top: .pragma "nounroll";)" +
                         when("lt.u32 p0, id, i", mixing(24) + "xor.b32 x, x, r0;") +

@@ -122,6 +122,18 @@ TEST(UnrollLoops, LeavesWhatPtxasLeaves) {
   }
 }
 
+TEST(UnrollLoops, LeavesOneThatStoresByIndexWhereItLoadsIfLanesHaveTheirOwnTrips) {
+  const auto copies = [](const char* start, const std::string& store) {
+    const Lowered lowered(counted_loop(start, 32, "lt.s32 p0, i, n", store + kLoadNext));
+    EXPECT_TRUE(lowered.agrees(300));
+    return lowered.in_loops(Opcode::load);
+  };
+  const std::string indexed = "mad.wide.u32 d1, i, 4, out; st.global.u32 [d1], sum;";
+  EXPECT_EQ(copies("id", indexed), Counts{1});
+  EXPECT_EQ(copies("m", indexed), (Counts{4, 1}));
+  EXPECT_EQ(copies("id", "st.global.u32 [in], sum;"), (Counts{4, 1}));
+}
+
 TEST(UnrollLoops, AllowsALargerBodyIfItLoads) {
   const std::string work = kLoadNext + repeat(30, "mad.lo.u32 sum, sum, sum, x;");
   EXPECT_EQ(Lowered(counted_loop("0", 1, "lt.s32 p0, i, n", work)).in_loops(Opcode::load), (Counts{4, 1}));

@@ -220,6 +220,17 @@ TEST_F(Source, UnrollsALoopOfSinesToKeepAnArrayInRegisters) {
   EXPECT_EQ(occurrences(ptx, ".local"), 0);
 }
 
+TEST_F(Source, OverlapsGuardedReadsOfAnImageThatFillATile) {
+  scratch_.write("k.cl", R"(kernel void k(read_only image2d_t in, local float* tile, int n) {
+      const int x = get_local_id(0);
+      if (x < n) tile[x] = read_imagef(in, (int2)(x, 0)).x;
+      if (x + 64 < n * n) tile[x + 64] = read_imagef(in, (int2)(x, 1)).x;
+      barrier(CLK_LOCAL_MEM_FENCE); })");
+  ASSERT_EQ(compile("--show program k.cl"), 0);
+  EXPECT_EQ(occurrences(out_, "image_read"), 2);
+  EXPECT_LT(out_.rfind("image_read"), out_.find("store")) << out_;
+}
+
 TEST_F(Source, CompileShowsEachPart) {
   scratch_.write("k.cl",
                  "kernel void a(global int* p) { *p = N; } kernel void b(global int* p) { *p += 1; }");

@@ -112,6 +112,7 @@ class GraphBuilder {
                            !inst.qualifiers.is_coherent() && inst.opcode != Opcode::copy_async;
     for (const Space space : {Space::global, Space::shared, Space::stack}) {
       if (is_access && space != inst.qualifiers.space) continue;
+      if (inst.opcode == Opcode::image_read && space != Space::global) continue;
       Memory& memory = memories_[static_cast<unsigned>(space)];
       // In shared memory a load passes no store: programs rely on lanes running in lockstep there.
       const bool is_comparable = is_access && space != Space::shared && inst.opcode != Opcode::atomic;

@@ -1,5 +1,5 @@
-// Where the arms of a branch meet again, all the lanes that came to the branch go on. So ptxas starts the
-// loads from there before the branch, as far as it has registers for them and no store is in their way.
+// Where a branch skips to, all the lanes that came to the branch go on. So ptxas starts the loads from there
+// before the branch, as far as it has registers for them and no store is in their way.
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
@@ -10,8 +10,8 @@
 namespace warpsim::lower {
 namespace {
 
-/// In the arms of one branch, and from a load to where it goes.
-constexpr u32 kMostBlocks = 6, kMostOperations = 400;
+/// That one branch skips, with its own, and from a load to where it goes.
+constexpr u32 kMostBlocks = 4, kMostOperations = 2000;
 /// The operations that may come along with a load, to make its address.
 constexpr std::size_t kLongestAddress = 4;
 constexpr int kSpareRegisters = 2;
@@ -75,21 +75,19 @@ class LoadLifter {
   }
 
  private:
-  /// The first block that every way from this one's branch reaches, if those only go forward and nothing else
-  /// leads into them.
+  /// Where a divergent branch skips to, if nothing else leads into what it skips, and the branches there only
+  /// skip or repeat a part of it. An `else` or an `||` is in the way.
   BlockId join_of(BlockId head) const {
     if (blocks_[head].successors.size() != 2) return kNone;
-    BlockId join = head + 1;
+    const BlockId join = std::ranges::max(blocks_[head].successors);
+    if (join <= head + 1 || join - head > kMostBlocks || !blocks_[head + 1].may_diverge) return kNone;
     for (BlockId id = head; id < join; ++id) {
-      if (blocks_[id].successors.empty() || id - head > kMostBlocks) return kNone;
-      for (const BlockId to : blocks_[id].successors) {
-        if (to <= id) return kNone;
-        join = std::max(join, to);
-      }
-    }
-    for (BlockId id = head + 1; id <= join; ++id) {
-      const auto is_outside = [&](BlockId from) { return from < head || from >= id; };
-      if (std::ranges::any_of(predecessors_[id], is_outside)) return kNone;
+      const auto& successors = blocks_[id].successors;
+      const auto leaves = [&](BlockId to) { return to <= head || to > join; };
+      const auto enters = [&](BlockId from) { return from < head || from >= join; };
+      if (std::ranges::count(successors, id + 1) == 0 || std::ranges::any_of(successors, leaves) ||
+          std::ranges::any_of(predecessors_[id + 1], enters))
+        return kNone;
     }
     return join;
   }

@@ -55,7 +55,7 @@ class Predicator {
     for (const Inst& inst : arm.code) {
       const bool is_plain = is_pure(inst) || inst.opcode == Opcode::load || inst.opcode == Opcode::store ||
                             inst.opcode == Opcode::copy_async || inst.opcode == Opcode::copy_bulk ||
-                            inst.opcode == Opcode::mbarrier_update;
+                            inst.opcode == Opcode::mbarrier_update || inst.opcode == Opcode::image_read;
       if (!is_plain || has_branch_inside(inst) || inst.guard != kTrue) return kNone;
       if (std::ranges::count(inst.results, condition.id) != 0) return kNone;
       length += inst.issued().size();

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "lower/analysis/differing.hpp"
 #include "lower/passes/loop_copier.hpp"
 #include "lower/passes/passes.hpp"
 
@@ -21,6 +22,7 @@ struct Body {
   u64 global_loads = 0, shared_loads = 0;
   bool has_call = false;
   bool needs_whole_warp = false;
+  bool stores_where_it_loads = false;  ///< To the same space, and not through a pointer that it steps.
 
   u64 work() const { return std::max(size, folded + 1) - folded; }
 };
@@ -66,6 +68,7 @@ Body weigh(const Function& fused, const CountedLoop& loop) {
   const auto is_known = [&](Value value) {
     return value.is_reg() ? known.contains(value.id) : value.kind != Value::Kind::launch_word;
   };
+  std::unordered_set<Space> loaded, stored;
   Body body{.size = loop.blocks.size(), .folded = 1};
   for (const BlockId id : loop.blocks) {
     const u64 before = body.size;
@@ -77,6 +80,9 @@ Body weigh(const Function& fused, const CountedLoop& loop) {
       } else if (is_step(inst) && carried.contains(inst.sources[0].id)) {
         ++body.steps;
       }
+      if (inst.opcode == Opcode::load) loaded.insert(inst.qualifiers.space);
+      if (inst.opcode == Opcode::store && !(inst.sources[0].is_reg() && carried.contains(inst.sources[0].id)))
+        stored.insert(inst.qualifiers.space);
       body.global_loads += is_slow_load(inst) ? 1 : 0;
       body.shared_loads += inst.opcode == Opcode::load && inst.qualifiers.space == Space::shared ? 1 : 0;
       body.has_call |= has_branch_inside(inst) || inst.opcode == Opcode::atomic;
@@ -88,6 +94,7 @@ Body weigh(const Function& fused, const CountedLoop& loop) {
       body.longest_arm = std::max(body.longest_arm, body.size - before);
     }
   }
+  body.stores_where_it_loads = std::ranges::any_of(stored, [&](Space to) { return loaded.contains(to); });
   return body;
 }
 
@@ -113,12 +120,13 @@ bool unrolls_at_run_time(const Body& body) {
 }
 
 /// The copies of the body in the main loop. Zero is for unrolling at run time, and one for not at all.
-u64 choose_copies(const CountedLoop& loop, const Body& body) {
+u64 choose_copies(const CountedLoop& loop, const Body& body, bool trips_differ) {
   constexpr u64 kMostConditional = 10;  // What predication will remove.
   if (loop.trips && unrolls_fully(body, *loop.trips)) return *loop.trips;
   if (body.has_call || (body.needs_whole_warp ? body.conditional : body.longest_arm) > kMostConditional)
     return 1;
   if (loop.trips) return std::min(partial_copies(body), *loop.trips);
+  if (trips_differ && body.stores_where_it_loads) return 1;
   // Lanes with equal trips must choose the same copy, but a count that wraps round isn't foreseen.
   const bool lanes_agree = !loop.stops_on_equality() || loop.start || loop.bound.is_literal();
   return unrolls_at_run_time(body) && (lanes_agree || !body.needs_whole_warp) ? 0 : 1;
@@ -136,12 +144,13 @@ void unroll_loops(Function& function) {
   fuse(fused);
   remove_dead_code(fused);
 
+  const std::vector<bool> differs = find_differing(function);
   std::vector<std::pair<const CountedLoop*, u64>> chosen;
   u64 growth = 0;
   for (CountedLoop& loop : loops) {
     std::ranges::sort(loop.conditional_blocks);
     const Body body = weigh(fused, loop);
-    const u64 copies = choose_copies(loop, body);
+    const u64 copies = choose_copies(loop, body, differs[loop.test.results[0]]);
     if (copies == 1 || growth > kMostGrowth) continue;
     growth += 2 * std::max<u64>(copies, LoopCopier::kRunTimeCopies) * body.size;
     chosen.emplace_back(&loop, copies);
