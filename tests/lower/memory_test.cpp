@@ -145,7 +145,15 @@ TEST(ChooseRegisterBudget, TakesMoreWhereACoreHoldsNoFewerGroups) {
 TEST(ChooseRegisterBudget, DelaysLoadsRatherThanTakeMore) {
   const Lowered lowered(repeat(100, "ld.global.u32 r{0}, [in+{1}];") +
                         repeat(100, "mad.lo.u32 sum, sum, x, r{0};"));
-  EXPECT_EQ(lowered.program().registers, 32);
+  EXPECT_LE(lowered.program().registers, 32);
+  EXPECT_TRUE(lowered.agrees());
+}
+
+TEST(ChooseRegisterBudget, FinishesWithOneValueBeforeLoadingTheNext) {
+  const Lowered lowered(repeat(32, "ld.global.u32 r{0}, [in+{1}];") +
+                        repeat(32, "mad.lo.u32 y, y, x, r{0};") + repeat(32, "mad.lo.u32 z, z, x, r{0};") +
+                        "xor.b32 sum, y, z;");
+  EXPECT_LE(lowered.program().registers, 32);
   EXPECT_TRUE(lowered.agrees());
 }
 

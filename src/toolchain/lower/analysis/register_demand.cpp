@@ -26,6 +26,22 @@ std::vector<bool> find_recomputable(const Function& function, const Flow& flow) 
   return recomputable;
 }
 
+/// The registers that a block loads with parameters for its own use, but for the first. ptxas loads those
+/// again rather than keep them.
+std::vector<Reg> find_reloaded(const Block& block, const Liveness& liveness) {
+  constexpr std::size_t kMostKept = 2;
+  std::vector<Reg> loaded;
+  for (const Inst& inst : block.code) {
+    const bool loads_parameter =
+        (inst.opcode == Opcode::move || inst.opcode == Opcode::add64) && inst.issued().uses(Unit::system);
+    const auto is_needed = [&](BlockId next) { return liveness.is_live_in(next, inst.results[0]); };
+    if (loads_parameter && std::ranges::none_of(block.successors, is_needed))
+      loaded.insert(loaded.end(), inst.results.begin(), inst.results.end());
+  }
+  loaded.erase(loaded.begin(), loaded.begin() + std::min(loaded.size(), kMostKept));
+  return loaded;
+}
+
 }  // namespace
 
 RegisterDemand::RegisterDemand(const Function& function)
@@ -40,6 +56,7 @@ RegisterDemand::RegisterDemand(const Function& function)
       return takes_register_[reg] && recomputable[reg] && liveness_.is_live_in(id, reg);
     });
     const int constants = ConstantCosts(function.blocks[id], flow.depth(id) > 0, is_uniform).registers;
+    for (const Reg reg : find_reloaded(function.blocks[id], liveness_)) takes_register_[reg] = false;
     set_aside_.push_back(kReservedRegisters + constants + static_cast<int>(function.array_registers) -
                          std::max(through - kAlwaysKept, 0) / 2);
   }

@@ -4,8 +4,8 @@
 
 #include "lower/analysis/loads.hpp"
 #include "lower/analysis/register_demand.hpp"
-#include "lower/passes/dependences.hpp"
 #include "lower/passes/passes.hpp"
+#include "lower/passes/thrifty_order.hpp"
 
 namespace warpsim::lower {
 namespace {
@@ -16,52 +16,14 @@ constexpr u32 kSubcores = 4, kRowsEach = 512;
 /// ptxas gets by with so many fewer than we count.
 constexpr u32 kThrift = 2;
 
-/// An order that needs few registers: what would take one is put off until its result is needed.
-std::vector<Inst> sink(const std::vector<Inst>& code, Pressure pressure) {
-  const std::vector<Dependences> graph = find_dependences(code);
-  std::vector<std::vector<u32>> before(code.size());
-  for (u32 index = 0; index < code.size(); ++index) {
-    for (const auto& edge : graph[index].successors) before[edge.successor].push_back(index);
-  }
-  std::vector<Inst> order;
-  std::vector<bool> is_placed(code.size());
-  const auto place = [&](u32 last) {
-    for (std::vector<u32> stack{last}; !stack.empty();) {
-      const u32 index = stack.back();
-      if (before[index].empty()) {
-        if (!is_placed[index]) order.push_back(code[index]);
-        is_placed[index] = true;
-        stack.pop_back();
-      } else {
-        stack.push_back(before[index].back());
-        before[index].pop_back();
-      }
-    }
-  };
-  // Each counts what was put off before it too. Only short chains wait, such as a load and its address.
-  constexpr u32 kLongestChain = 9;
-  std::vector<int> growth(code.size());
-  std::vector<u32> chain(code.size(), 1);
-  for (u32 index = 0; index < code.size(); ++index) {
-    growth[index] = pressure.growth(index);
-    pressure.issue(index, index);
-    for (const u32 earlier : before[index]) {
-      if (is_placed[earlier]) continue;
-      growth[index] += std::exchange(growth[earlier], 0);
-      chain[index] = std::max(chain[index], chain[earlier] + 1);
-    }
-    if (growth[index] <= 0 || chain[index] > kLongestChain || has_effect(code[index])) place(index);
-  }
-  for (u32 index = 0; index < code.size(); ++index) place(index);
-  return order;
-}
-
-/// ptxas makes room for a few more loads from shared memory to be under way, but only for one from far away:
-/// it leaves those to other warps to hide.
+/// ptxas makes room for a few more loads to be under way, the more the block has. It leaves most of those
+/// from far away to other warps to hide.
 u32 room_for_loads(const std::vector<Inst>& code) {
-  constexpr u32 kMoreNear = 4, kMoreFar = 1;
-  const auto room = [](Loads loads, u32 more) { return loads.words_of(std::min(loads.count - 1, more)); };
-  return std::max(room(near_loads(code), kMoreNear), room(far_loads(code), kMoreFar));
+  constexpr u32 kMostNear = 4, kNearForEach = 6, kManyFar = 7;
+  const Loads near = near_loads(code), far = far_loads(code);
+  const u32 more_far = far.count >= kManyFar ? 2 : far.count > 1 ? 1 : 0;
+  return std::max(near.words_of(std::min((near.count - 1) / kNearForEach, kMostNear)),
+                  far.words_of(more_far));
 }
 
 u64 groups_held(u32 registers, const Function& function) {
@@ -104,9 +66,9 @@ void choose_register_budget(Function& function) {
     u32 needed = pressure.peak() + set_aside;
     const u32 room = room_for_loads(code);
     if (needed + room - kThrift > std::min(budget, function.register_limit)) {
-      std::vector<Inst> sunk = sink(code, pressure);
-      if (const u32 fewer = demand.pressure(id, sunk).peak() + set_aside; fewer < needed) {
-        code = std::move(sunk);
+      std::vector<Inst> order = thrifty_order(function, code, pressure);
+      if (const u32 fewer = demand.pressure(id, order).peak() + set_aside; fewer < needed) {
+        code = std::move(order);
         needed = fewer;
       }
     }

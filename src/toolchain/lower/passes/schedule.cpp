@@ -149,8 +149,12 @@ void schedule(Function& function) {
     const u32 limit = function.register_limit;
     const int spare = static_cast<int>(limit) - demand.set_aside(id) - pressure.peak();
     const int usual_far = kUsualSpare + static_cast<int>(far_loads(code).words_of(1));
-    const Budget budget{pressure.peak() + likely_spare(spare - kLastRegisters, kUsualSpare, limit),
-                        pressure.peak() + likely_spare(spare - kLostRegisters, usual_far, limit)};
+    // ptxas always finds room to work on a second load from shared memory.
+    const Loads near = near_loads(code);
+    const int least = near.count > 1 ? static_cast<int>(near.words_of(1)) + 1 : 0;
+    const Budget budget{
+        pressure.peak() + std::max(likely_spare(spare - kLastRegisters, kUsualSpare, limit), least),
+        pressure.peak() + std::max(likely_spare(spare - kLostRegisters, usual_far, limit), least)};
     code = ListScheduler(code, pressure, demand.predicate_pressure(id, code), budget).run();
   }
 }
