@@ -34,6 +34,9 @@ TEST(InstructionCosts, ADivisionOrRootOfZeroCallsASubroutine) {
   EXPECT_NEAR(cycles_of("div.rn.f32 out, one, zero;") - usual, 3 * call, slack);
   EXPECT_NEAR(cycles_of("or.b32 r0, zero, 0x7f800000; div.rn.f32 out, one, r0;") - usual, 3 * call, slack);
   EXPECT_NEAR(cycles_of("sqrt.rn.f32 out, zero;") - cycles_of("sqrt.rn.f32 out, one;"), call, slack);
+  EXPECT_NEAR(
+      cycles_of("xor.b32 r0, one, 0x80000000; sqrt.rn.f32 out, r0;") - cycles_of("sqrt.rn.f32 out, one;"),
+      call, slack);
 }
 
 std::string times(int count, const std::string& text) {

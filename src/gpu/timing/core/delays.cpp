@@ -24,6 +24,12 @@ exec::Mask unusual_floats(const exec::Row& values) {
   return exec::lanes_where([&](unsigned lane) { return ((values[lane] + kOne) & kUpperExponent) == 0; });
 }
 
+/// The lanes in which an operation's first source is negative, after its modifiers.
+exec::Mask negative_floats(const exec::Op& op, const exec::Row& values) {
+  const exec::Mask signs = exec::lanes_where([&](unsigned lane) { return values[lane] >> 31 != 0; });
+  return ((op.absolute & 1) != 0 ? 0 : signs) ^ ((op.negate & 1) != 0 ? exec::kAllLanes : 0);
+}
+
 /// A sleep ends at a tick of a timer, whose period is its nanoseconds rounded up to a power of two.
 Cycle end_of_sleep(std::uint32_t nanoseconds, Cycle now, const config::Config& config) {
   constexpr std::uint32_t kLongest = 1 << 20;
@@ -59,7 +65,9 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
   // No other warp can use the slots in which the subroutine's instructions issue.
   const auto slow_path = [&](unsigned count, unsigned instructions) {
     const exec::Row& divisor = performer_.context().row(op.sources[op.source_count - 1]);
-    if ((lanes & (unusual_floats(source) | unusual_floats(divisor))) == 0) return now;
+    const bool is_root = op.qualifiers.as<DelayKind>() == DelayKind::root;
+    const exec::Mask others = is_root ? negative_floats(op, source) : unusual_floats(divisor);
+    if ((lanes & (unusual_floats(source) | others)) == 0) return now;
     subcores_[warp.subcore].pause(now, instructions);
     return now + Cycle{count} * config_.turns.slow_path_latency;
   };

@@ -47,6 +47,7 @@ inline UnitTiming timing_of_last(const exec::Op& op, exec::Unit unit, bool is_cu
   UnitTiming timing = timing_of(unit, config);
   if (op.opcode == fma_f16x2 || op.opcode == fma_bf16x2) timing.latency *= 2;
   if (op.opcode == f16_to_f32 || op.opcode == compare_halves) timing.route = Route::only(Pipe::fma);
+  if (op.opcode == compare_f64) timing.least_slots = 0;
   // A second word takes a cycle to reach the converter.
   if (unit == exec::Unit::convert64 && op.source_count == 2) {
     ++timing.latency;
@@ -55,8 +56,10 @@ inline UnitTiming timing_of_last(const exec::Op& op, exec::Unit unit, bool is_cu
   // A work-item's numbers don't come from the unit that reads the others and the parameters.
   if (op.opcode == special && op.qualifiers.as<exec::Special>() <= exec::Special::local_z)
     timing.interval = config.pipe.alu_interval;
-  // Constants at an address that varies do, but OpenCL's may be in global memory.
-  if (is_cuda && unit == exec::Unit::memory && op.qualifiers.space == exec::Space::constant) {
+  // A constant under a guard does, since the uniform datapath can't load it. OpenCL's may be in global
+  // memory.
+  if (is_cuda && unit == exec::Unit::memory && op.qualifiers.space == exec::Space::constant &&
+      op.guard != exec::Slot()) {
     timing.route = Route::only(Pipe::system);
     timing.interval = config.pipe.system_interval;
   }

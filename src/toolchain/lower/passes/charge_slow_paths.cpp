@@ -15,7 +15,7 @@ void charge_slow_paths(Function& function) {
         const DelayKind kind = !divides ? DelayKind::root : is_wide ? DelayKind::divide64 : DelayKind::divide;
         Sources words;
         for (const Value word : {inst.sources[is_wide ? 1 : 0], inst.sources.back()}) {
-          if (word.is_reg()) words.push_back(Value::reg(word.id));
+          if (word.is_reg() && (words.empty() || divides)) words.push_back(word);
         }
         if (!words.empty()) {
           code.push_back({Opcode::delay, {}, words, {.control = static_cast<u32>(kind)}, inst.origin});
