@@ -106,10 +106,11 @@ TEST(LiftLoads, StartsALoadBeforeABranchUnlessAnArmMayChangeIt) {
     return fmt::format("and.b32 r1, {}, 255; mad.wide.u32 d1, r1, 4, in; ld.global.u32 r0, [d1];", index);
   };
   EXPECT_TRUE(is_lifted("", plain));
-  EXPECT_TRUE(is_lifted("", indexed("y")));
+  EXPECT_TRUE(is_lifted("", "mad.wide.u32 d1, id, 4, in; ld.global.u32 r0, [d1];"));
   EXPECT_TRUE(is_lifted("st.shared.u32 [tile], n;", plain));
   EXPECT_TRUE(is_lifted("st.global.u32 [out], x;", "ld.global.nc.u32 r0, [in];"));
   EXPECT_FALSE(is_lifted("", indexed("x")));
+  EXPECT_FALSE(is_lifted("", indexed("y")));
   EXPECT_FALSE(is_lifted("st.global.u32 [out], x;", plain));
   EXPECT_FALSE(is_lifted("st.u32 [out], x;", plain));
   EXPECT_FALSE(is_lifted("", "st.global.u32 [out], y;" + plain));

@@ -82,6 +82,18 @@ TEST(Schedule, StartsLoadsAsEarlyAsRegistersAllow) {
   EXPECT_TRUE(many.agrees());
 }
 
+TEST(Schedule, OverlapsTwoLoadsFromSharedMemoryWhateverTheBudget) {
+  const Lowered lowered(
+      repeat(20, "ld.volatile.global.u32 r1{0}, [in+{1}];") +
+          "mov.u32 i, tile; and.b32 r0, id, 16; add.u32 i, i, r0;" +
+          repeat(4,
+                 "ld.shared.v4.u32 {{r0, r1, r2, r3}}, [i+4*{1}]; mad.lo.u32 r0, r0, r1, r2;"
+                 "shf.l.wrap.b32 sum, sum, r0, r3;") +
+          repeat(20, "st.volatile.global.u32 [out+{1}], r1{0};"),
+      ".maxnreg 32");
+  EXPECT_GE(loads_before(lowered, Opcode::funnel_left), 20 + 2) << lowered.listing();
+}
+
 TEST(Schedule, StagesATileInBatches) {
   const Lowered lowered("mov.u32 i, tile; mad.lo.u32 i, id, 16, i;" +
                         repeat(16, R"(ld.global.v4.u32 {{r0, r1, r2, r3}}, [in+16*{0}];

@@ -231,6 +231,22 @@ TEST_F(Source, OverlapsGuardedReadsOfAnImageThatFillATile) {
   EXPECT_LT(out_.rfind("image_read"), out_.find("store")) << out_;
 }
 
+TEST_F(Source, KeepsNoRegistersForEachOfManyParameters) {
+  const auto registers = [&](int tables) {
+    std::string parameters, gathers;
+    for (int i = 0; i < tables; ++i) {
+      parameters += fmt::format(", global const int* t{}", i);
+      gathers += fmt::format("x = t{}[x];", i);
+    }
+    scratch_.write("k.cl",
+                   fmt::format("kernel void k(global int* out{0}) {{ int x = *out; {1} {1} *out = x; }}",
+                               parameters, gathers));
+    EXPECT_EQ(compile("--show summary k.cl"), 0);
+    return std::stoi(out_.substr(out_.find("registers") + std::strlen("registers")));
+  };
+  EXPECT_EQ(registers(10), registers(4));
+}
+
 TEST_F(Source, CompileShowsEachPart) {
   scratch_.write("k.cl",
                  "kernel void a(global int* p) { *p = N; } kernel void b(global int* p) { *p += 1; }");

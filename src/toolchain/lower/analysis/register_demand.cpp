@@ -26,10 +26,10 @@ std::vector<bool> find_recomputable(const Function& function, const Flow& flow) 
   return recomputable;
 }
 
-/// The registers that a block loads with parameters for its own use, but for the first. ptxas loads those
+/// If a block loads many parameters for its own use, the registers of all but the first. ptxas loads those
 /// again rather than keep them.
 std::vector<Reg> find_reloaded(const Block& block, const Liveness& liveness) {
-  constexpr std::size_t kMostKept = 2;
+  constexpr std::size_t kMostKept = 4, kAtOnce = 2;
   std::vector<Reg> loaded;
   for (const Inst& inst : block.code) {
     const bool loads_parameter =
@@ -38,8 +38,8 @@ std::vector<Reg> find_reloaded(const Block& block, const Liveness& liveness) {
     if (loads_parameter && std::ranges::none_of(block.successors, is_needed))
       loaded.insert(loaded.end(), inst.results.begin(), inst.results.end());
   }
-  loaded.erase(loaded.begin(), loaded.begin() + std::min(loaded.size(), kMostKept));
-  return loaded;
+  if (loaded.size() <= kMostKept) return {};
+  return {loaded.begin() + kAtOnce, loaded.end()};
 }
 
 }  // namespace

@@ -12,9 +12,11 @@ namespace {
 
 /// That one branch skips, with its own, and from a load to where it goes.
 constexpr u32 kMostBlocks = 4, kMostOperations = 2000;
-/// The operations that may come along with a load, to make its address.
-constexpr std::size_t kLongestAddress = 4;
+/// The operations that may come along with a load: one that makes its address, and loads of parameters.
+constexpr std::size_t kLongestAddress = 3;
 constexpr int kSpareRegisters = 2;
+
+bool computes(const Inst& inst) { return is_pure(inst) && !inst.issued().uses(Unit::system); }
 
 /// What a load would have to pass.
 class Obstacles {
@@ -101,9 +103,10 @@ class LoadLifter {
     for (std::size_t index = 0; index < code.size() && goes_on && !obstacles.is_closed(); ++index) {
       const Inst& inst = code[index];
       std::vector<std::size_t> slice;
-      if (inst.opcode == Opcode::load && !has_effect(inst) && !obstacles.may_change(inst) &&
-          gather(code, index, writers, is_lifted, obstacles, slice)) {
-        goes_on = take_registers(head, join, inst.results.size());
+      if (inst.opcode == Opcode::load && !has_effect(inst) && !obstacles.may_change(inst)) {
+        goes_on = gather(code, index, writers, is_lifted, obstacles, slice) &&
+                  std::ranges::count_if(slice, [&](std::size_t at) { return computes(code[at]); }) <= 1 &&
+                  take_registers(head, join, inst.results.size());
         if (goes_on) move_up(code, slice, head, is_lifted);
       }
       if (is_lifted[index]) continue;
