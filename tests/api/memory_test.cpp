@@ -117,6 +117,28 @@ TEST_F(Api, AKernelSamplesOneImageAndWritesAnother) {
             CL_INVALID_MEM_OBJECT);
 }
 
+TEST_F(Api, AKernelWritesChannelsInTheImagesOrder) {
+  const cl_image_format plain{CL_RGBA, CL_SIGNED_INT8};
+  cl_int texel = 0x04030201;
+  cl_mem from = clCreateImage2D(context, CL_MEM_COPY_HOST_PTR, &plain, 1, 1, 0, &texel, Expect());
+  cl_sampler sampler =
+      clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, Expect());
+  for (const auto& [order, stored] :
+       std::initializer_list<std::pair<cl_channel_order, cl_int>>{{CL_RGBA, 0x04030201},
+                                                                  {CL_BGRA, 0x04010203},
+                                                                  {CL_ARGB, 0x03020104},
+                                                                  {CL_RA, 0x0401},
+                                                                  {CL_A, 0x04}}) {
+    const cl_image_format format{order, CL_SIGNED_INT8};
+    cl_mem to = clCreateImage2D(context, 0, &format, 1, 1, 0, nullptr, Expect());
+    launch(queue, kernel("shift_image", from, sampler, to), {1, 1});
+    texel = 0;
+    EXPECT_OK(clEnqueueReadImage(queue, to, CL_TRUE, kOrigin.data(), Box{1, 1, 1}.data(), 0, 0, &texel, 0,
+                                 nullptr, nullptr));
+    EXPECT_EQ(texel, stored) << order;
+  }
+}
+
 TEST_F(Api, AKernelFollowsPointersThroughSharedMemory) {
   struct Node {
     Node* next;

@@ -168,6 +168,8 @@ TEST_F(Building, OptionsChooseTheArithmetic) {
   const std::string fast = build(source, "-cl-unsafe-math-optimizations").binary.code;
   EXPECT_PRED2(contains, fast, "sin.approx.ftz.f32");
   EXPECT_PRED2(contains, fast, "div.approx.ftz.f32");
+  const std::string native = "kernel void k(global float* p) { p[0] = native_powr(p[1], p[2]); }";
+  EXPECT_PRED2(contains, build(native, "-cl-fast-relaxed-math").binary.code, "lg2.approx.f32");
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ EXACT_COPYSIGN(double, "f64", "d")
 BUILTIN float round(float x) { return trunc(__nvvm_add_rz_f(x, COPYSIGN(0.5f, x))); }
 BUILTIN double round(double x) { return trunc(__nvvm_add_rz_d(x, COPYSIGN(0.5, x))); }
 
-BUILTIN float sqrt(float x) { return __warpsim_exact_divide_sqrt() ? __builtin_sqrtf(x) : native_sqrt(x); }
+BUILTIN float sqrt(float x) {
+  return __warpsim_exact_divide_sqrt() ? __builtin_sqrtf(x) : APPROXIMATE(sqrt, x);
+}
 BUILTIN float rsqrt(float x) { return native_rsqrt(x); }
 BUILTIN double sqrt(double x) { return __builtin_sqrt(x); }
 BUILTIN double rsqrt(double x) { return __nvvm_rsqrt_approx_d(x); }

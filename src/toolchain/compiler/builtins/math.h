@@ -36,6 +36,11 @@ DEFINE_HORNER(double)
 HELPER float sfu_exp2(float x) { return __nvvm_ex2_approx_ftz_f(x); }
 HELPER float sfu_reciprocal(float x) { return __nvvm_rcp_approx_ftz_f(x); }
 
+// The same, but denormals count as zero only if the build's options say so.
+#define APPROXIMATE(name, ...)                                             \
+  (__warpsim_flush_denormals() ? __nvvm_##name##_approx_ftz_f(__VA_ARGS__) \
+                               : __nvvm_##name##_approx_f(__VA_ARGS__))
+
 // For a number that is not a denormal.
 HELPER float normal_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
 HELPER double normal_sqrt(double x) { return sqrt(x); }

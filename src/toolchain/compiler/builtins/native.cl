@@ -1,12 +1,7 @@
 // The native_ builtins, which are the special function unit's approximations, and the half_ builtins.
 #include "math.h"
 
-#define APPROXIMATE(name, ...)                                             \
-  (__warpsim_flush_denormals() ? __nvvm_##name##_approx_ftz_f(__VA_ARGS__) \
-                               : __nvvm_##name##_approx_f(__VA_ARGS__))
-
 BUILTIN float native_divide(float a, float b) { return APPROXIMATE(div, a, b); }
-BUILTIN float native_sqrt(float x) { return APPROXIMATE(sqrt, x); }
 BUILTIN float native_rsqrt(float x) { return APPROXIMATE(rsqrt, x); }
 BUILTIN float native_sin(float x) { return APPROXIMATE(sin, x); }
 BUILTIN float native_cos(float x) { return APPROXIMATE(cos, x); }
@@ -17,7 +12,10 @@ BUILTIN float native_exp(float x) { return native_exp2(x * M_LOG2E_F); }
 BUILTIN float native_exp10(float x) { return native_exp2(x * (float)(M_LN10 / M_LN2)); }
 BUILTIN float native_log(float x) { return native_log2(x) * M_LN2_F; }
 BUILTIN float native_log10(float x) { return native_log2(x) * (float)(M_LN2 / M_LN10); }
-BUILTIN float native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }
+
+// As with NVIDIA's, no option makes these flush denormals, which would save most of their instructions.
+BUILTIN float native_sqrt(float x) { return __nvvm_sqrt_approx_f(x); }
+BUILTIN float native_powr(float x, float y) { return __nvvm_ex2_approx_f(y * __nvvm_lg2_approx_f(x)); }
 
 BUILTIN float native_recip(float x) {
   return __warpsim_flush_denormals() ? sfu_reciprocal(x) : PTX(float, "f", "rcp.approx.f32", "f", x);
