@@ -130,6 +130,25 @@ TEST_F(Source, LeavesALoopWithAnUnsignedIndexUnrolledOnlyOnce) {
   }
 }
 
+TEST_F(Source, TestsTheCounterOfAnUnrolledLoopAfterItsStep) {
+  const std::string ptx =
+      checked_ptx("a -= 2048 - 64; float v = 0; for (int k = -n; k <= n; ++k) v += a[k]; sum = v;");
+  const std::string last = first_loop(ptx.substr(ptx.rfind("$L__BB", ptx.rfind("ld.global"))));
+  EXPECT_EQ(occurrences(last, "ld.global"), 4) << last;
+  EXPECT_EQ(occurrences(last, ", 3;"), 0) << last;
+}
+
+TEST_F(Source, UnrollsAWindowUnlessItEndsOneAfterItsCentre) {
+  for (const auto& [range, loads] : {std::pair("k = x - 1; k <= x + 1", 1),
+                                     {"k = x - 2; k <= x + 2", 5},
+                                     {"k = x - 3; k < x + 3", 6},
+                                     {"k = x * 8; k < (x + 1) * 8", 8}}) {
+    const std::string ptx = checked_ptx(fmt::format("for (int {}; ++k) sum += a[k] * k;", range));
+    EXPECT_EQ(occurrences(ptx, "ld.global"), loads) << ptx;
+    EXPECT_EQ(occurrences(ptx, "nounroll"), loads == 1) << ptx;
+  }
+}
+
 TEST_F(Source, UnrollsACountedLoopThatBreaksOff) {
   const std::string ptx = checked_ptx("for (; sum < 8; ++sum) if (a[sum] < x * n) break;");
   EXPECT_EQ(occurrences(ptx, "ld.global"), 8) << ptx;

@@ -75,6 +75,27 @@ class CounterWidener {
   std::map<llvm::ConstantInt*, llvm::Value*> counters_;
 };
 
+/// An unrolled `i <= n` ends when its last copy's `i` is `n`. NVIDIA's compiler tests the counter after its
+/// step, and so ptxas can count the trips, unless that copy needs its `i` anyway.
+void test_after_step(const llvm::Loop& loop) {
+  llvm::ICmpInst* test = loop.getLatchCmpInst();
+  llvm::Value* tested = nullptr;
+  const llvm::APInt *offset = nullptr, *step = nullptr;
+  if (test == nullptr || !test->isEquality() || !loop.isLoopInvariant(test->getOperand(1)) ||
+      !match(test->getOperand(0), m_OneUse(m_AddLike(m_Value(tested), m_APInt(offset)))))
+    return;
+  auto* counter = llvm::dyn_cast<llvm::PHINode>(tested);
+  if (counter == nullptr || counter->getParent() != loop.getHeader()) return;
+  llvm::Value* next = counter->getIncomingValueForBlock(loop.getLoopLatch());
+  if (!match(next, m_Add(m_Specific(counter), m_APInt(step))) || *step == *offset) return;
+  llvm::IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+  test->setOperand(1, builder.CreateAdd(test->getOperand(1), builder.getInt(*step - *offset)));
+  // The last step may overflow.
+  llvm::cast<llvm::Instruction>(next)->dropPoisonGeneratingFlags();
+  builder.SetInsertPoint(test);
+  test->setOperand(0, builder.CreateAdd(counter, builder.getInt(*step)));
+}
+
 /// Where it makes new counters as wide as the loop's own, it also rewrites the test of an unrolled loop as
 /// `counter + -trips != 0`. ptxas doesn't count such a loop's trips, and so doesn't unroll it again.
 bool loses_its_count(llvm::ScalarEvolution& evolution, const llvm::Loop& loop) {
@@ -83,6 +104,7 @@ bool loses_its_count(llvm::ScalarEvolution& evolution, const llvm::Loop& loop) {
   llvm::Type* type = test->getOperand(0)->getType();
   const auto reads_it = [&](llvm::User* user) {
     return loop.contains(llvm::cast<llvm::Instruction>(user)) && !llvm::isa<llvm::PHINode>(user) &&
+           hidden_in(user) == nullptr &&
            (user->getType() != type || motion_in(loop, evolution, user) == nullptr);
   };
   bool counts_from_constant = false, has_others = false;
@@ -113,6 +135,7 @@ void reduce_counters(llvm::Function& function) {
     for (llvm::BasicBlock* block : loop->blocks()) {
       for (llvm::Instruction& instruction : *block) widener.visit(instruction);
     }
+    test_after_step(*loop);
   }
 }
 

@@ -120,7 +120,7 @@ class Optimizer {
     change_each(module_, let_data_wrap);
     keep_roots_conditional(module_);
     run(kFold);
-    change_each(module_, join_ways_back);
+    change_each(module_, join_ways_back, count_windows);
     change_each(module_, keep_negations_in_magnitudes, shorten_walks);
     run(kCombine);
     change_each(module_, allow_minima, rotate_many_loops);

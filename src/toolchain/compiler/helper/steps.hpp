@@ -125,6 +125,8 @@ void sink_divisions(llvm::Function& function);
 void keep_roots_conditional(llvm::Module& module);
 /// branches.cpp: keeps a loop from being copied for each outcome of a test on which work-items may differ.
 void pin_conditions(llvm::Function& function);
+/// windows.cpp: shows or hides the trips of loops from x - a to x + b.
+void count_windows(llvm::Function& function);
 /// unroll.cpp: one round of replacing loops by copies of their bodies. False if there was none to replace.
 bool unroll_loops_fully(llvm::Function& function);
 /// unroll.cpp: repeats the bodies of the innermost loops that remain.
