@@ -113,6 +113,13 @@ TEST(Core, AnotherWarpsMemoryInstructionMayIssueHalfAnIntervalEarly) {
   EXPECT_EQ(code.cycles("core.subcores=1", 2), 10U + 2);
 }
 
+TEST(Core, AJoinHoldsAWarpForTwiceABranchsLatency) {
+  const auto with_latency = [](const std::string& cycles) {
+    return Code().add("B", 1).add("A", 2).cycles("control.branch_latency=" + cycles);
+  };
+  EXPECT_EQ(with_latency("9") - with_latency("6"), 2U * 3);
+}
+
 TEST(Core, EverySourceIsWaitedFor) {
   EXPECT_EQ(Code().add("X", 6).add("A", 0, {1, 2, 3, 4, 5, 6}).cycles(), 20U + 2);
 }

@@ -55,6 +55,14 @@ TEST(InstructionCosts, AWideProductTakesThreeSlots) {
   EXPECT_NEAR(with - cycles_of(start + times(kCount, sums) + end), 3 * kCount, kCount / 2);
 }
 
+TEST(InstructionCosts, ASplitCostsEighteenCyclesMoreThanFallingThrough) {
+  const auto skipping_from = [](const std::string& lane) {
+    return cycles_of("mov.b32 out, one; add.u32 r0, id, zero; setp.ge.u32 p, r0, " + lane + "; @p bra done;" +
+                     times(24, "fma.rn.f32 out, out, out, out;") + "done:");
+  };
+  EXPECT_EQ(skipping_from("16") - skipping_from("32"), 18);
+}
+
 TEST(InstructionCosts, TheFirstReadOfAFixedConstantsLineMisses) {
   const auto with_second_at = [](const std::string& offset) {
     return cycles_of("ld.const.u32 r0, [table]; ld.const.u32 r1, [table+" + offset +
