@@ -122,12 +122,11 @@ std::vector<std::uint32_t> Gpu::download(const Buffer& buffer, std::size_t words
   return values;
 }
 
-Buffer Gpu::image(std::size_t side) {
-  const cl_image_format format{CL_RGBA, CL_FLOAT};
+Buffer Gpu::image(std::size_t side, cl_image_format format) {
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, side, side};
   std::vector<float> pixels(4 * side * side);
   return create("clCreateImage", clCreateImage, clReleaseMemObject, context_.get(),
-                CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data());
+                CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data());
 }
 
 Buffer Gpu::arena(std::size_t bytes) {

@@ -84,8 +84,8 @@ class Gpu {
   Buffer zeros(std::size_t bytes);
   Buffer upload(const std::vector<std::uint32_t>& words);
   std::vector<std::uint32_t> download(const Buffer& buffer, std::size_t words);
-  /// A square image of zeros with four floats a pixel.
-  Buffer image(std::size_t side);
+  /// A square of zeros.
+  Buffer image(std::size_t side, cl_image_format format = {CL_RGBA, CL_FLOAT});
   /// A buffer of at least this size that benchmarks share. It holds zeros, and they store nothing else.
   Buffer arena(std::size_t bytes);
 

@@ -86,6 +86,7 @@ int run(const std::vector<std::string>& words) {
                             measure_arithmetic,
                             measure_control,
                             measure_read_only,
+                            measure_images,
                             measure_transfers,
                             measure_energy})
     family(suite);

@@ -114,6 +114,7 @@ void measure_synchronisation(Suite& suite);
 void measure_arithmetic(Suite& suite);
 void measure_control(Suite& suite);
 void measure_read_only(Suite& suite);
+void measure_images(Suite& suite);
 void measure_transfers(Suite& suite);
 void measure_energy(Suite& suite);
 

@@ -116,6 +116,29 @@ void within_a_core(unsigned warps) {
   measure("barrier.vote", shape, 0, STEP { return __syncthreads_or(value > lane()); });
 }
 
+/// All of a group's warps add to the same few floats.
+void shared_sums(Shape shape) {
+  for (const unsigned sums : {1, 4, 32, 256, 1024}) {
+    measure(
+        "shared_sum.random_of_" + std::to_string(sums), shape, sums, STEP {
+          value = (value + threadIdx.x) * 1664525 + 1013904223;
+          atomicAdd(&reals[value >> 16 & (given - 1)], 1.5F);
+          return value;
+        });
+  }
+  measure(
+      "shared_sum.first_lanes", shape, 0, STEP {
+        if (lane() == 0) atomicAdd(&reals[given], 1.5F);
+        __syncwarp();
+        return value;
+      });
+  measure(
+      "shared_sum.one_for_each_lane", shape, 0, STEP {
+        atomicAdd(&reals[lane()], 1.5F);
+        return value;
+      });
+}
+
 void fences(Shape shape) {
   measure(
       "fence.bare", shape, 0, STEP {
@@ -176,6 +199,13 @@ void clusters(Shape shape) {
         atomicAdd(neighbours() + lane() * 37 % 256, given);
         return value;
       });
+  measure(
+      "cluster.random_atomic.size_" + size, shape, 1, STEP {
+        value = (value + threadIdx.x) * 1664525 + 1013904223;
+        const unsigned rank = value >> 28 & (cg::this_cluster().num_blocks() - 1);
+        atomicAdd(cg::this_cluster().map_shared_rank(words(), rank) + (value >> 16 & 1023), given);
+        return value;
+      });
 }
 
 __global__ void nothing() {}
@@ -200,6 +230,8 @@ void resident_clusters() {
 int main(int argc, char** argv) {
   wanted.assign(argv + 1, argv + argc);
   for (const unsigned warps : {1, 32}) within_a_core(warps);
+  for (const unsigned warps : {1, 2, 4, 8, 32}) shared_sums({warps, 1, 1, false, 4});
+  shared_sums({8, 1056, 1, false, 4});
   for (const Shape shape : {Shape{1}, {8}, {32}, {1, 132}, {8, 264}}) fences(shape);
   for (const Shape shape : {Shape{1, 2, 2}, {8, 2, 2}, {32, 2, 2}, {1, 8, 8}, {8, 4, 4}, {8, 240, 4}})
     clusters(shape);
