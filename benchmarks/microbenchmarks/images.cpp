@@ -31,12 +31,12 @@ void measure_images(Suite& suite) {
   for (const bool writes : {false, true})
     for (const auto& format : formats)
       for (const unsigned width : {256, 32, 16, 8, 4, 1}) {
-        const Source source =
-            define("SIDE", kSide) + define("GROUP_SIZE", kGroupSize) + define("TILES", kTilesInGroup) +
-            define("WIDTH", width) + define("ACCESS", writes ? "write_only" : "read_only") +
-            define("STEP", writes ? "write_imagef(image, at, value)"
-                                  : "value += read_imagef(image, sampler, at)") +
-            tiles_kernel;
+        const Source source = define("SIDE", kSide) + define("GROUP_SIZE", kGroupSize) +
+                              define("TILES", kTilesInGroup) + define("WIDTH", width) +
+                              define("ACCESS", writes ? "write_only" : "read_only") +
+                              define("STEP", writes ? "write_imagef(image, at, value)"
+                                                    : "value += read_imagef(image, sampler, at)") +
+                              tiles_kernel;
         suite.measure(text("image.", writes ? "write." : "read.", format.first, ".width_", width),
                       "cycles/access", [&](Gpu& gpu) {
                         const Grid grid{kSide * kSide / kGroupSize / kTilesInGroup, kGroupSize};

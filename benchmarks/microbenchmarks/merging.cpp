@@ -33,7 +33,8 @@ void measure_one_line(Suite& suite, const std::string& name, unsigned bytes, con
                       unsigned products = 0, unsigned warps = 1) {
   suite.measure("l1.merge." + name, "cycles/store", [&](Gpu& gpu) {
     constexpr unsigned stores = 128;
-    const Source source = stores_of(bytes) + define("PLACE", place) + define("PRODUCTS", products) + line_kernel;
+    const Source source =
+        stores_of(bytes) + define("PLACE", place) + define("PRODUCTS", products) + line_kernel;
     return cycles_beyond_empty(gpu, source, {gpu.cores(), warps * warp_size}, {gpu.arena(mib), stores, 0U}) /
            (stores * warps);
   });

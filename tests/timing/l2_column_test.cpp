@@ -68,6 +68,14 @@ TEST(L2, AMissFetchesABurstOnceForAllWhoWait) {
   EXPECT_EQ(l2.answer_dram(500), (Times{700, 800}));
 }
 
+TEST(L2, FarStoresToPartOfOneSectorTakeTheirHomesTimeToo) {
+  for (const auto& [words, answered] : {std::pair(Words{1}, 204U), std::pair(Words{0xff}, 200U)}) {
+    Column l2;
+    l2.ask(0, Kind::write, 2, words, 1, 2);
+    EXPECT_EQ(l2.ask(0, Kind::write, 2, words).back(), answered);
+  }
+}
+
 TEST(L2, HitsQueueForTheSlice) {
   Column l2;
   l2.ask(0, Kind::write, 2, kAll);

@@ -155,8 +155,23 @@ TEST(Texture, AddsItsLatencyAndInterval) {
   Unit unit;
   const exec::Access access = strided(Space::global, 1, 0);
   unit.issue(access, {Use::store}, 0);
-  EXPECT_EQ(unit.issue(access, {Use::image_load}, 100).ready, 230U);
-  EXPECT_EQ(unit.issue(access, {Use::image_load}, 100).ready, 238U);
+  EXPECT_EQ(unit.issue(access, {.is_image = true}, 100).ready, 230U);
+  EXPECT_EQ(unit.issue(access, {.is_image = true}, 100).ready, 238U);
+}
+
+TEST(Texture, AStoreTakesTwoIntervalsAndNeverMerges) {
+  Unit unit("l1.merge_cycles=100");
+  const MemoryUse write{.kind = Use::store, .is_image = true};
+  unit.issue(strided(Space::global, 4, 0), write, 100);
+  EXPECT_EQ(unit.issue(strided(Space::global, 4, 0, 4), write, 100).started, 116U);
+  EXPECT_EQ(unit.sent().size(), 2U);
+}
+
+TEST(Texture, ASectorOfATileHasTwoRowsAndALineFour) {
+  const exec::Tiling tiled{1 << 20, 1000};
+  const auto at = [&](Address x, Address y) { return tiled(tiled.start + y * 1000 + x) - tiled.start; };
+  EXPECT_EQ((std::array{at(15, 1), at(16, 0), at(31, 3), at(0, 4), at(32, 0), at(64, 0), at(0, 8)}),
+            (std::array<Address, 7>{31, 32, 127, 128, 256, 512, 8192}));
 }
 
 TEST(Texture, TakesLongerForWideTexelsSlicesAndDistantLanes) {
@@ -175,8 +190,8 @@ TEST(Texture, TakesLongerForWideTexelsSlicesAndDistantLanes) {
   exec::Access access = strided(Space::global, 1, 0);
   unit.issue(access, {Use::store}, 0);
   access.filter_turns = 32;
-  unit.issue(access, {Use::image_load}, 100);
-  EXPECT_EQ(unit.issue(access, {Use::image_load}, 100).ready, 230U + 32);
+  unit.issue(access, {.is_image = true}, 100);
+  EXPECT_EQ(unit.issue(access, {.is_image = true}, 100).ready, 230U + 32);
 }
 
 TEST(Copies, OneThatPassesL1ByTakesOnePassOverTheBanks) {

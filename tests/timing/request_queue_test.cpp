@@ -31,6 +31,19 @@ TEST(L1, AStoreJoinsOnlyWhatIsNearAndRecent) {
   EXPECT_EQ(requests("l1.merge_cycles=50 l1.merge_gap=20", 121), 5U);
 }
 
+TEST(L1, AQueuedStoreIsLeftAloneOnceReadsFollowItButNotByItsWarpsNextStore) {
+  const auto stores = [](bool reads_follow, bool follows_store) {
+    Unit unit("l1.merge_cycles=100 l1.merge_gap=5 crossbar.request_flits=0.02");
+    unit.issue(strided(Space::global, 4, 0, 4096), {Use::load}, 0);
+    unit.issue(strided(Space::global, 4, 0), {Use::store}, 0);
+    if (reads_follow) unit.issue(strided(Space::global, 4, 0, 8192), {Use::load}, 0);
+    unit.issue(strided(Space::global, 4, 0), {.kind = Use::store, .follows_store = follows_store}, 20);
+    return std::ranges::count_if(unit.sent(), &Packet::writes);
+  };
+  EXPECT_EQ((std::array{stores(false, false), stores(true, false), stores(true, true)}),
+            (std::array<std::ptrdiff_t, 3>{1, 2, 1}));
+}
+
 TEST(L1, ANarrowStoreJoinsOnlyTheLastEightRequests) {
   const auto requests = [](bool is_narrow, exec::Mask lanes) {
     Unit unit("l1.merge_cycles=50");

@@ -29,6 +29,7 @@ Texture texture_of_levels(const std::vector<std::shared_ptr<Array>>& levels) {
   const bool has_layers = is_cubemap || (first.shape.flags & ArrayShape::layered) != 0;
   texture.is_cubemap = is_cubemap ? 1 : 0;
   (has_layers ? texture.layers : texture.size[2]) = first.slices() / (is_cubemap ? kFaces : 1);
+  texture.is_tiled = first.rows() > 1 && levels.size() == 1 ? 1 : 0;
   texture.level_count = std::min<Size>(levels.size(), Texture::kMostLevels);
   for (unsigned index = 0; index < texture.level_count; ++index) {
     const Array& level = *levels[index];

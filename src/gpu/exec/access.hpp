@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/qualifiers.hpp"
-#include "support/units.hpp"
+#include "exec/tiling.hpp"
 
 namespace warpsim::exec {
 
@@ -20,6 +20,7 @@ struct Access {
   Pattern pattern = Pattern::scattered;  ///< Of `lanes`.
   bool writes = false;
   std::uint8_t filter_turns = 0;  ///< Of a read of an image: see ops/filter_load.hpp.
+  Tiling tiling;                  ///< Of the image that was last read or written.
 
   Address address(unsigned lane) const { return join_words(low[lane], high[lane]); }
   void set_address(unsigned lane, Address to) {

@@ -106,7 +106,7 @@ enum class DelayKind : std::uint8_t {
   shuffle,  ///< or for each different mask of members.
   vote,
   reduce,
-  swap,    ///< A loop of compare-and-swap, with a turn for each lane that has the commonest address.
+  swap,    ///< A loop of compare-and-swap, with a turn for each lane on the busiest bank.
   divide,  ///< A subroutine, if a lane has an unusual float in a source. Of a double, it is the high word.
   divide64,
   root,

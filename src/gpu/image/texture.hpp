@@ -32,6 +32,7 @@ struct Texture {
   std::uint8_t channels = 1;       ///< 1 to 4.
   std::uint8_t is_cubemap = 0;
   std::uint8_t is_buffer = 0;  ///< Linear memory, which reads as zero beyond its ends.
+  std::uint8_t is_tiled = 0;   ///< It is timed as if its texels lay in tiles.
 
   // A surface needs none of the rest.
   std::array<Edge, 3> edges{Edge::clamp, Edge::clamp, Edge::clamp};

@@ -249,7 +249,10 @@ Cycle Model::end_of(const TimedLaunch& launch) const {
   if (launch.has_groups_to_start() || launch.groups_ended < launch.groups_started) return kNever;
   const std::uint64_t requests =
       launch.record.sum_over_cores([](const CoreCounters& core) { return (*core.tally)[Counted::requests]; });
-  return std::max(launch.end, memory_.last_served(launch.slot, requests));
+  const Cycle served = memory_.last_served(launch.slot, requests);
+  // The way back of the last answer is hidden in OpenCL's overhead, but CUDA's times show it.
+  const bool adds_way_back = launch.grid.program().is_cuda && requests != 0 && served != kNever;
+  return std::max(launch.end, served + (adds_way_back ? config_.l2.latency : 0));
 }
 
 void Model::sample(TimedLaunch& launch, Cycle start) {

@@ -54,7 +54,9 @@ void access_cluster(Context& context, const Op& op, Mask lanes, const RowsIn& da
     context.is_deferred |= op.result_count != 0;
     // A generic access is left describing its slowest space.
     if (access.space != Space::shared && access.space != Space::cluster) continue;
-    if (std::exchange(access.space, Space::cluster) == Space::shared) access.lanes = 0;
+    // An atomic's lanes all take the long way if one does.
+    if (std::exchange(access.space, Space::cluster) == Space::shared && op.opcode != Opcode::atomic)
+      access.lanes = 0;
     access.lanes |= span.lanes;
     access.pattern = Pattern::scattered;
   }

@@ -15,6 +15,11 @@ const BoundImage* image_of(const Context& context, const Op& op, unsigned lane) 
   return handle < images.size() ? &images[handle] : nullptr;
 }
 
+Tiling tiling_of(const BoundImage* bound) {
+  if (bound == nullptr || bound->layout.shape < image::Shape::plane) return {};
+  return {bound->address, bound->layout.row_pitch};
+}
+
 template <typename T>
 image::Coordinate<T> coordinate_of(const Context& context, const Op& op, unsigned lane) {
   image::Coordinate<T> where;
@@ -67,6 +72,7 @@ void image_read(Context& context, const Op& op, Mask lanes) {
   if ((op.qualifiers.control & kObject) != 0)
     return (op.qualifiers.control & kRawTexels) != 0 ? access_surface(context, op, lanes)
                                                      : read_texture(context, op, lanes);
+  context.access.tiling = tiling_of(image_of(context, op, first_lane(lanes)));
   if ((op.qualifiers.control & kRawTexels) != 0) return read_raw_texels(context, op, lanes);
   const RowsOut rows = result_rows(context, op);
   Mask touched = 0;
@@ -107,6 +113,7 @@ void image_read(Context& context, const Op& op, Mask lanes) {
 void image_write(Context& context, const Op& op, Mask lanes) {
   if ((op.qualifiers.control & kObject) != 0) return access_surface(context, op, lanes);
   const BoundImage* bound = image_of(context, op, first_lane(lanes));
+  context.access.tiling = tiling_of(bound);
   const bool raw = (op.qualifiers.control & kRawTexels) != 0;
   const u32 size = raw || bound == nullptr ? op.qualifiers.size : image::texel_size(bound->layout.format);
   std::array<Row, 4> data{};

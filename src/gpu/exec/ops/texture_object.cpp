@@ -29,6 +29,8 @@ class Textures {
         announce(context_, handle, const_cast<std::byte*>(bytes), sizeof texture_, false);
       is_valid_ = bytes != nullptr && texture_.is_valid();
       data_ = {};
+      const image::Texture::Level& first = texture_.levels[0];
+      context_.access.tiling = {first.address, is_valid_ && texture_.is_tiled != 0 ? first.row_pitch : 0};
     }
     return is_valid_ ? &texture_ : nullptr;
   }

@@ -9,6 +9,7 @@
 #include "timing/core/performer.hpp"
 #include "timing/core/residents.hpp"
 #include "timing/core/subcore.hpp"
+#include "timing/core/swap_loops.hpp"
 
 namespace warpsim::timing {
 
@@ -127,6 +128,7 @@ class Core {
   Cycle parameters_ready_ = 0;
   Cycle last_fence_ = 0;  ///< When the latest across the device starts.
   Port group_starts_, warp_starts_, barrier_, turns_, fences_;
+  SwapLoops swap_loops_;
   std::deque<Residency> arrivals_;
   std::deque<Letter> letters_;  ///< By time.
   std::unique_ptr<AsyncState> async_;

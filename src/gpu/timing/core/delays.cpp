@@ -6,16 +6,13 @@ namespace {
 
 using exec::DelayKind;
 
-/// Among the lanes: how many different values there are, and how many have the commonest.
-std::pair<unsigned, unsigned> census(const exec::Row& values, exec::Mask lanes) {
-  unsigned different = 0, most = 0;
+unsigned count_different(const exec::Row& values, exec::Mask lanes) {
+  unsigned different = 0;
   for (; lanes != 0; ++different) {
     const std::uint32_t value = values[exec::first_lane(lanes)];
-    const exec::Mask same = lanes & exec::lanes_where([&](unsigned lane) { return values[lane] == value; });
-    most = std::max<unsigned>(most, std::popcount(same));
-    lanes &= ~same;
+    lanes &= exec::lanes_where([&](unsigned lane) { return values[lane] != value; });
   }
-  return {different, most};
+  return different;
 }
 
 /// The lanes that have zero, a denormal, an infinity or a NaN.
@@ -71,7 +68,7 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
     subcores_[warp.subcore].pause(now, instructions);
     return now + Cycle{count} * config_.turns.slow_path_latency;
   };
-  const auto different = [&] { return census(source, lanes).first; };
+  const auto different = [&] { return count_different(source, lanes); };
   switch (op.qualifiers.as<DelayKind>()) {
     case DelayKind::sleep:
       return warp.launch->begin +
@@ -81,7 +78,16 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
     case DelayKind::shuffle: return take_turns(different() - 1, config_.turns.shuffle_latency, 1);
     case DelayKind::vote: return take_turns(different(), config_.turns.vote_latency, 1);
     case DelayKind::reduce: return take_turns(different(), config_.turns.reduce_latency, 2);
-    case DelayKind::swap: return take_turns(census(source, lanes).second, config_.turns.swap_latency, 2);
+    case DelayKind::swap: {
+      const SwapLoops::Laps laps = swap_loops_.start(source, op.qualifiers.offset, lanes, warp.group->seat,
+                                                     now, config_.turns.swap_interval);
+      const Cycle alone = take_turns(laps.own, config_.turns.swap_latency, 2);
+      // A lap that fails tries each lane on the word, until few are left.
+      constexpr double kCyclesForEachTry = 0.4;
+      turns_.reserve(now, Ticks::of(laps.own * std::min<double>(laps.failed * kCyclesForEachTry,
+                                                                config_.turns.swap_interval)));
+      return std::max(alone, laps.others);
+    }
     case DelayKind::divide: return slow_path(3, 36);
     case DelayKind::divide64: return slow_path(4, 68);
     case DelayKind::root: return slow_path(1, 12);

@@ -24,7 +24,7 @@ class L1Cache {
     std::uint8_t warp;
     LaunchSlot launch;
     bool adds_floats = false, takes_halves = false;  ///< As in MemoryUse.
-    unsigned reach = 0;                              ///< A store can join one of so many last requests.
+    RequestQueue::Reach reach{};
   };
 
   L1Cache(const config::Config& config, unsigned core, std::vector<CacheWatcher*> watchers,

@@ -62,9 +62,10 @@ LoadStoreUnit::Outcome LoadStoreUnit::issue(const Instruction& instruction) {
   if (footprint.path == Path::constant) return access_constant(instruction, now);
   if (footprint.path == Path::remote) [[unlikely]]
     return access_remote(instruction, now);
-  if (instruction.use.kind != UseKind::image_load) return access_global(instruction, now, 0);
-  constexpr double kUsualTurns = 8;
-  const Ticks busy = Ticks::of(config_.texture.interval * std::max(footprint.words / kUsualTurns, 1.0));
+  if (!instruction.use.is_image) return access_global(instruction, now, 0);
+  constexpr double kUsualTurns = 8, kTurnsToWrite = 16;
+  const double turns = instruction.use.kind == UseKind::store ? kTurnsToWrite : footprint.words;
+  const Ticks busy = Ticks::of(config_.texture.interval * std::max(turns / kUsualTurns, 1.0));
   instruction.tally.add(Counted::texture_busy, busy);
   return access_global(instruction, texture_port_.reserve(now, busy), config_.texture.latency);
 }
@@ -109,7 +110,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_constant(const Instruction& instruc
 
 LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instruction, Cycle now,
                                                     unsigned extra_latency) {
-  const bool is_load = instruction.use.kind == UseKind::load || instruction.use.kind == UseKind::image_load;
+  const bool is_load = instruction.use.kind == UseKind::load;
   const std::span<const LineAccess> lines = instruction.footprint.lines();
   lookups_ += lines.size() + 8;  // The first line of each access is the one that the host waits for.
   stores_ += is_load ? 0 : lines.size();
@@ -204,7 +205,8 @@ inline Ticks LoadStoreUnit::write_lines(const Instruction& instruction, L1Cache:
   requester.takes_halves = use.takes_halves;
   // On an H100, four warps' bytes merge if each has a line, but not if each has four. Private ones never do.
   const unsigned narrow_reach = instruction.footprint.path == Path::stack ? 0 : 8;
-  requester.reach = use.is_narrow ? std::min(narrow_reach, config_.crossbar.queue) : config_.crossbar.queue;
+  const unsigned reach = use.is_image ? 0 : use.is_narrow ? narrow_reach : config_.crossbar.queue;
+  requester.reach = {std::min(reach, config_.crossbar.queue), use.follows_store};
   const Ticks queued = l1_.queue().time_queued();
   const std::uint8_t* operations = instruction.footprint.operations;
   std::array<L1Cache::Key, Coalescer::kMaxLines> keys;

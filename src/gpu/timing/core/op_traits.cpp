@@ -7,8 +7,7 @@ using exec::Opcode;
 MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
   using Kind = MemoryUse::Kind;
   MemoryUse use{Kind::exchange, op.result_count != 0, op.qualifiers.is_coherent()};
-  if (op.opcode == Opcode::load) use.kind = Kind::load;
-  if (op.opcode == Opcode::image_read) use.kind = Kind::image_load;
+  if (op.opcode == Opcode::load || op.opcode == Opcode::image_read) use.kind = Kind::load;
   if (op.opcode == Opcode::store || op.opcode == Opcode::image_write) use.kind = Kind::store;
   if (op.opcode == Opcode::atomic) use.kind = Kind::atomic;
   if (op.opcode == Opcode::copy_async) {
@@ -22,6 +21,7 @@ MemoryUse memory_use(const exec::Program& program, const exec::Op& op) {
     use = {.kind = Kind::store, .blocks = static_cast<std::uint8_t>(op.source_count - 1)};
   use.is_global = use.kind != Kind::exchange && op.qualifiers.space != exec::Space::shared &&
                   op.qualifiers.space != exec::Space::constant;
+  use.is_image = op.opcode == Opcode::image_read || op.opcode == Opcode::image_write;
   use.is_narrow = op.opcode == Opcode::store && op.qualifiers.size < 4;
   if (use.kind != Kind::atomic) return use;
   const auto kind = op.qualifiers.as<exec::AtomicKind>();

@@ -57,11 +57,16 @@ Performer::Performer(const config::Config& config, const exec::Handlers& handler
 }
 
 void Performer::note_access(ResidentWarp& warp, const DecodedOp& op, exec::Mask lanes, Cycle now) {
-  const exec::Access& access = context_.access;
+  exec::Access& access = context_.access;
   const bool has_addresses = op.memory.kind != MemoryUse::Kind::exchange && lanes != 0 && access.lanes != 0;
   if (hooks_.has_observers()) [[unlikely]]
     hooks_.keep_access(warp, has_addresses ? &access : nullptr);
   if (!has_addresses) return warp.trail->add_without_addresses();
+  if (op.memory.is_image && access.tiling.row_pitch != 0) [[unlikely]] {
+    exec::each_lane(access.lanes,
+                    [&](unsigned lane) { access.set_address(lane, access.tiling(access.address(lane))); });
+    access.pattern = exec::Pattern::scattered;
+  }
   const exec::Grid& grid = context_.grid();
   Trail::Instruction instruction{op.memory, warp.counters->lines[op.line].counts, *warp.counters->tally,
                                  config_.ideal.bank_conflicts};

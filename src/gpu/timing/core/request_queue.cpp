@@ -12,7 +12,7 @@ RequestQueue::RequestQueue(const config::Config& config)
       merge_gap_(config.l1.merge_gap),
       turns_(config.crossbar.queue) {}
 
-bool RequestQueue::add(const Packet& request, Cycle now, std::size_t reach) {
+bool RequestQueue::add(const Packet& request, Cycle now, Reach reach) {
   if (request.kind == Packet::Kind::write) {
     if (merge(request, now, reach)) return false;
     ++stores_added_;
@@ -27,24 +27,27 @@ bool RequestQueue::add(const Packet& request, Cycle now, std::size_t reach) {
   return true;
 }
 
-inline Packet* RequestQueue::find_store(const Mark& mark, Cycle time, std::size_t reach) {
+inline Packet* RequestQueue::find_store(const Mark& mark, Cycle time, Reach reach) {
   const auto since = [](std::uint64_t count, std::uint16_t then) -> std::size_t {
     return static_cast<std::uint16_t>(count - then);
   };
   // An instruction adds all its lines at once, but only so many are in the queue together.
   const std::size_t requests = since(added_, mark.requests);
-  if (requests == 0 || requests > reach || since(added_flits_, mark.flits) > merge_flits_) return nullptr;
+  if (requests == 0 || requests > reach.requests || since(added_flits_, mark.flits) > merge_flits_)
+    return nullptr;
   if (requests <= held_.size()) return held_.end() - requests;
   const std::size_t stores = since(stores_sent_, mark.stores);
   if (stores == 0 || stores > lingering_.size()) return nullptr;
   Packet& store = *(lingering_.end() - stores);
   const bool has_had_its_turn = time + merge_cycles_ > store.time;
   const int quiet = static_cast<std::int16_t>(time - mark.joined);
-  const bool is_left_alone = has_had_its_turn && std::cmp_greater(quiet, merge_gap_);
+  const bool is_followed_by_reads = requests != since(stores_added_, mark.stores);
+  const bool is_left_alone =
+      !reach.ignores_gap && (has_had_its_turn || is_followed_by_reads) && std::cmp_greater(quiet, merge_gap_);
   return store.time > time && !is_left_alone ? &store : nullptr;
 }
 
-bool RequestQueue::merge(const Packet& store, Cycle now, std::size_t reach) {
+bool RequestQueue::merge(const Packet& store, Cycle now, Reach reach) {
   Mark& mark = last_stores_[scatter(store.line, last_stores_.size())];
   Packet* earlier = find_store(mark, store.time, reach);
   if (earlier == nullptr || earlier->line != store.line || earlier->kind != store.kind) {

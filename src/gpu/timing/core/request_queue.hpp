@@ -23,9 +23,14 @@ class RequestQueue {
  public:
   explicit RequestQueue(const config::Config& config);
 
-  /// The request's own time may be later than `now`. False if it joined an earlier one, which a store can if
-  /// that is among the last `reach`.
-  bool add(const Packet& request, Cycle now, std::size_t reach);
+  /// Which earlier stores a store can join.
+  struct Reach {
+    unsigned requests = 0;  ///< They are among so many last ones.
+    /// A warp's run of stores stays together in the real queues, whatever comes between them in ours.
+    bool ignores_gap = false;
+  };
+  /// The request's own time may be later than `now`. False if it joined an earlier one.
+  bool add(const Packet& request, Cycle now, Reach reach);
   /// Likewise for so many reads. `make(place, index)` writes each in its place, since the host is slow to
   /// copy what it has only just written.
   template <typename Make>
@@ -88,9 +93,9 @@ class RequestQueue {
     std::uint16_t joined = 0;  ///< When it was made or last joined.
   };
 
-  bool merge(const Packet& store, Cycle now, std::size_t reach);
+  bool merge(const Packet& store, Cycle now, Reach reach);
   /// The store that was added at this mark, if it is near enough and has not gone by that time.
-  Packet* find_store(const Mark& mark, Cycle time, std::size_t reach);
+  Packet* find_store(const Mark& mark, Cycle time, Reach reach);
   /// Takes the acknowledgements that the request has to wait for. False if they have not come by now.
   bool make_way_for(const Packet& request, Cycle now);
   void send_held(Cycle now);

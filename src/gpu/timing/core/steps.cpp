@@ -32,6 +32,15 @@ bool must_be_on_time(const exec::Op& op) {
          op.opcode == Opcode::delay || op.opcode == Opcode::atomic || op.qualifiers.is_coherent();
 }
 
+bool follows_store(const exec::Program& program, std::uint32_t pc) {
+  constexpr std::uint32_t kNear = 3;
+  const exec::Op& op = program.ops[pc];
+  const auto is_like = [&](const exec::Op& other) {
+    return other.opcode == Opcode::store && other.sources[0] == op.sources[0];
+  };
+  return is_like(op) && std::any_of(&op - std::min(pc, kNear), &op, is_like);
+}
+
 void mark_followers(std::span<Step> steps) {
   // Tensor cores make the whole core pause, at times that aren't known ahead.
   if (std::ranges::any_of(steps, [](const Step& step) { return step.route.first == Pipe::tensor; })) return;
@@ -135,6 +144,7 @@ class Decoder {
     }
     DecodedOp& decoded = out_.ops[pc];
     decoded.memory = memory_use(program_, op);
+    decoded.memory.follows_store = follows_store(program_, pc);
     decoded.stretch = out_.stretches;
     decoded.stretch_first = stretch_first_;
     decoded.stretch_last = pc;

@@ -37,9 +37,9 @@ void Trail::add(const exec::Access& access, const Instruction& instruction, Coal
   const Footprint::Path path = instruction.is_cached_constant       ? Footprint::Path::constant
                                : access.space == exec::Space::stack ? Footprint::Path::stack
                                                                     : Footprint::Path::global;
-  const bool is_image = instruction.use.kind == MemoryUse::Kind::image_load;
+  const bool is_filtered = instruction.use.is_image && instruction.use.kind == MemoryUse::Kind::load;
   footprints_[added_++] = {path, static_cast<std::uint8_t>(passes),
-                           is_image ? access.filter_turns : static_cast<std::uint8_t>(words_in(access)),
+                           is_filtered ? access.filter_turns : static_cast<std::uint8_t>(words_in(access)),
                            static_cast<std::uint8_t>(lines.size())};
   unsigned words = 0, sectors = 0;
   LineAccess* copy = lines_.extend(lines.size());

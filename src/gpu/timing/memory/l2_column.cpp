@@ -107,6 +107,9 @@ void L2Column::write(Visit& visit) {
   if (visit.own != visit.home) {
     insert(visit, visit.own, words, Source::copy_of_write);
     cross(visit, visit.packet.request_flits());
+    // Its home too must read such a sector to change it, which shows once all cores write the same one.
+    if (has_part_of_sector(words) && std::exchange(last_far_write_, visit.key.line) == visit.key.line)
+      occupy_to_write(visit, visit.home, Ticks(), min_write_);
   }
   insert(visit, visit.home, words, Source::write);
   drop_copies(visit, visit.own);

@@ -135,8 +135,9 @@ class L2Column {
   PacketQueue<&Packet::line> dram_replies_{std::uint64_t{1} << 32};
   std::vector<Packet>* replies_ = nullptr;  ///< During a run.
   std::array<RecentRead, 64> recent_reads_{};
-  LineAccess dropped_{};    ///< The last copy that a write has dropped,
-  Cycle copy_is_back_ = 0;  ///< and the earliest that the news can have crossed and the new words followed.
+  LineAccess dropped_{};     ///< The last copy that a write has dropped,
+  Cycle copy_is_back_ = 0;   ///< and the earliest that the news can have crossed and the new words followed.
+  Line last_far_write_ = 0;  ///< Of part of a sector.
   MissTable misses_;
   Pool<Packet> waiting_;
   unsigned full_slices_ = 0;

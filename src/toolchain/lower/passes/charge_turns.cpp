@@ -44,7 +44,10 @@ void charge_turns(Function& function) {
           inst.qualifiers.waits_for_members && !is_one_team(inst.sources.back(), definitions)
               ? inst.sources.back()
               : kZero;
-      if (is_swap_loop(inst)) delay(DelayKind::swap, inst.sources[0]);
+      if (is_swap_loop(inst)) {
+        delay(DelayKind::swap, inst.sources[0]);
+        code.back().qualifiers.offset = inst.qualifiers.offset;
+      }
       if (inst.opcode == Opcode::match && inst.qualifiers.control == 0)
         delay(DelayKind::match, inst.sources[0]);
       if (members.is_reg() && inst.opcode == Opcode::reduce) delay(DelayKind::reduce, members);
