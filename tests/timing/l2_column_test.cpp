@@ -76,6 +76,14 @@ TEST(L2, FarStoresToPartOfOneSectorTakeTheirHomesTimeToo) {
   }
 }
 
+TEST(L2, AFarWriteLeavesACopyOfItsWholeSectorsOnly) {
+  Column l2;
+  l2.ask(0, Kind::write, 2, 0x0fff, 1);
+  l2.ask(50, Kind::write, 2, 0xf000, 1);
+  EXPECT_EQ(l2.ask(100, Kind::read, 2, 0x00ff, 1), Times{300});
+  EXPECT_EQ(l2.ask(200, Kind::read, 2, 0xff00, 1), Times{500});
+}
+
 TEST(L2, HitsQueueForTheSlice) {
   Column l2;
   l2.ask(0, Kind::write, 2, kAll);

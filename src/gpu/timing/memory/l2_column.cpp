@@ -105,7 +105,9 @@ void L2Column::write(Visit& visit) {
   visit.tally[Counted::l2_writes] += count_sectors(words);
   occupy_to_write(visit, visit.own, write_ * visit.packet.request_flits(), min_write_);
   if (visit.own != visit.home) {
-    insert(visit, visit.own, words, Source::copy_of_write);
+    // Only its home keeps part of a sector.
+    if (const Words whole = ~whole_sectors(~words); whole != 0)
+      insert(visit, visit.own, whole, Source::copy_of_write);
     cross(visit, visit.packet.request_flits());
     // Its home too must read such a sector to change it, which shows once all cores write the same one.
     if (has_part_of_sector(words) && std::exchange(last_far_write_, visit.key.line) == visit.key.line)
