@@ -167,7 +167,8 @@ TEST(L2, SumsOfFloatsInOneSectorWaitForEachOther) {
   Column l2("l2.atomic_clocks=1 l2.write_clocks=0.25");
   l2.ask(0, Kind::write, 2, kAll);
   l2.adds_floats = true;
-  EXPECT_EQ(l2.ask(100, Kind::reduction, 2, 1, 0, 3), (Times{300, 306, 315}));
+  EXPECT_EQ(l2.ask(100, Kind::reduction, 2, 1, 0, 3), (Times{300, 309, 318}));
+  EXPECT_EQ(l2.ask(101, Kind::reduction, 2, 0x100), Times{309}) << "Another sector's go ahead.";
   EXPECT_EQ(l2.ask(200, Kind::reduction, 2, 0x10101, 0, 3), (Times{400, 403, 406}));
 }
 

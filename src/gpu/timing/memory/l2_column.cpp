@@ -121,8 +121,7 @@ void L2Column::write(Visit& visit) {
 [[gnu::noinline, gnu::flatten]] void L2Column::atomic(Visit& visit) {
   const Packet& packet = visit.packet;
   Slice& home = slices_[visit.home];
-  const LineAccess last = std::exchange(home.last_atomic, {packet.line, whole_sectors(packet.words)});
-  const bool moves_on = last.line != packet.line;
+  const bool moves_on = std::exchange(home.last_atomic, packet.line) != packet.line;
   const bool is_whole = std::popcount(packet.words) * 4U == packet.operations * kSectorBytes;
   Ticks busy = is_whole ? std::min(clock_, atomic_) * packet.operations
                         : atomic_ * packet.operations + atomic_line_ * moves_on;
@@ -131,13 +130,6 @@ void L2Column::write(Visit& visit) {
     const unsigned steps = packet.operations * count_half_sectors(packet.words) / count_sectors(packet.words);
     busy = std::max(busy, clock_ * steps);
   }
-  if (packet.adds_floats) {
-    // A sum of floats has to wait for the one before it in its sector: see atomic.f32.one_address.
-    constexpr unsigned kFloatClocks = 3;
-    const bool follows_last = !moves_on && (last.words & packet.words) != 0;
-    const unsigned in_a_row = divide_up<unsigned>(packet.operations, count_sectors(packet.words));
-    busy = std::max(busy, clock_ * kFloatClocks * (in_a_row - !follows_last));
-  }
   if (packet.kind == Packet::Kind::atomic) busy += atomic_return_ * packet.operations;
   const Cycle arrived = visit.time;
   const Ticks entering = write_ * packet.request_flits();
@@ -145,6 +137,17 @@ void L2Column::write(Visit& visit) {
   const Cycle entered = slices_[visit.own].in.reserve(arrived, entering);
   visit.tally.add(Counted::l2_lookup_busy, busy);
   visit.time = std::max(entered, home.lookup.reserve(arrived, busy));
+  if (packet.adds_floats) {
+    // A sum of floats waits for the one before it in its sector, while those of other sectors go ahead: see
+    // atomic.f32.one_address.
+    constexpr unsigned kFloatClocks = 3;
+    const unsigned in_a_row = divide_up<unsigned>(packet.operations, count_sectors(packet.words));
+    const std::uint32_t sector = packet.line * 4 + std::countr_zero(packet.words) / 8;
+    const Ticks chain = clock_ * kFloatClocks * in_a_row;
+    Port& sums = float_sums_[scatter(sector, float_sums_.size())];
+    visit.time = std::max(visit.time, sums.reserve(arrived, chain));
+    busy = std::max(busy, chain);
+  }
   if (visit.own != visit.home) cross(visit, packet.request_flits() + packet.reply_flits());
   visit.tally.add(Counted::atomic_busy_cycles, busy);
   ++visit.tally[Counted::atomic_requests];

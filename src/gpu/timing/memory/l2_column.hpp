@@ -57,7 +57,7 @@ class L2Column {
   struct Slice {
     SliceTags tags;
     Port in, lookup, out;  ///< Every request passes the first two, and a read the third too.
-    LineAccess last_atomic{};
+    Line last_atomic = 0;
     unsigned under_way = 0;  ///< Its DRAM requests.
   };
   struct Place {
@@ -138,6 +138,7 @@ class L2Column {
   LineAccess dropped_{};     ///< The last copy that a write has dropped,
   Cycle copy_is_back_ = 0;   ///< and the earliest that the news can have crossed and the new words followed.
   Line last_far_write_ = 0;  ///< Of part of a sector.
+  std::vector<Port> float_sums_ = std::vector<Port>(32);  ///< By a hash of the sector.
   MissTable misses_;
   Pool<Packet> waiting_;
   unsigned full_slices_ = 0;
