@@ -140,6 +140,60 @@ TEST(LiftLoads, LeavesOneWhoseLastValueAnArmReads) {
   EXPECT_TRUE(lowered.agrees(9));
 }
 
+TEST(LiftLoads, LiftsOneWhoseResultALaterArmChanges) {
+  const Lowered lowered(when("lt.u32 p0, id, 20", mixing(24)) + "mov.u32 sum, x; ld.global.u32 x, [in];" +
+                        when("lt.u32 p0, id, 9", mixing(24), "later") + "xor.b32 sum, sum, x;");
+  EXPECT_TRUE(lowered.agrees());
+  EXPECT_LT(std::ranges::find(lowered.ops(), Opcode::load, &exec::Op::opcode),
+            std::ranges::find(lowered.ops(), Opcode::branch, &exec::Op::opcode));
+}
+
+TEST(LiftLoads, StartsNoSecondBatchOnceRegistersRunOut) {
+  const Lowered lowered(repeat(60, "ld.global.u32 r{0}, [in+{1}]; xor.b32 x, x, r{0};" +
+                                       when("lt.u32 p0, x, y", mixing(24), "skip{0}")) +
+                        "mov.u32 sum, x;");
+  EXPECT_TRUE(lowered.agrees());
+  std::vector<int> batches{0};
+  for (const exec::Op& op : lowered.ops()) {
+    batches.back() += op.opcode == Opcode::load ? 1 : 0;
+    if (op.opcode == Opcode::branch) batches.push_back(0);
+  }
+  EXPECT_GT(batches[0], 4);
+  EXPECT_EQ(std::ranges::max(std::span(batches).subspan(1)), 1);
+}
+
+TEST(Schedule, OverlapsChainsOfShufflesUnlessTwoArmsExchangeWithEachOther) {
+  const std::string chains = repeat(3, "shfl.sync.bfly.b32 x, x, 17, 31, -1; add.u32 x, x, id;") +
+                             repeat(3, "shfl.sync.down.b32 y, y, 2, 31, -1; add.u32 y, y, id;");
+  const auto is_in_order = [](const std::string& body) {
+    const Lowered lowered(body + "sub.u32 sum, x, y;");
+    EXPECT_TRUE(lowered.agrees());
+    std::vector<u32> kinds;
+    for (const exec::Op& op : lowered.ops()) {
+      if (op.opcode == Opcode::shuffle) kinds.push_back(op.qualifiers.control);
+    }
+    return kinds.at(0) == kinds.at(1) && kinds.at(1) == kinds.at(2);
+  };
+  EXPECT_FALSE(is_in_order(chains));
+  EXPECT_FALSE(is_in_order(when("lt.u32 p0, id, 32", chains)));
+  EXPECT_TRUE(
+      is_in_order(when("lt.u32 p0, id, 16", chains + "bra done;") + "not.b32 y, y;" + chains + "done:"));
+}
+
+TEST(RemoveDeadCode, KeepsOnlyTheWaitOfAnUnreadShuffle) {
+  const Lowered lowered("atom.global.add.u32 r0, [out], x; shfl.sync.idx.b32 r1, r0, 0, 31, -1;");
+  EXPECT_TRUE(lowered.agrees());
+  EXPECT_EQ(lowered.count(Opcode::shuffle), 0);
+  EXPECT_EQ(lowered.count(Opcode::fence), 1);
+  EXPECT_EQ(std::ranges::find(lowered.ops(), Opcode::atomic, &exec::Op::opcode)->result_count, 0);
+}
+
+TEST(RemoveDeadCode, KeepsAnUnreadShuffleThatAnotherArmMayMeet) {
+  const Lowered lowered(when("lt.u32 p0, id, 16", "shfl.sync.idx.b32 r0, x, 0, 31, -1; bra done;") +
+                        "shfl.sync.idx.b32 sum, y, 3, 31, -1; done:");
+  EXPECT_EQ(lowered.count(Opcode::shuffle), 2);
+}
+
 TEST(Waiting, AWarpIsWholeAgainAfterABarrier) {
   const auto meetings = [](const std::string& between) {
     const Lowered lowered(when("lt.u32 p0, id, 16", "shfl.sync.bfly.b32 x, x, 1, 31, 0xffff;") + between +

@@ -28,6 +28,22 @@ TEST(ChooseRegisterBudget, GivesUpAnEighthIfACoreThenHoldsAThirdMoreGroups) {
   EXPECT_GT(lower_for_cuda(body, ".maxntid 256 .minnctapersm 1").registers, 64);
 }
 
+TEST(Schedule, LetsASharedLoadPassAStoreAConstantAwayOnlyInCuda) {
+  const auto body = [](int offset) {
+    return fmt::format(R"(mov.u32 i, tile; mad.lo.u32 i, id, 4, i; ld.global.u32 r0, [in];
+        st.shared.u32 [i+4], r0; ld.shared.u8 sum, [i+{}];)",
+                       offset);
+  };
+  const auto passes = [](const exec::Program& program) {
+    return std::ranges::find(program.ops, exec::Space::shared, [](const exec::Op& op) {
+             return op.qualifiers.space;
+           })->opcode == Opcode::load;
+  };
+  EXPECT_TRUE(passes(lower_for_cuda(body(512))));
+  EXPECT_FALSE(passes(lower_for_cuda(body(6))));
+  EXPECT_FALSE(passes(Lowered(body(512)).program()));
+}
+
 TEST(Translate, ReadsTheRankAgainWhereALaterBlockTakesASharedAddress) {
   const std::string body = R"(setp.lt.u32 p0, id, n; @p0 bra on; st.global.u32 [out], x;
       on: setp.lt.u32 p0, id, m; @p0 bra done; mov.u32 i, tile; st.shared.u32 [i], x; done:)";

@@ -50,9 +50,15 @@ struct Memory {
   u32 writer_before = kNone;
 };
 
+bool is_whole_exchange(const Inst& inst) {
+  return has_trait(inst.opcode, exec::kExchange) && inst.qualifiers.waits_for_members &&
+         inst.guard == kTrue && inst.sources.back().is(exec::kAllLanes);
+}
+
 class GraphBuilder {
  public:
-  explicit GraphBuilder(const std::vector<Inst>& code) : code_(code), graph_(code.size()) {}
+  GraphBuilder(const std::vector<Inst>& code, Freedoms freedoms)
+      : code_(code), freedoms_(freedoms), graph_(code.size()) {}
 
   std::vector<Dependences> run() {
     for (index_ = 0; index_ < code_.size(); ++index_) {
@@ -108,14 +114,17 @@ class GraphBuilder {
   void order_memory(const Inst& inst) {
     if (is_pure(inst) || inst.qualifiers.is_invariant) return;
     if (has_trait(inst.opcode, exec::kNoEffect) && inst.qualifiers.size == 0) return;
+    if (is_whole_exchange(inst) && std::exchange(is_together_, freedoms_.exchanges))
+      return read(warp_, false);
     const bool is_access = inst.qualifiers.size != 0 && inst.qualifiers.space != Space::generic &&
                            !inst.qualifiers.is_coherent() && inst.opcode != Opcode::copy_async;
+    if (!is_access) write(warp_);
     for (const Space space : {Space::global, Space::shared, Space::stack}) {
       if (is_access && space != inst.qualifiers.space) continue;
       if (inst.opcode == Opcode::image_read && space != Space::global) continue;
       Memory& memory = memories_[static_cast<unsigned>(space)];
-      // In shared memory a load passes no store: programs rely on lanes running in lockstep there.
-      const bool is_comparable = is_access && space != Space::shared && inst.opcode != Opcode::atomic;
+      const bool is_comparable =
+          is_access && (space != Space::shared || freedoms_.shared_loads) && inst.opcode != Opcode::atomic;
       const std::optional<Base> base = is_comparable ? std::optional(base_of(inst)) : std::nullopt;
       if (!has_effect(inst)) {
         depend_on(base && base == memory.base ? last_overlapping(memory, inst) : memory.whole.writer, 1);
@@ -152,16 +161,21 @@ class GraphBuilder {
   }
 
   const std::vector<Inst>& code_;
+  Freedoms freedoms_;
   std::vector<Dependences> graph_;
   u32 index_ = 0;
   u32 settled_ = 0;  ///< The last barrier.
   std::unordered_map<Reg, Resource> registers_;
   std::array<Memory, static_cast<unsigned>(Space::generic)> memories_;
   Resource everything_;
+  Resource warp_;  ///< Whatever has an effect and is no plain access writes it.
+  bool is_together_ = false;
 };
 
 }  // namespace
 
-std::vector<Dependences> find_dependences(const std::vector<Inst>& code) { return GraphBuilder(code).run(); }
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code, Freedoms freedoms) {
+  return GraphBuilder(code, freedoms).run();
+}
 
 }  // namespace warpsim::lower

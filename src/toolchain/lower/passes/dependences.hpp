@@ -17,6 +17,14 @@ struct Dependences {
   bool follows_load = false;     ///< It waits for the result of a slow load.
 };
 
-std::vector<Dependences> find_dependences(const std::vector<Inst>& code);
+/// What may change places only in some programs.
+struct Freedoms {
+  /// A load from shared memory passes stores a constant away. Not if lanes rely on running in lockstep.
+  bool shared_loads = false;
+  /// Once an exchange has brought the warp together, later ones pass each other and accesses.
+  bool exchanges = false;
+};
+
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code, Freedoms freedoms = {});
 
 }  // namespace warpsim::lower

@@ -23,6 +23,7 @@ class Obstacles {
  public:
   void add(const Inst& inst) {
     written_.insert(inst.results.begin(), inst.results.end());
+    add_registers(inst);
     is_closed_ |= has_branch_inside(inst);
     if (!has_effect(inst) || inst.opcode == Opcode::filler) return;
     const Space space = inst.qualifiers.space;
@@ -31,6 +32,11 @@ class Obstacles {
     is_closed_ |= !is_plain || inst.qualifiers.is_coherent();
     stored_.insert(space);
   }
+  void add_registers(const Inst& inst) {
+    named_.insert(inst.results.begin(), inst.results.end());
+    inst.each_read([this](Reg reg) { named_.insert(reg); });
+  }
+  bool names(Reg reg) const { return named_.contains(reg); }
   bool is_closed() const { return is_closed_; }
   bool writes(Reg reg) const { return written_.contains(reg); }
   bool may_change(const Inst& load) const {
@@ -39,7 +45,7 @@ class Obstacles {
   }
 
  private:
-  std::unordered_set<Reg> written_;
+  std::unordered_set<Reg> written_, named_;
   std::unordered_set<Space> stored_;
   bool is_closed_ = false;
 };
@@ -60,11 +66,13 @@ class LoadLifter {
     }
   }
 
-  /// Returns the last block that has had all its loads lifted, or else the head.
+  /// Returns the last block that has had all its loads lifted, or else the head. Once some have taken all the
+  /// registers, the rest of a row of branches gets no second batch.
   BlockId lift_into(BlockId head) {
     Obstacles obstacles;
     u32 operations = 0;
     BlockId from = head;
+    is_full_ = false;
     for (BlockId join = 0; (join = join_of(from)) != kNone; from = join) {
       for (BlockId id = from + 1; id <= join; ++id) operations += blocks_[id].code.size() + 1;
       if (operations > kMostOperations) break;
@@ -72,6 +80,9 @@ class LoadLifter {
         for (const Inst& inst : blocks_[id].code) obstacles.add(inst);
       }
       if (!lift_from(join, head, obstacles)) break;
+    }
+    if (is_full_ && from != head) {
+      while (join_of(from) != kNone) from = join_of(from);
     }
     return from;
   }
@@ -111,6 +122,7 @@ class LoadLifter {
       }
       if (is_lifted[index]) continue;
       for (const Reg result : inst.results) writers[result] = index;
+      obstacles.add_registers(inst);
       if (!is_pure(inst) || has_branch_inside(inst)) obstacles.add(inst);
     }
     std::vector<Inst> kept;
@@ -128,8 +140,10 @@ class LoadLifter {
               const std::unordered_map<Reg, std::size_t>& writers, const std::vector<bool>& is_lifted,
               const Obstacles& obstacles, std::vector<std::size_t>& slice, std::size_t depth = 0) const {
     const Inst& inst = code[index];
-    bool can_move = depth <= kLongestAddress && inst.guard == kTrue &&
-                    std::ranges::all_of(inst.results, [&](Reg reg) { return writes_[reg] == 1; });
+    bool can_move =
+        depth <= kLongestAddress && inst.guard == kTrue && std::ranges::all_of(inst.results, [&](Reg reg) {
+          return writes_[reg] == 1 || (depth == 0 && !obstacles.names(reg));
+        });
     inst.each_read([&](Reg reg) {
       const auto writer = writers.find(reg);
       if (writer == writers.end()) {
@@ -145,7 +159,8 @@ class LoadLifter {
 
   bool take_registers(BlockId head, BlockId join, int count) {
     const std::span between = std::span(free_).subspan(head, join - head);
-    if (std::ranges::min(between) < count) return false;
+    is_full_ = std::ranges::min(between) < count;
+    if (is_full_) return false;
     for (int& free : between) free -= count;
     return true;
   }
@@ -165,6 +180,7 @@ class LoadLifter {
   BlockLists predecessors_;
   std::vector<u32> writes_;
   std::vector<int> free_;  ///< Registers, in each block.
+  bool is_full_ = false;
 };
 
 }  // namespace

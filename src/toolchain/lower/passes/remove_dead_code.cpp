@@ -23,6 +23,15 @@ std::optional<Inst> low_half_of(const Inst& inst) {
   }
 }
 
+/// What bar.warp.sync with the same members would be.
+Inst wait_of(const Inst& shuffle) {
+  return {Opcode::fence,
+          {},
+          {shuffle.sources.back()},
+          {.scope = exec::Scope::group, .waits_for_members = true},
+          shuffle.origin};
+}
+
 std::vector<bool> find_needed(Function& function) {
   const Definitions definitions(function);
   std::vector<const Phi*> phis(function.register_count());
@@ -60,10 +69,17 @@ void remove_dead_code(Function& function) {
   const auto is_read = [&](const Inst& inst) {
     return std::ranges::any_of(inst.results, [&](Reg reg) { return needed[reg]; });
   };
+  // An unread shuffle may still give its values to lanes that are at another.
+  const bool reads_shuffles = std::ranges::any_of(function.blocks, [&](const Block& block) {
+    return std::ranges::any_of(
+        block.code, [&](const Inst& inst) { return inst.opcode == Opcode::shuffle && is_read(inst); });
+  });
   for (Block& block : function.blocks) {
     std::erase_if(block.phis, [&](const Phi& phi) { return !needed[phi.result]; });
     std::erase_if(block.code, [&](const Inst& inst) { return !has_effect(inst) && !is_read(inst); });
     for (Inst& inst : block.code) {
+      if (inst.opcode == Opcode::shuffle && inst.qualifiers.waits_for_members && !reads_shuffles)
+        inst = wait_of(inst);
       if (inst.opcode == Opcode::atomic && !is_read(inst)) inst.results.clear();
       if (inst.results.size() == 2 && !needed[inst.results[1]]) inst = low_half_of(inst).value_or(inst);
     }

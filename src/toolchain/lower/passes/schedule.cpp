@@ -2,10 +2,12 @@
 // this spends all the registers that the kernel has been given on starting operations early.
 #include <algorithm>
 
+#include "lower/analysis/flow.hpp"
 #include "lower/analysis/loads.hpp"
 #include "lower/analysis/register_demand.hpp"
 #include "lower/passes/dependences.hpp"
 #include "lower/passes/passes.hpp"
+#include "lower/passes/waiting.hpp"
 
 namespace warpsim::lower {
 namespace {
@@ -50,9 +52,10 @@ bool stages(const Inst& inst) {
 /// List scheduling that never needs more registers than the budget, unless the old order did.
 class ListScheduler {
  public:
-  ListScheduler(const std::vector<Inst>& code, Pressure pressure, Pressure predicates, Budget budget)
+  ListScheduler(const std::vector<Inst>& code, Freedoms freedoms, Pressure pressure, Pressure predicates,
+                Budget budget)
       : code_(code),
-        graph_(find_dependences(code)),
+        graph_(find_dependences(code, freedoms)),
         pressure_(std::move(pressure)),
         predicates_(std::move(predicates)),
         budget_(budget),
@@ -139,9 +142,23 @@ class ListScheduler {
   u32 oldest_ = 0, now_ = 0, tensor_free_at_ = 0, memory_free_at_ = 0, staged_at_ = 0;
 };
 
+/// Lanes in two arms of a branch may exchange with each other, and then both arms have to keep their order.
+std::vector<bool> find_ordered_exchanges(const Function& function) {
+  std::vector<bool> is_ordered = Waiting(function).may_be_apart;
+  const Flow flow(function);
+  BlockId last = 0;
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    const auto exchanges = [](const Inst& inst) { return has_trait(inst.opcode, exec::kExchange); };
+    if (!is_ordered[id] || std::ranges::none_of(function.blocks[id].code, exchanges)) continue;
+    if (!flow.dominates(std::exchange(last, id), id)) return is_ordered;
+  }
+  return std::vector<bool>(function.blocks.size());
+}
+
 }  // namespace
 
 void schedule(Function& function) {
+  const std::vector<bool> is_ordered = find_ordered_exchanges(function);
   const RegisterDemand demand(function);
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
     std::vector<Inst>& code = function.blocks[id].code;
@@ -155,7 +172,8 @@ void schedule(Function& function) {
     const Budget budget{
         pressure.peak() + std::max(likely_spare(spare - kLastRegisters, kUsualSpare, limit), least),
         pressure.peak() + std::max(likely_spare(spare - kLostRegisters, usual_far, limit), least)};
-    code = ListScheduler(code, pressure, demand.predicate_pressure(id, code), budget).run();
+    const Freedoms freedoms{.shared_loads = function.program.is_cuda, .exchanges = !is_ordered[id]};
+    code = ListScheduler(code, freedoms, pressure, demand.predicate_pressure(id, code), budget).run();
   }
 }
 
