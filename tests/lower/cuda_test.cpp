@@ -28,20 +28,11 @@ TEST(ChooseRegisterBudget, GivesUpAnEighthIfACoreThenHoldsAThirdMoreGroups) {
   EXPECT_GT(lower_for_cuda(body, ".maxntid 256 .minnctapersm 1").registers, 64);
 }
 
-TEST(Schedule, LetsASharedLoadPassAStoreAConstantAwayOnlyInCuda) {
-  const auto body = [](int offset) {
-    return fmt::format(R"(mov.u32 i, tile; mad.lo.u32 i, id, 4, i; ld.global.u32 r0, [in];
-        st.shared.u32 [i+4], r0; ld.shared.u8 sum, [i+{}];)",
-                       offset);
-  };
-  const auto passes = [](const exec::Program& program) {
-    return std::ranges::find(program.ops, exec::Space::shared, [](const exec::Op& op) {
-             return op.qualifiers.space;
-           })->opcode == Opcode::load;
-  };
-  EXPECT_TRUE(passes(lower_for_cuda(body(512))));
-  EXPECT_FALSE(passes(lower_for_cuda(body(6))));
-  EXPECT_FALSE(passes(Lowered(body(512)).program()));
+TEST(Schedule, KeepsASharedLoadBehindAStoreThatAnotherLaneMayMake) {
+  const exec::Program program = lower_for_cuda(R"(mov.u32 i, tile; mad.lo.u32 i, id, 4, i;
+      ld.global.u32 r0, [in]; st.shared.u32 [i], r0; ld.shared.u32 sum, [i+4];)");
+  const auto space = [](const exec::Op& op) { return op.qualifiers.space; };
+  EXPECT_EQ(std::ranges::find(program.ops, exec::Space::shared, space)->opcode, Opcode::store);
 }
 
 TEST(Translate, ReadsTheRankAgainWhereALaterBlockTakesASharedAddress) {

@@ -122,7 +122,7 @@ const Rules kOpenClRules{
       "`node`.tagged.value"}},
     {"f",
      {"f`2`", "`50`.`99`f", "(float)(short)`u`", "convert_float`round`(`u`)", "(`f` + `f`)", "(`f` - `f`)",
-      "(`f` * `f`)", "fma(`f`, `f`, `f`)", "(-`f`)", "fabs(`f`)", "floor(`f`)", "(`if` ? `f` : `f`)",
+      "(`f` * `f`)", "fma(`f`, `f`, `f`)", "(- `f`)", "fabs(`f`)", "floor(`f`)", "(`if` ? `f` : `f`)",
       "(float)`d`", "`real_edge`", "convert_float`round`((long)`l`)"}},
     {"d",
      {"(double)f`2`", "(double)(long)`l`", "(`d` * `d`)", "(`d` - `f`)", "(`d` / 1`9`.5)",

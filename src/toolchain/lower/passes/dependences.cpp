@@ -57,8 +57,8 @@ bool is_whole_exchange(const Inst& inst) {
 
 class GraphBuilder {
  public:
-  GraphBuilder(const std::vector<Inst>& code, Freedoms freedoms)
-      : code_(code), freedoms_(freedoms), graph_(code.size()) {}
+  GraphBuilder(const std::vector<Inst>& code, bool frees_exchanges)
+      : code_(code), frees_exchanges_(frees_exchanges), graph_(code.size()) {}
 
   std::vector<Dependences> run() {
     for (index_ = 0; index_ < code_.size(); ++index_) {
@@ -114,8 +114,7 @@ class GraphBuilder {
   void order_memory(const Inst& inst) {
     if (is_pure(inst) || inst.qualifiers.is_invariant) return;
     if (has_trait(inst.opcode, exec::kNoEffect) && inst.qualifiers.size == 0) return;
-    if (is_whole_exchange(inst) && std::exchange(is_together_, freedoms_.exchanges))
-      return read(warp_, false);
+    if (is_whole_exchange(inst) && std::exchange(is_together_, frees_exchanges_)) return read(warp_, false);
     const bool is_access = inst.qualifiers.size != 0 && inst.qualifiers.space != Space::generic &&
                            !inst.qualifiers.is_coherent() && inst.opcode != Opcode::copy_async;
     if (!is_access) write(warp_);
@@ -123,8 +122,8 @@ class GraphBuilder {
       if (is_access && space != inst.qualifiers.space) continue;
       if (inst.opcode == Opcode::image_read && space != Space::global) continue;
       Memory& memory = memories_[static_cast<unsigned>(space)];
-      const bool is_comparable =
-          is_access && (space != Space::shared || freedoms_.shared_loads) && inst.opcode != Opcode::atomic;
+      // In shared memory a load passes no store: programs rely on lanes running in lockstep there.
+      const bool is_comparable = is_access && space != Space::shared && inst.opcode != Opcode::atomic;
       const std::optional<Base> base = is_comparable ? std::optional(base_of(inst)) : std::nullopt;
       if (!has_effect(inst)) {
         depend_on(base && base == memory.base ? last_overlapping(memory, inst) : memory.whole.writer, 1);
@@ -161,7 +160,7 @@ class GraphBuilder {
   }
 
   const std::vector<Inst>& code_;
-  Freedoms freedoms_;
+  bool frees_exchanges_;
   std::vector<Dependences> graph_;
   u32 index_ = 0;
   u32 settled_ = 0;  ///< The last barrier.
@@ -174,8 +173,8 @@ class GraphBuilder {
 
 }  // namespace
 
-std::vector<Dependences> find_dependences(const std::vector<Inst>& code, Freedoms freedoms) {
-  return GraphBuilder(code, freedoms).run();
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code, bool frees_exchanges) {
+  return GraphBuilder(code, frees_exchanges).run();
 }
 
 }  // namespace warpsim::lower

@@ -17,14 +17,7 @@ struct Dependences {
   bool follows_load = false;     ///< It waits for the result of a slow load.
 };
 
-/// What may change places only in some programs.
-struct Freedoms {
-  /// A load from shared memory passes stores a constant away. Not if lanes rely on running in lockstep.
-  bool shared_loads = false;
-  /// Once an exchange has brought the warp together, later ones pass each other and accesses.
-  bool exchanges = false;
-};
-
-std::vector<Dependences> find_dependences(const std::vector<Inst>& code, Freedoms freedoms = {});
+/// With `frees_exchanges`, once one has brought the warp together, later ones pass each other and accesses.
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code, bool frees_exchanges = false);
 
 }  // namespace warpsim::lower

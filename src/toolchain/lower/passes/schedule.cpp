@@ -52,10 +52,10 @@ bool stages(const Inst& inst) {
 /// List scheduling that never needs more registers than the budget, unless the old order did.
 class ListScheduler {
  public:
-  ListScheduler(const std::vector<Inst>& code, Freedoms freedoms, Pressure pressure, Pressure predicates,
+  ListScheduler(const std::vector<Inst>& code, bool frees_exchanges, Pressure pressure, Pressure predicates,
                 Budget budget)
       : code_(code),
-        graph_(find_dependences(code, freedoms)),
+        graph_(find_dependences(code, frees_exchanges)),
         pressure_(std::move(pressure)),
         predicates_(std::move(predicates)),
         budget_(budget),
@@ -172,8 +172,7 @@ void schedule(Function& function) {
     const Budget budget{
         pressure.peak() + std::max(likely_spare(spare - kLastRegisters, kUsualSpare, limit), least),
         pressure.peak() + std::max(likely_spare(spare - kLostRegisters, usual_far, limit), least)};
-    const Freedoms freedoms{.shared_loads = function.program.is_cuda, .exchanges = !is_ordered[id]};
-    code = ListScheduler(code, freedoms, pressure, demand.predicate_pressure(id, code), budget).run();
+    code = ListScheduler(code, !is_ordered[id], pressure, demand.predicate_pressure(id, code), budget).run();
   }
 }
 
