@@ -46,6 +46,12 @@ class Source : public testing::Test {
     return ptx.substr(start, ptx.find("bra", start) - start);
   }
 
+  /// How many indices the block of the first load extends.
+  static std::size_t indices_in(const std::string& ptx) {
+    const std::size_t start = ptx.rfind("$L__BB", ptx.find("ld.global"));
+    return occurrences(ptx.substr(start, ptx.find("bra", start) - start), "mul.wide");
+  }
+
   int compile(const std::string& arguments) {
     const int status =
         std::system(("cd '" + scratch_.folder() + "' && '" WARPSIM_BINARY_DIR "/bin/warpsim' compile " +
@@ -88,13 +94,28 @@ TEST_F(Source, GivesEachNeighbourInAMarchItsOwnIndex) {
         int i = (z * n + 1) * (n + 1) + x;
         sum += a[i] * a[i - n] + a[i - n * (n + 1)] * a[i + n * (n + 1)];
       })");
-  EXPECT_EQ(occurrences(first_loop(ptx), "mul.wide"), 2) << ptx;  // Those after the first load's.
+  EXPECT_EQ(indices_in(ptx), 3) << ptx;
 }
 
 TEST_F(Source, StepsAnIndexThatAnUnrolledLoopCarries) {
   const std::string ptx =
       checked_ptx("a -= 2048; for (int z = 0, at = x + n; z < n; ++z, at += n) sum += a[at] * a[at + x];");
-  EXPECT_EQ(occurrences(first_loop(ptx), "mul.wide"), 1) << ptx;
+  EXPECT_EQ(indices_in(ptx), 2) << ptx;
+}
+
+TEST_F(Source, GivesTheSecondOfTwoCopiesIndicesOfItsOwn) {
+  const std::string ptx = checked_ptx(R"(a -= 2048;
+      _Pragma("unroll 2") for (int z = 0, at = x + n; z < 16; ++z, at += n) sum += a[at] * a[at + x];)");
+  EXPECT_EQ(indices_in(ptx), 3) << ptx;  // Not at + n.
+}
+
+TEST_F(Source, PutsOffALoadInALoopUnlessAStoreIsInTheWay) {
+  for (const std::string store : {"", "out[x] = v;"}) {
+    const std::string loop = first_loop(
+        checked_ptx("_Pragma(\"unroll 1\") for (int k = 0; k < n; ++k) { int u = a[k], v = sum * sum;" +
+                    store + "sum = (u ^ v) & 255; }"));
+    EXPECT_EQ(occurrences(loop, "mul.lo"), store.empty() ? 0 : 1) << loop;
+  }
 }
 
 TEST_F(Source, GivesTheNeighboursOfAnIdAddressesOfTheirOwn) {

@@ -75,6 +75,8 @@ void keep_roots_conditional(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (function.getIntrinsicID() == llvm::Intrinsic::sqrt)
       function.removeFnAttr(llvm::Attribute::Speculatable);
+    // Otherwise most of `pow` would stay in a loop that changes only the exponent.
+    if (function.getName() == "llvm.nvvm.rcp.approx.ftz.f") function.setSpeculatable();
   }
 }
 

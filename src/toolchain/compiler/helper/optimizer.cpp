@@ -139,7 +139,7 @@ class Optimizer {
       });
     }
     unswitch();
-    change_each(module_, unroll_loops_partly);
+    change_each(module_, unroll_loops_partly, put_off_loads);
   }
 
   void shape_addresses() {

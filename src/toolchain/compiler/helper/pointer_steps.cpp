@@ -123,6 +123,12 @@ class PointerStepper {
     return true;
   }
 
+  /// Whether the distance is that between two copies of a body that is unrolled so often.
+  bool is_one_copy(const llvm::SCEV* distance, const MovingAddress& moving, unsigned copies) {
+    return evolution_.getMulExpr(distance, evolution_.getConstant(distance->getType(), copies)) ==
+           moving.index->getOperand(1);
+  }
+
   llvm::Value* expand(const llvm::SCEV* value) {
     return expander_.expandCodeFor(value, value->getType(), before_);
   }
@@ -177,9 +183,11 @@ class PointerStepper {
     };
     for (std::size_t i = 1; i < family.size(); ++i)
       pointers.push_back(reach(family[i].index->getStart(), family[i].address));
-    carried->addIncoming(
-        reach(first.index->getPostIncExpr(evolution_)->getStart(), loop_.getLoopLatch()->getTerminator()),
-        loop_.getLoopLatch());
+    // A chain of variable strides ends with the step to the next iteration.
+    const bool is_chain = family.size() > 1 && !llvm::isa<llvm::SCEVConstant>(first.index->getOperand(1));
+    llvm::Instruction* end = is_chain ? family.back().address : loop_.getLoopLatch()->getTerminator();
+    carried->addIncoming(reach(first.index->getPostIncExpr(evolution_)->getStart(), end),
+                         loop_.getLoopLatch());
     for (std::size_t i = 0; i < family.size(); ++i) family[i].address->replaceAllUsesWith(pointers[i]);
   }
 
@@ -235,15 +243,21 @@ class PointerStepper {
     for (std::size_t i = at; i-- > at - std::min(at, kMostTried);) {
       const llvm::SCEV* distance =
           evolution_.getMinusSCEV(family[at].index->getStart(), family[i].index->getStart());
-      for (const unsigned copies : {2, 4}) {
-        const llvm::SCEV* lap =
-            evolution_.getMulExpr(distance, evolution_.getConstant(distance->getType(), copies));
-        if (lap == family[at].index->getOperand(1)) return {i, distance};
-      }
+      if (is_one_copy(distance, family[at], 4)) return {i, distance};
+      if (is_one_copy(distance, family[at], 2) && (!is_carried || adds_last(family[at], distance)))
+        return {i, distance};
       if (llvm::isa<llvm::SCEVConstant>(distance) || (!is_carried && llvm::isa<llvm::SCEVUnknown>(distance)))
         best = {i, distance};
     }
     return best;
+  }
+
+  /// Whether the index is written as `... + term`.
+  bool adds_last(const MovingAddress& moving, const llvm::SCEV* term) {
+    const auto* sum =
+        llvm::dyn_cast_or_null<llvm::AddOperator>(signed_index(moving.address->getOperand(moving.operand)));
+    return sum != nullptr &&
+           llvm::any_of(sum->operands(), [&](llvm::Value* part) { return evolution_.getSCEV(part) == term; });
   }
 
   static llvm::Type* element_of(const MovingAddress& moving) {

@@ -121,7 +121,8 @@ void join_ways_back(llvm::Function& function);
 void keep_last_inner_branches(llvm::Function& function);
 /// branches.cpp: puts a branch back round a division of floats that is only sometimes chosen.
 void sink_divisions(llvm::Function& function);
-/// branches.cpp: keeps an exact square root from being computed before it is known to be wanted.
+/// branches.cpp: keeps an exact square root from being computed before it is known to be wanted, and lets
+/// an approximate reciprocal be.
 void keep_roots_conditional(llvm::Module& module);
 /// branches.cpp: keeps a loop from being copied for each outcome of a test on which work-items may differ.
 void pin_conditions(llvm::Function& function);
@@ -131,6 +132,8 @@ void count_windows(llvm::Function& function);
 bool unroll_loops_fully(llvm::Function& function);
 /// unroll.cpp: repeats the bodies of the innermost loops that remain.
 void unroll_loops_partly(llvm::Function& function);
+/// loads.cpp: moves those of loops down to their first uses.
+void put_off_loads(llvm::Function& function);
 /// float_idioms.cpp: keeps LLVM from sharing what is computed of fabs(x) and of fabs(-x).
 void keep_negations_in_magnitudes(llvm::Function& function);
 /// float_idioms.cpp: computes the approximate roots, powers and logarithms of constants.
