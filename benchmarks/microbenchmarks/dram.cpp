@@ -1,4 +1,7 @@
 // DRAM bandwidth, in order and at random, and how many misses one core keeps in flight.
+#include <algorithm>
+#include <random>
+
 #include "stream.hpp"
 
 namespace warpsim::microbenchmarks {
@@ -21,6 +24,23 @@ double gigabytes_per_second(Gpu& gpu, const char* body, unsigned arrays) {
                      {bytes / arrays / 16 / group_size, group_size}, {gpu.arena(dram_footprint)}, 1);
   };
   return added / (ns(96 * mib + added) - ns(96 * mib));
+}
+
+constexpr const char* gather_kernel = R"(
+kernel void run(global const uint* table, global const uint* indices, global uint* sums) {
+  uint sum = 0;
+  REPEAT(k, 8) sum += table[indices[k * get_global_size(0) + get_global_id(0)]];
+  sums[get_global_id(0)] = sum;
+})";
+
+/// A whole launch's rate of loads at the places that a list names.
+double gathers_per_cycle(Gpu& gpu, unsigned bytes) {
+  constexpr unsigned count = 2 * mib, items = count / 8, group_size = 256;
+  std::vector<std::uint32_t> indices(count);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::ranges::generate(indices, [&] { return random() % (bytes / 4); });
+  return count / cycles_beyond_empty(gpu, gather_kernel, {items / group_size, group_size},
+                                     {gpu.arena(bytes), gpu.upload(indices), gpu.allocate(4 * items)});
 }
 
 }  // namespace
@@ -49,6 +69,10 @@ void measure_dram(Suite& suite) {
       return StreamRun(gpu, stream.second, first(gpu.cores())).accesses_per_cycle(2, true) *
              stream.second.sectors();
     });
+
+  for (const unsigned size : {48, 96, 192, 512})
+    suite.measure(text("dram.gather.", size, "m"), "lanes/cycle",
+                  [&](Gpu& gpu) { return gathers_per_cycle(gpu, size * mib); });
 
   for (const unsigned warps : {1, 4, 32})
     for (const unsigned team : {1, 4})
