@@ -109,6 +109,26 @@ TEST(CudaClusters, SpreadOverTheCoresThatAnH100Uses) {
   EXPECT_EQ(cores_used(8, 40), 124U);
 }
 
+TEST(CudaClusters, AllOfAnAtomicsLanesTakeTheLongWayIfOneDoes) {
+  const auto end = [](const std::string& interval) {
+    const std::string body = kNextCell + R"(setp.eq.u32 %p0, %laneid, 0;  selp.u32 %r2, %r2, %r1, %p0;
+        atom.shared::cluster.add.u32 %out, [%r2], %id;)" +
+                             kClusterSync;
+    const config::Settings settings =
+        settings_for(config::Mode::performance, {"core.clock_mhz=1000", interval});
+    return run_cuda(settings, body, kCells, 3, {.cluster_size = Dim3{3, 1, 1}}).completion.end.count();
+  };
+  EXPECT_GT(end("local.remote_interval=101") - end("local.remote_interval=1"), 32 * 100);
+}
+
+TEST(CudaLaunches, EndWhenTheLastStoresAnswerIsBack) {
+  const auto end = [](const std::string& latency) {
+    return run_cuda(settings_for(config::Mode::performance, {"core.clock_mhz=1000", latency}), "", "", 1)
+        .completion.end.count();
+  };
+  EXPECT_EQ(end("l2.latency=1300") - end("l2.latency=300"), 1000);
+}
+
 TEST(CudaFences, EightWarpsShareOneRoundTripAndNineNeedTwo) {
   const auto cycles = [](std::uint64_t warps) {
     Gpu gpu(settings_for(config::Mode::performance, {}));

@@ -52,7 +52,7 @@ TEST(InstructionCosts, AWideProductTakesThreeSlots) {
   const std::string end = "xor.b32 r0, r0, r1; xor.b32 r2, r2, r3; lop3.b32 out, out, r0, r2, 0x96;";
   constexpr int kCount = 16;
   const int with = cycles_of(start + times(kCount, sums + "mul.hi.u32 r1, r1, r1;") + end);
-  EXPECT_NEAR(with - cycles_of(start + times(kCount, sums) + end), 3 * kCount, kCount / 2);
+  EXPECT_NEAR(with - cycles_of(start + times(kCount, sums) + end), 3 * kCount, kCount / 2.0);
 }
 
 TEST(InstructionCosts, ASplitCostsEighteenCyclesMoreThanFallingThrough) {
