@@ -21,9 +21,9 @@ TEST(SwapLoops, WarpsWaitOnlyForTheChangesOfTheirOwnGroupsWord) {
   SwapLoops loops;
   const auto start = [&](std::uint32_t offset, unsigned seat) {
     const SwapLoops::Laps laps = loops.start(words_apart(0), offset, 0xf, seat, 100, 40);
-    return std::pair(laps.others, laps.failed);
+    return std::pair(laps.others, laps.wasted);
   };
-  const std::pair<Cycle, unsigned> alone{260, 0}, second{420, 4};
+  const std::pair<Cycle, double> alone{260, 0}, second{420, 6.4};
   EXPECT_EQ(start(0, 0), alone);
   EXPECT_EQ(start(0, 0), second);
   EXPECT_EQ(start(4, 0), alone);

@@ -120,7 +120,7 @@ class Scout : public Journal {
   }
 
   unsigned bank_passes(const exec::Access& access, bool is_atomic) {
-    if (is_atomic) return timing::lanes_on_busiest_bank(access);
+    if (is_atomic) return timing::lanes_on_busiest_bank(access.low, access.lanes);
     const unsigned fewest = timing::fewest_local_passes(access, !access.writes);
     if (timing::is_free_of_conflicts(access)) return fewest;
     coalescer_.coalesce(access);

@@ -63,11 +63,11 @@ unsigned matrix_passes(const Access& access, unsigned blocks) {
   return passes;
 }
 
-unsigned lanes_on_busiest_bank(const Access& access) {
-  std::array<std::uint8_t, kBanks> lanes{};
+unsigned lanes_on_busiest_bank(const exec::Row& addresses, exec::Mask lanes) {
+  std::array<std::uint8_t, kBanks> on_bank{};
   std::uint8_t most = 0;
-  exec::each_lane(access.lanes,
-                  [&](unsigned lane) { most = std::max(most, ++lanes[bank_of(access, lane)]); });
+  exec::each_lane(lanes,
+                  [&](unsigned lane) { most = std::max(most, ++on_bank[addresses[lane] / 4 % kBanks]); });
   return most;
 }
 

@@ -20,8 +20,8 @@ bool is_free_of_conflicts(const exec::Access& access);
 /// Of ldmatrix or stmatrix, whose blocks each take at least a pass.
 unsigned matrix_passes(const exec::Access& access, unsigned blocks);
 
-/// The most lanes of an access that are on one bank, whatever their addresses.
-unsigned lanes_on_busiest_bank(const exec::Access& access);
+/// The most of these lanes that are on one bank, whatever their addresses.
+unsigned lanes_on_busiest_bank(const exec::Row& addresses, exec::Mask lanes);
 unsigned lanes_on_busiest_address(const exec::Access& access);
 
 }  // namespace warpsim::timing

@@ -82,10 +82,7 @@ Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
       const SwapLoops::Laps laps = swap_loops_.start(source, op.qualifiers.offset, lanes, warp.group->seat,
                                                      now, config_.turns.swap_interval);
       const Cycle alone = take_turns(laps.own, config_.turns.swap_latency, 2);
-      // A lap that fails tries each lane on the word, until few are left.
-      constexpr double kCyclesForEachTry = 0.4;
-      turns_.reserve(now, Ticks::of(laps.own * std::min<double>(laps.failed * kCyclesForEachTry,
-                                                                config_.turns.swap_interval)));
+      turns_.reserve(now, Ticks::of(laps.wasted));
       return std::max(alone, laps.others);
     }
     case DelayKind::divide: return slow_path(3, 36);

@@ -2,28 +2,29 @@
 // warp succeeds on each bank, unless another warp has changed its word since it looked.
 #pragma once
 
-#include "config/config.hpp"
+#include <algorithm>
+#include <vector>
+
 #include "timing/core/bank_conflicts.hpp"
 #include "warpsim/addresses.hpp"
+#include "warpsim/time.hpp"
 
 namespace warpsim::timing {
 
 class SwapLoops {
  public:
   struct Laps {
-    unsigned own;     ///< Those that it would take alone.
-    Cycle others;     ///< When its words have had all the changes that came before its own, and those.
-    unsigned failed;  ///< About how many laps it loses to them.
+    unsigned own;   ///< Those that it would take alone.
+    Cycle others;   ///< When its words have had all the changes that came before its own, and those.
+    double wasted;  ///< The cycles for which the laps that it loses to them keep the unit busy.
   };
 
   /// For a warp of the work-group in this seat.
   Laps start(const exec::Row& bases, std::uint32_t offset, exec::Mask lanes, unsigned seat, Cycle now,
              Cycle interval) {
     words_.resize(kRemembered);
-    std::array<std::uint8_t, kBanks> on_bank{};
-    Laps laps{0, now, 0};
+    Laps laps{lanes_on_busiest_bank(bases, lanes), now, 0};
     exec::each_lane(lanes, [&](unsigned lane) {
-      laps.own = std::max<unsigned>(laps.own, ++on_bank[bases[lane] / 4 % kBanks]);
       const std::uint32_t name = (bases[lane] + offset) / 4 << 8 | seat;
       Word& word = words_[scatter(name, kRemembered)];
       if (word.name != name) word = {name, now};
@@ -31,7 +32,10 @@ class SwapLoops {
       laps.others = std::max(laps.others, word.settled);
     });
     const Cycle changes = (laps.others - now) / std::max<Cycle>(interval, 1);
-    laps.failed = changes - std::min<Cycle>(changes, laps.own);
+    const Cycle failed = changes - std::min<Cycle>(changes, laps.own);
+    // A lap that fails tries each lane on the word, until few are left.
+    constexpr double kCyclesForEachTry = 0.4;
+    laps.wasted = laps.own * std::min<double>(failed * kCyclesForEachTry, interval);
     return laps;
   }
 

@@ -76,7 +76,7 @@ inline void Trail::add_local(const exec::Access& access, const Instruction& inst
   }
   if (use.kind == MemoryUse::Kind::atomic && !use.counts_lanes && !is_combined(access, use)) {
     passes = std::max(passes, instruction.has_no_conflicts ? lanes_on_busiest_address(access)
-                                                           : lanes_on_busiest_bank(access));
+                                                           : lanes_on_busiest_bank(access.low, access.lanes));
   } else if (!instruction.has_no_conflicts && !is_free_of_conflicts(access)) {
     if (use.blocks == 0) coalescer.coalesce(access);
     passes = use.blocks != 0 ? matrix_passes(access, use.blocks) : coalescer.passes(access, fewest);
