@@ -2,12 +2,9 @@
 // `s[t] += s[t ^ k]`. That works if the compiler can't tell the two addresses apart. NVIDIA's can only where
 // they are a constant apart, and so LLVM must know no more.
 #include <llvm/Analysis/BasicAliasAnalysis.h>
-#include <llvm/Analysis/ScopedNoAliasAA.h>
-#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Passes/PassBuilder.h>
-#include <llvm/Target/TargetMachine.h>
 
 #include "compiler/helper/hidden_values.hpp"
 #include "compiler/helper/steps.hpp"
@@ -65,31 +62,9 @@ struct ModestAliases : llvm::AnalysisInfoMixin<ModestAliases> {
 
 }  // namespace
 
-void run_passes(llvm::Module& module, const char* passes, LLVMTargetMachineRef target) {
-  auto* machine = reinterpret_cast<llvm::TargetMachine*>(target);
-  llvm::PassBuilder builder(machine);
-  llvm::LoopAnalysisManager of_loops;
-  llvm::FunctionAnalysisManager of_functions;
-  llvm::CGSCCAnalysisManager of_calls;
-  llvm::ModuleAnalysisManager of_module;
-  of_functions.registerPass([] { return ModestAliases(); });
-  of_functions.registerPass([&] {
-    llvm::AAManager aliases;
-    aliases.registerFunctionAnalysis<ModestAliases>();
-    aliases.registerFunctionAnalysis<llvm::ScopedNoAliasAA>();
-    aliases.registerFunctionAnalysis<llvm::TypeBasedAA>();
-    if (machine != nullptr) machine->registerDefaultAliasAnalyses(aliases);
-    return aliases;
-  });
-  builder.registerLoopAnalyses(of_loops);
-  builder.registerFunctionAnalyses(of_functions);
-  builder.registerCGSCCAnalyses(of_calls);
-  builder.registerModuleAnalyses(of_module);
-  builder.crossRegisterProxies(of_loops, of_functions, of_calls, of_module);
-  llvm::ModulePassManager pipeline;
-  if (llvm::Error error = builder.parsePassPipeline(pipeline, passes))
-    throw std::runtime_error(llvm::toString(std::move(error)));
-  pipeline.run(module, of_module);
+void register_modest_aliases(llvm::FunctionAnalysisManager& analyses, llvm::AAManager& aliases) {
+  analyses.registerPass([] { return ModestAliases(); });
+  aliases.registerFunctionAnalysis<ModestAliases>();
 }
 
 void hide_partners(llvm::Function& function) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm-c/TargetMachine.h>
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/Module.h>
 
 #include <filesystem>
@@ -98,9 +99,10 @@ void settle_unset_operands(llvm::Function& function);
 void publish_pointers(llvm::Function& function);
 /// restrict.cpp: undoes that, so that LLVM can find out again which are only read.
 void withdraw_pointers(llvm::Function& function);
-/// lockstep.cpp: runs LLVM's passes, which tell addresses apart only as well as NVIDIA's. `target` may be
-/// null.
+/// pipeline.cpp: runs LLVM's passes. `target` may be null.
 void run_passes(llvm::Module& module, const char* passes, LLVMTargetMachineRef target);
+/// lockstep.cpp: lets LLVM's passes tell addresses apart only as well as NVIDIA's.
+void register_modest_aliases(llvm::FunctionAnalysisManager& analyses, llvm::AAManager& aliases);
 /// lockstep.cpp: keeps from the back end, which has its own analysis, that `t ^ k` is another index than `t`.
 void hide_partners(llvm::Function& function);
 

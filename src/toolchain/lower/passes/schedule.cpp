@@ -144,12 +144,16 @@ class ListScheduler {
 
 /// Lanes in two arms of a branch may exchange with each other, and then both arms have to keep their order.
 std::vector<bool> find_ordered_exchanges(const Function& function) {
+  const auto exchanges = [](const Block& block) {
+    return std::ranges::any_of(block.code,
+                               [](const Inst& inst) { return has_trait(inst.opcode, exec::kExchange); });
+  };
+  if (std::ranges::none_of(function.blocks, exchanges)) return std::vector<bool>(function.blocks.size());
   std::vector<bool> is_ordered = Waiting(function).may_be_apart;
   const Flow flow(function);
   BlockId last = 0;
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
-    const auto exchanges = [](const Inst& inst) { return has_trait(inst.opcode, exec::kExchange); };
-    if (!is_ordered[id] || std::ranges::none_of(function.blocks[id].code, exchanges)) continue;
+    if (!is_ordered[id] || !exchanges(function.blocks[id])) continue;
     if (!flow.dominates(std::exchange(last, id), id)) return is_ordered;
   }
   return std::vector<bool>(function.blocks.size());
