@@ -115,21 +115,23 @@ TEST(ShareReciprocals, ChargesOnceForEachDivisor) {
       "div.full.f32 r0, x, y; div.full.f32 r1, z, y; div.full.f32 r2, r0, 0f40400000; xor.b32 sum, r1, r2;");
   std::vector<std::string> recipes = floats.recipes(Opcode::div_full_f32);
   std::ranges::sort(recipes);
-  EXPECT_EQ(recipes, (std::vector<std::string>{"F", "FFF", "PpFfFfXF"}));
+  EXPECT_EQ(recipes, (std::vector<std::string>{"F", "FFF", "FFF"}));
+  EXPECT_EQ(floats.recipes(Opcode::bit_or), std::vector<std::string>{"PpFFX"});
   EXPECT_TRUE(floats.agrees());
 }
 
-TEST(ShareReciprocals, FindsAnInvariantOneBeforeTheLoop) {
-  const auto uses_special_unit = [](const char* divisor) {
+TEST(ShareReciprocals, FindsAnInvariantOneBeforeAnInnermostLoop) {
+  const auto in_outer_loop = [](const char* divisor, const char* more = "") {
     const Lowered lowered(fmt::format(R"(mov.u32 i, 1;
-      top: .pragma "nounroll"; div.u32 r0, x, {}; xor.b32 x, r0, y; add.u32 sum, sum, x;
+      top: .pragma "nounroll"; div.u32 r0, x, {}; xor.b32 x, r0, y; add.u32 sum, sum, x; {}
       add.u32 i, i, 1; setp.lt.u32 p0, i, n; @p0 bra top;)",
-                                      divisor));
+                                      divisor, more));
     EXPECT_TRUE(lowered.agrees(5));
-    return lowered.recipes(Opcode::div_u).at(0).find('X') != std::string::npos;
+    return lowered.in_loops(Opcode::bit_or).back();
   };
-  EXPECT_FALSE(uses_special_unit("z"));
-  EXPECT_TRUE(uses_special_unit("i"));
+  EXPECT_EQ(in_outer_loop("z"), 0);
+  EXPECT_EQ(in_outer_loop("i"), 1);
+  EXPECT_EQ(in_outer_loop("z", "inner: shr.u32 sum, sum, 1; setp.gt.u32 p1, sum, 999; @p1 bra inner;"), 1);
 }
 
 TEST(PredicateSelections, GuardsAnUpdateInPlace) {

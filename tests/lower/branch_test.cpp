@@ -205,5 +205,30 @@ TEST(Waiting, AWarpIsWholeAgainAfterABarrier) {
   EXPECT_EQ(meetings("bar.sync 0;"), 1);
 }
 
+TEST(PredicateBranches, GuardsShorterArmsIfAllLanesDecideAlike) {
+  const auto branches = [](const char* tested, u32 length) {
+    return Lowered(fmt::format("setp.lt.u32 p0, {}, 9; @p0 bra after; {} after: xor.b32 sum, y, z;", tested,
+                               repeat(length, "mad.lo.u32 y, y, y, z;")))
+        .count(Opcode::branch);
+  };
+  EXPECT_EQ(branches("id", 8), 0U);
+  EXPECT_EQ(branches("n", 6), 0U);
+  EXPECT_EQ(branches("n", 7), 1U);
+}
+
+TEST(LiftTests, ALoopsTestComesBeforeItsIfUnlessThatReadsTheCounter) {
+  const auto tests_after_the_arm = [](const char* term) {
+    const Lowered lowered(fmt::format(R"(mov.u32 i, 0;
+      top: .pragma "nounroll"; setp.lt.u32 p0, sum, x; @p0 bra after; {} add.u32 y, y, {};
+      after: xor.b32 sum, sum, y; add.u32 i, i, 1; setp.lt.u32 p1, i, n; @p1 bra top;)",
+                                      repeat(12, "mad.lo.u32 y, y, y, z;"), term));
+    EXPECT_TRUE(lowered.agrees(5));
+    const auto arm = std::ranges::find(lowered.ops(), Opcode::branch, &exec::Op::opcode);
+    return std::ranges::count(arm, lowered.ops().end(), Opcode::compare_u32, &exec::Op::opcode);
+  };
+  EXPECT_EQ(tests_after_the_arm("z"), 0);
+  EXPECT_EQ(tests_after_the_arm("i"), 1);
+}
+
 }  // namespace
 }  // namespace warpsim::lower

@@ -162,5 +162,17 @@ TEST(OrderCarriedValues, NeedsNoCopyForACounterThatIsReadLate) {
   EXPECT_TRUE(lowered.agrees(5));
 }
 
+TEST(UnrollLoops, LanesMeetAfterEachStageAndAnUnsignedLoopHasAFirstCopy) {
+  for (const auto& [type, loads] : {std::pair("s32", 7U), {"u32", 8U}}) {
+    const Lowered lowered(fmt::format(R"(mov.u32 i, id;
+      top: mul.wide.u32 d1, i, 4; add.s64 d1, in, d1; ld.global.u32 r0, [d1]; mad.lo.u32 sum, sum, 3, r0;
+      add.u32 i, i, 1; setp.lt.{} p0, i, n; @p0 bra top;)",
+                                      type));
+    EXPECT_EQ(lowered.count(Opcode::load), loads);
+    EXPECT_GE(std::ranges::count(lowered.recipes(Opcode::filler), "B"), 2);
+    for (const u32 bound : {0, 1, 40, 70}) EXPECT_TRUE(lowered.agrees(bound));
+  }
+}
+
 }  // namespace
 }  // namespace warpsim::lower

@@ -113,11 +113,11 @@ TEST(Core, AnotherWarpsMemoryInstructionMayIssueHalfAnIntervalEarly) {
   EXPECT_EQ(code.cycles("core.subcores=1", 2), 10U + 2);
 }
 
-TEST(Core, AJoinHoldsAWarpForTwiceABranchsLatency) {
+TEST(Core, AJoinHoldsAWarpForItsLatency) {
   const auto with_latency = [](const std::string& cycles) {
-    return Code().add("B", 1).add("A", 2).cycles("control.branch_latency=" + cycles);
+    return Code().add("B", 1).add("A", 2).cycles("control.join_latency=" + cycles);
   };
-  EXPECT_EQ(with_latency("9") - with_latency("6"), 2U * 3);
+  EXPECT_EQ(with_latency("9") - with_latency("6"), 3U);
 }
 
 TEST(Core, EverySourceIsWaitedFor) {

@@ -54,6 +54,7 @@ constexpr std::array kPasses{
     Pass{choose_register_budget, kOptional},
     Pass{spill, kOptional},
     Pass{lift_loads, kOptional},
+    Pass{lift_tests, kOptional},
     Pass{delay_stores, kOptional},
     Pass{schedule, kOptional},
     Pass{gather_stores, kOptional},

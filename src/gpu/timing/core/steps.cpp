@@ -194,7 +194,12 @@ class Decoder {
     // Where a branch's arms meet, the warp waits to hear that all its lanes are there.
     last.next_waits = recipe.last_unit() == Unit::branch && recipe[recipe.size() - 1].waits &&
                       (op.opcode == Opcode::filler || has_trait(op.opcode, exec::kPure));
-    if (last.next_waits) last.latency *= 2;
+    if (last.next_waits) last.latency = config_.control.join_latency;
+    // An arm's last quick result comes first, since no scoreboard could keep track of it from there on.
+    if (last.next_waits && is_target && pc != 0) {
+      Step& before = out_.steps[op.issued_before - 1];
+      before.next_waits |= before.action == Step::Action::none && before.latency <= config_.pipe.wide_latency;
+    }
     last.action = action_of(op, recipe);
     last.ends_stretch = before_target || must_be_on_time(op) || last.action == Step::Action::async;
     last.is_async = has_trait(op.opcode, exec::kAsynchronous) || op.opcode == Opcode::copy_async;

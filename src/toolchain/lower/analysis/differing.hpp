@@ -1,4 +1,4 @@
-// Which values ptxas can see to be the same in all lanes. For code in SSA form.
+// Which values ptxas can see to be the same in all lanes.
 #pragma once
 
 #include "lower/ir.hpp"

@@ -7,6 +7,9 @@
 namespace warpsim::lower {
 namespace {
 
+/// A guard is read so much earlier than an operand.
+constexpr u32 kGuardDelay = 9;
+
 /// What a compiler assumes, rather than what the timing model is configured with.
 u32 expected_latency(Unit unit) {
   switch (unit) {
@@ -15,7 +18,7 @@ u32 expected_latency(Unit unit) {
     case Unit::system:
     case Unit::tensor:
     case Unit::memory: return 20;
-    case Unit::guard: return 13;
+    case Unit::guard: return 4 + kGuardDelay;
     case Unit::fp64: return 8;
     default: return 4;
   }
@@ -64,6 +67,8 @@ class GraphBuilder {
     for (index_ = 0; index_ < code_.size(); ++index_) {
       const Inst& inst = code_[index_];
       inst.each_read([&](Reg reg) { read(registers_[reg], true); });
+      if (const u32 test = inst.guard.is_reg() ? registers_[inst.guard.id].writer : kNone; test != kNone)
+        depend_on(test, expected_latency(code_[test]) + kGuardDelay);
       for (const Reg result : inst.results) write(registers_[result]);
       order_memory(inst);
       // Nothing crosses a reading of the clock, a meeting point or a branch.

@@ -6,8 +6,7 @@
 
 namespace warpsim::lower {
 
-// Only out of the innermost loop around each operation, and only a few: each takes a register for the whole
-// loop.
+// Only out of a loop that holds no other, and only a few: each takes a register for the whole loop.
 void hoist_invariants(Function& function) {
   constexpr u32 kMostForEachLoop = 16;
   const Flow flow(function);
@@ -16,7 +15,7 @@ void hoist_invariants(Function& function) {
   std::vector<std::vector<Inst>> hoisted(function.blocks.size());
   for (const BlockId id : flow.order()) {
     const BlockId before = flow.hoisting_place(id);
-    if (before == kNone) continue;
+    if (before == kNone || !flow.is_innermost(flow.loop_of(id))) continue;
     const auto is_invariant = [&](Value value) {
       return flow.is_known_before(flow.loop_of(id), definitions.block_of(value)) ||
              (is_hoisted[value.id] && flow.loop_of(definitions.block_of(value)) == flow.loop_of(id));

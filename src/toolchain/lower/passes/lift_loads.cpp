@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "lower/analysis/register_demand.hpp"
+#include "lower/analysis/skips.hpp"
 #include "lower/passes/passes.hpp"
 
 namespace warpsim::lower {
@@ -22,8 +23,8 @@ bool computes(const Inst& inst) { return is_pure(inst) && !inst.issued().uses(Un
 class Obstacles {
  public:
   void add(const Inst& inst) {
-    written_.insert(inst.results.begin(), inst.results.end());
     add_registers(inst);
+    for (const Reg result : inst.results) is_written_[result] = true;
     is_closed_ |= has_branch_inside(inst);
     if (!has_effect(inst) || inst.opcode == Opcode::filler) return;
     const Space space = inst.qualifiers.space;
@@ -33,19 +34,19 @@ class Obstacles {
     stored_.insert(space);
   }
   void add_registers(const Inst& inst) {
-    named_.insert(inst.results.begin(), inst.results.end());
-    inst.each_read([this](Reg reg) { named_.insert(reg); });
+    for (const Reg result : inst.results) is_written_.try_emplace(result);
+    inst.each_read([this](Reg reg) { is_written_.try_emplace(reg); });
   }
-  bool names(Reg reg) const { return named_.contains(reg); }
+  bool names(Reg reg) const { return is_written_.contains(reg); }
   bool is_closed() const { return is_closed_; }
-  bool writes(Reg reg) const { return written_.contains(reg); }
+  bool writes(Reg reg) const { return names(reg) && is_written_.at(reg); }
   bool may_change(const Inst& load) const {
     return !load.qualifiers.is_invariant && !stored_.empty() &&
            (load.qualifiers.space == Space::generic || stored_.contains(load.qualifiers.space));
   }
 
  private:
-  std::unordered_set<Reg> written_, named_;
+  std::unordered_map<Reg, bool> is_written_;  ///< For each register that is named.
   std::unordered_set<Space> stored_;
   bool is_closed_ = false;
 };
@@ -88,21 +89,9 @@ class LoadLifter {
   }
 
  private:
-  /// Where a divergent branch skips to, if nothing else leads into what it skips, and the branches there only
-  /// skip or repeat a part of it. An `else` or an `||` is in the way.
   BlockId join_of(BlockId head) const {
-    if (blocks_[head].successors.size() != 2) return kNone;
-    const BlockId join = std::ranges::max(blocks_[head].successors);
-    if (join <= head + 1 || join - head > kMostBlocks || !blocks_[head + 1].may_diverge) return kNone;
-    for (BlockId id = head; id < join; ++id) {
-      const auto& successors = blocks_[id].successors;
-      const auto leaves = [&](BlockId to) { return to <= head || to > join; };
-      const auto enters = [&](BlockId from) { return from < head || from >= join; };
-      if (std::ranges::count(successors, id + 1) == 0 || std::ranges::any_of(successors, leaves) ||
-          std::ranges::any_of(predecessors_[id + 1], enters))
-        return kNone;
-    }
-    return join;
+    const BlockId join = end_of_skip(blocks_, predecessors_, head, kMostBlocks);
+    return join != kNone && blocks_[head + 1].may_diverge ? join : kNone;
   }
 
   /// False if no later load should be lifted either.
@@ -167,11 +156,8 @@ class LoadLifter {
 
   void move_up(const std::vector<Inst>& code, const std::vector<std::size_t>& slice, BlockId head,
                std::vector<bool>& is_lifted) {
-    std::vector<Inst>& into = blocks_[head].code;
-    // The instruction that sets the meeting point stays last.
-    const bool sets_meeting = !into.empty() && into.back().opcode == Opcode::filler;
     for (const std::size_t index : slice) {
-      into.insert(into.end() - (sets_meeting ? 1 : 0), code[index]);
+      add_before_branch(blocks_[head], code[index]);
       is_lifted[index] = true;
     }
   }

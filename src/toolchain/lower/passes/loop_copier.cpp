@@ -11,6 +11,7 @@ LoopCopier::LoopCopier(Function& function, const CountedLoop& loop)
   goes_on_ = loop.back_side == 0 ? latch.condition : !latch.condition;
   exit_ = latch.successors[1 - loop.back_side];
   origin_ = latch.origin;
+  departures_ = function.blocks[latch.successors[loop.back_side]].code;
   // The header starts with a copy for each phi, from the register that the ways in have written.
   const std::vector<Inst>& arrivals = function.blocks[loop.header].code;
   counter_ = {arrivals[loop.counter_phis[0]].sources[0],
@@ -23,8 +24,7 @@ LoopCopier::LoopCopier(Function& function, const CountedLoop& loop)
   for (std::size_t i = 0; i < members.size(); ++i) {
     Block& block = body_.emplace_back(function.blocks[members[i]]);
     if (members[i] == loop.latch) {
-      const std::vector<Inst>& departures = function.blocks[latch.successors[loop.back_side]].code;
-      block.code.insert(block.code.end(), departures.begin(), departures.end());
+      block.code.insert(block.code.end(), departures_.begin(), departures_.end());
       block.successors.clear();
       block.condition = kTrue;
     }
@@ -50,21 +50,42 @@ void LoopCopier::unroll_known_trips(u64 copies) {
 }
 
 void LoopCopier::unroll_at_run_time() {
-  for (const u64 copies : {kRunTimeCopies, kRunTimeCopies / 2}) {
+  const auto add_stage = [&](Value is_due, const auto& fill) {
     const BlockId after = function_.add_block();
-    const Pair limit = limit_for(copies);
-    branch_if(!has_trips_below(limit), after);
-    const BlockId top = open_;
-    add_iterations(copies);
-    if (copies == kRunTimeCopies) branch_if(has_trips_below(limit), top);
-    leave_if_done();
+    branch_if(!is_due, after);
+    fill();
     join(after);
+  };
+  // The first trip is made even if the counter starts beyond its bound. An unsigned one gets a copy for that.
+  Value owes_first = !is_within_bound();
+  if (!loop_.is_signed) add_stage(std::exchange(owes_first, !kTrue), [&] { add_iterations(1); });
+  const Pair limit = limit_for(kRunTimeCopies);
+  add_stage(has_trips_below(limit), [&] {
+    const BlockId top = open_block();
+    add_iterations(kRunTimeCopies);
+    branch_if(has_trips_below(limit), top);
+  });
+  add_stage(has_trips_below(limit_for(kRunTimeCopies / 2)), [&] {
+    append(filler("a", origin_));  // ptxas notes that it has made a trip, and gives this stage no guard.
+    add_iterations(kRunTimeCopies / 2);
+  });
+  const Reg has_more = function_.add_register(true);
+  const Sources either{is_within_bound(), owes_first, kTrue};
+  append({Opcode::predicate_logic, {has_more}, either, {.control = kTableA | kTableB}, origin_});
+  add_stage(Value::reg(has_more), [&] {
+    const BlockId top = open_block();
+    add_iterations(1);
+    branch_if(goes_on_, top);
+  });
+  // What follows takes the carried values from where every stage leaves them, so each needs one register.
+  for (const Inst& copy : departures_) {
+    if (copy.sources[0] == Value::reg(copy.sources[0].id))
+      append(function_.copy(copy.sources[0].id, Value::reg(copy.results[0]), origin_));
   }
-  const BlockId top = open_;
-  add_iterations(1);
-  branch_if(goes_on_, top);
   join(exit_);
 }
+
+void LoopCopier::append(const Inst& inst) { function_.blocks[open_].code.push_back(inst); }
 
 Pair LoopCopier::compute(Opcode narrow, Opcode wide, std::initializer_list<Pair> operands, u32 control) {
   Inst inst{loop_.is_wide ? wide : narrow, {}, {}, {.control = control}, origin_};
@@ -76,7 +97,7 @@ Pair LoopCopier::compute(Opcode narrow, Opcode wide, std::initializer_list<Pair>
   if (compares) inst.sources.push_back(kTrue);
   inst.results.push_back(function_.add_register(compares));
   if (loop_.is_wide && !compares) inst.results.push_back(function_.add_register());
-  function_.blocks[open_].code.push_back(inst);
+  append(inst);
   return {Value::reg(inst.results[0]), inst.results.size() == 2 ? Value::reg(inst.results[1]) : kZero};
 }
 
@@ -97,7 +118,7 @@ Pair LoopCopier::limit_for(u64 trips) {
   Pair limit = compute(Opcode::sub, Opcode::sub64, {loop_.bound, Pair::literal(reach)});
   const auto clamp = [&](Value& word, Value otherwise) {
     const Reg result = function_.add_register();
-    function_.blocks[open_].code.push_back({Opcode::select, {result}, {word, otherwise, fits}, {}, origin_});
+    append({Opcode::select, {result}, {word, otherwise, fits}, {}, origin_});
     word = Value::reg(result);
   };
   clamp(limit.low, Pair::literal(end).low);
@@ -109,6 +130,8 @@ Value LoopCopier::has_trips_below(Pair limit) {
   return compare(counter_, loop_.step > 0 ? exec::kLess : exec::kGreater, limit);
 }
 
+Value LoopCopier::is_within_bound() { return compare(counter_, loop_.relations, loop_.bound); }
+
 void LoopCopier::add_iterations(u64 count) {
   for (u64 i = 0; i < count; ++i) {
     const BlockId first = function_.blocks.size();
@@ -119,12 +142,6 @@ void LoopCopier::add_iterations(u64 count) {
     }
     open_ = first + (loop_.header == loop_.latch ? 0 : 1);
   }
-}
-
-/// Repeats the loop's own test, so that the copies inside a loop don't have to make it.
-void LoopCopier::leave_if_done() {
-  function_.blocks[open_].code.push_back(loop_.test);
-  branch_if(!goes_on_, exit_);
 }
 
 BlockId LoopCopier::open_block() {

@@ -14,17 +14,19 @@ class LoopCopier {
 
   /// A loop of this many copies, then a copy for each trip that is left over.
   void unroll_known_trips(u64 copies);
-  /// A loop of four copies, then two copies if there are trips for them, then the loop as it was.
+  /// A loop of four copies, then two copies if there are trips for them, then the loop as it was. The
+  /// lanes meet again after each.
   void unroll_at_run_time();
 
  private:
   /// These append to the open block, which has no successor yet.
+  void append(const Inst& inst);
   Pair compute(Opcode narrow, Opcode wide, std::initializer_list<Pair> operands, u32 control = 0);
   Value compare(Pair a, u32 relations, Pair b);
   Pair limit_for(u64 trips);
   Value has_trips_below(Pair limit);
+  Value is_within_bound();
   void add_iterations(u64 count);
-  void leave_if_done();
 
   /// These close the open block, and open another.
   BlockId open_block();
@@ -33,8 +35,9 @@ class LoopCopier {
 
   Function& function_;
   const CountedLoop& loop_;
-  std::vector<Block> body_;  ///< Beside the loop's blocks. Successors are places in this list.
-  Pair counter_;             ///< At the start of the next iteration.
+  std::vector<Block> body_;       ///< Beside the loop's blocks. Successors are places in this list.
+  std::vector<Inst> departures_;  ///< The copies on the way back to the header.
+  Pair counter_;                  ///< At the start of the next iteration.
   Value goes_on_;
   BlockId exit_;
   Origin origin_;

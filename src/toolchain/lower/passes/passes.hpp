@@ -68,6 +68,8 @@ void choose_register_budget(Function& function);
 void spill(Function& function);
 /// Starts loads before a branch whose arms all lead to them.
 void lift_loads(Function& function);
+/// Makes the test of a branch before the branch that skips to it.
+void lift_tests(Function& function);
 /// Moves a block's last stores behind the loads that they can't change.
 void delay_stores(Function& function);
 /// Orders each block's operations to hide latency, within a budget of registers.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "lower/analysis/differing.hpp"
 #include "lower/analysis/flow.hpp"
 #include "lower/analysis/liveness.hpp"
 #include "lower/passes/passes.hpp"
@@ -9,7 +10,8 @@ namespace warpsim::lower {
 namespace {
 
 // The longest arm that ptxas predicates, in instructions. It goes further where that lets loads start early.
-constexpr std::size_t kLongestArm = 8;
+// A branch that all lanes take alike is cheaper, since it needs no meeting point.
+constexpr std::size_t kLongestArm = 8, kLongestUniformArm = 6;
 constexpr std::size_t kLongestArmWithLoads = 20;
 
 bool loads_slowly(const Block& block) { return std::ranges::any_of(block.code, is_slow_load); }
@@ -20,6 +22,7 @@ class Predicator {
       : blocks_(function.blocks),
         liveness_(function),
         predecessors_(predecessors_of(function)),
+        differs_(find_differing(function)),
         is_absorbed_(blocks_.size()) {
     for (const Block& block : blocks_) has_loads_.push_back(loads_slowly(block));
   }
@@ -67,7 +70,9 @@ class Predicator {
     if (has_loads_[arm]) return has_loads_nearby(arm) ? kLongestArmWithLoads : 0;
     const BlockId head = predecessors_[arm][0], join = blocks_[arm].successors[0];
     const bool parts_loads = has_loads_[head] && has_loads_[join] && join > arm;
-    return parts_loads ? kLongestArmWithLoads : kLongestArm;
+    if (parts_loads) return kLongestArmWithLoads;
+    const Value condition = blocks_[head].condition;
+    return condition.is_reg() && differs_[condition.id] ? kLongestArm : kLongestUniformArm;
   }
 
   /// Skipping a slow load saves much, so it is predicated only to overlap with others, or in an if-else.
@@ -104,9 +109,10 @@ class Predicator {
   void absorb(Block& block, BlockId arm, Value guard, BlockId elsewhere) {
     is_absorbed_[arm] = true;
     for (Inst inst : blocks_[arm].code) {
-      inst.guard = guard;
       inst.merges =
           std::ranges::any_of(inst.results, [&](Reg reg) { return liveness_.is_live_in(elsewhere, reg); });
+      // A copy that harms no other lane needn't wait for the condition.
+      if (inst.merges || !is_copy(inst)) inst.guard = guard;
       block.code.push_back(inst);
     }
   }
@@ -114,7 +120,7 @@ class Predicator {
   std::vector<Block>& blocks_;
   Liveness liveness_;
   BlockLists predecessors_;
-  std::vector<bool> has_loads_, is_absorbed_;
+  std::vector<bool> differs_, has_loads_, is_absorbed_;
 };
 
 }  // namespace

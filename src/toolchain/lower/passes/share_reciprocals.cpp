@@ -1,5 +1,6 @@
-// The hardware divides by first finding the divisor's reciprocal. It does that once for all divisions by the
-// same value, before a loop if it can, and at compile time for a float literal. Only costs change.
+// The hardware divides by first finding the divisor's reciprocal, for which it needs no dividend. It does
+// that once for all divisions by the same value, before an innermost loop if it can, and at compile time for
+// a float literal. Only costs change.
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -26,37 +27,52 @@ constexpr std::array kDivisions{
     Division{Opcode::div_approx_f32, Opcode::div_approx_f32, "PFX", "FF"},
 };
 
+/// Null if the operation has no reciprocal to share. A float's may then have got a shorter recipe.
+const Division* settle_easy_division(Inst& inst) {
+  const auto* const division = std::ranges::find(kDivisions, inst.opcode, &Division::opcode);
+  if (division == kDivisions.end()) return nullptr;
+  if (has_trait(inst.opcode, exec::kFloat32)) {
+    if (inst.sources[1].is_literal()) inst.recipe = "F";
+    // LLVM moves a sign into the 1 of a reciprocal, which then looks like a division.
+    if (inst.recipe.empty() && inst.sources[0].is(std::bit_cast<u32>(-1.0F))) inst.recipe = kScaledReciprocal;
+  }
+  return inst.recipe.empty() ? division : nullptr;
+}
+
 }  // namespace
 
 void share_reciprocals(Function& function) {
   const Flow flow(function);
   const Definitions definitions(function);
-  std::map<std::pair<Opcode, Value>, BlockId> found_in;
-  std::vector<std::pair<BlockId, Inst>> hoisted;
+  struct Found {
+    BlockId block;
+    Reg stand_in;  ///< A copy of the divisor that takes as long as its reciprocal.
+  };
+  std::map<std::pair<Opcode, Value>, Found> reciprocals;
+  std::vector<std::vector<Inst>> code(function.blocks.size());
   for (const BlockId id : flow.order()) {
-    for (Inst& inst : function.blocks[id].code) {
-      const auto* const division = std::ranges::find(kDivisions, inst.opcode, &Division::opcode);
-      if (division == kDivisions.end()) continue;
-      const Value divisor = inst.sources[1];
-      const bool is_float = has_trait(inst.opcode, exec::kFloat32);
-      if (is_float && divisor.is_literal()) inst.recipe = "F";
-      // LLVM moves a sign into the 1 of a reciprocal, which then looks like a division.
-      if (is_float && inst.recipe.empty() && inst.sources[0].is(std::bit_cast<u32>(-1.0F)))
-        inst.recipe = kScaledReciprocal;
-      if (!inst.recipe.empty()) continue;
-      const auto [earlier, is_first] = found_in.try_emplace({division->family, divisor}, id);
-      if (!is_first && flow.dominates(earlier->second, id)) {
+    for (Inst inst : function.blocks[id].code) {
+      if (const Division* const division = settle_easy_division(inst)) {
+        const Value divisor = inst.sources[1];
+        Found& found = reciprocals.try_emplace({division->family, divisor}, kNone).first->second;
+        if (found.block == kNone || !flow.dominates(found.block, id)) {
+          const BlockId before = flow.hoisting_place(id);
+          const bool hoists = before != kNone && flow.is_innermost(flow.loop_of(id)) &&
+                              flow.is_known_before(flow.loop_of(id), definitions.block_of(divisor));
+          found = {id, function.add_register()};
+          code[hoists ? before : id].push_back({.opcode = Opcode::bit_or,
+                                                .results = {found.stand_in},
+                                                .sources = {{.kind = divisor.kind, .id = divisor.id}, kZero},
+                                                .origin = inst.origin,
+                                                .recipe = division->reciprocal});
+        }
+        inst.sources[1] = {Value::Kind::reg, divisor.negated, divisor.absolute, found.stand_in};
         inst.recipe = division->rest;
-        continue;
       }
-      earlier->second = id;
-      const BlockId before = flow.hoisting_place(id);
-      if (before == kNone || !flow.is_known_before(flow.loop_of(id), definitions.block_of(divisor))) continue;
-      hoisted.emplace_back(before, filler(division->reciprocal, inst.origin));
-      inst.recipe = division->rest;
+      code[id].push_back(std::move(inst));
     }
   }
-  for (const auto& [id, inst] : hoisted) function.blocks[id].code.push_back(inst);
+  for (const BlockId id : flow.order()) function.blocks[id].code = std::move(code[id]);
 }
 
 }  // namespace warpsim::lower
