@@ -65,6 +65,10 @@ class Source : public testing::Test {
   std::string out_;
 };
 
+TEST_F(Source, ALocalIdIsComparedInAllItsBits) {
+  EXPECT_EQ(occurrences(checked_ptx("if (get_local_id(0) < (uint)n) sum = a[x];"), "u64 \t%p"), 1U);
+}
+
 TEST_F(Source, UnrollsFourTimesAndStepsPointers) {
   const std::string loop =
       first_loop(checked_ptx("for (int k = 0; k < n; ++k) sum += a[x * n + k] * a[x - k * n];"));

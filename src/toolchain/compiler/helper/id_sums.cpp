@@ -57,6 +57,13 @@ void widen_sums(llvm::Function& function, bool only_global) {
 
 }  // namespace
 
+void extend_ids_by_sign(llvm::Function& function) {
+  if (!function.getName().starts_with("_Z") || !function.getName().contains("get_local_")) return;
+  for (llvm::ZExtInst* id : instructions_of<llvm::ZExtInst>(function)) {
+    if (id->hasNonNeg()) replace(*id, llvm::IRBuilder<>(id).CreateSExt(id->getOperand(0), id->getType()));
+  }
+}
+
 void widen_id_sums(llvm::Function& function) { widen_sums(function, false); }
 void widen_global_id_sums(llvm::Function& function) { widen_sums(function, true); }
 

@@ -81,6 +81,7 @@ void prepare_functions(llvm::Module& module, const Options& options) {
     // Otherwise logic on a float's bits becomes arithmetic.
     function.addFnAttr(llvm::Attribute::NoImplicitFloat);
     correct_calls(function);
+    extend_ids_by_sign(function);
     for (llvm::Argument& argument : function.args()) {
       // To LLVM, `restrict` would mean that not even another work-item writes there before a barrier.
       const auto* pointer = llvm::dyn_cast<llvm::PointerType>(argument.getType());

@@ -144,6 +144,8 @@ void fold_approximations(llvm::Function& function);
 void select_saturations(llvm::Function& function);
 /// halves.cpp: makes arithmetic on halves inline PTX, before vectors are split.
 void select_half_instructions(llvm::Function& function);
+/// id_sums.cpp: a local id is an `int` to NVIDIA's compiler, which so compares its `size_t` in 64 bits.
+void extend_ids_by_sign(llvm::Function& function);
 /// id_sums.cpp: hides that an `int` id and a constant make an index next to the id.
 void widen_id_sums(llvm::Function& function);
 /// id_sums.cpp: does that for what unrolling leaves. By then only a global id still has 64 bits.
