@@ -174,5 +174,22 @@ TEST(UnrollLoops, LanesMeetAfterEachStageAndAnUnsignedLoopHasAFirstCopy) {
   }
 }
 
+TEST(RunningOrder, LanesThatLeaveASearchRunWhatTheyFoundAtOnce) {
+  const auto tail_comes_first = [](const char* more) {
+    const Lowered lowered(fmt::format(R"(mov.u32 i, 0;
+      top: shr.u32 r0, x, i; and.b32 r0, r0, 7; setp.eq.u32 p0, r0, 5; @p0 bra found;
+      add.u32 i, i, 1; setp.lt.u32 p1, i, n; @p1 bra top; bra after;
+      found: popc.b32 sum, i; {} {} after: xor.b32 sum, sum, z;)",
+                                      repeat(12, "mad.lo.u32 sum, sum, sum, y;"), more));
+    EXPECT_TRUE(lowered.agrees(9));
+    const auto place_of = [&](Opcode opcode) {
+      return std::ranges::find(lowered.ops(), opcode, &exec::Op::opcode);
+    };
+    return place_of(Opcode::count_ones) < place_of(Opcode::shift_right_u);
+  };
+  EXPECT_TRUE(tail_comes_first(""));
+  EXPECT_FALSE(tail_comes_first("st.shared.u32 [tile], sum;"));
+}
+
 }  // namespace
 }  // namespace warpsim::lower

@@ -4,6 +4,7 @@
 #include "exec/handlers.hpp"
 #include "lower/passes/allocate_registers.hpp"
 #include "lower/passes/passes.hpp"
+#include "lower/passes/running_order.hpp"
 #include "lower/passes/waiting.hpp"
 #include "ptx/module.hpp"
 
@@ -21,9 +22,12 @@ class Emitter {
         waiting_(function) {}
 
   void run() {
-    std::vector<u32> starts;
-    for (BlockId id = 0; id < function_.blocks.size(); ++id) {
-      starts.push_back(program_.ops.size());
+    const std::vector<BlockId> order = running_order(function_);
+    std::vector<u32> starts(order.size());
+    if (order[0] != 0) emit_op({.opcode = Opcode::branch});
+    for (std::size_t place = 0; place < order.size(); ++place) {
+      const BlockId id = order[place];
+      starts[id] = program_.ops.size();
       bool needs_meetings = waiting_.may_be_apart[id], may_be_apart = needs_meetings;
       for (const Inst& inst : function_.blocks[id].code) {
         if (has_trait(inst.opcode, exec::kWholeWarp) && std::exchange(may_be_apart, false))
@@ -36,7 +40,7 @@ class Emitter {
         if (waiting_.gathers(inst)) needs_meetings = may_be_apart = false;
         (needs_meetings && inst.qualifiers.waits_for_members) ? emit_meeting(inst) : emit_op(inst);
       }
-      emit_ending(id);
+      emit_ending(id, place + 1 < order.size() ? order[place + 1] : kNone);
     }
     emit_op({.opcode = Opcode::exit});
     for (exec::Op& op : program_.ops) {
@@ -45,7 +49,7 @@ class Emitter {
   }
 
  private:
-  void emit_ending(BlockId id) {
+  void emit_ending(BlockId id, BlockId next) {
     const Block& block = function_.blocks[id];
     const auto go = [&](BlockId to, Value guard) {
       if (function_.blocks[to].only_exits())
@@ -58,14 +62,14 @@ class Emitter {
                .guard = guard});
     };
     if (block.successors.empty()) {
-      if (id + 1 < function_.blocks.size()) emit_op({.opcode = Opcode::exit, .origin = block.origin});
+      if (next != kNone) emit_op({.opcode = Opcode::exit, .origin = block.origin});
       return;
     }
-    const bool first_follows = block.successors[0] == id + 1;
-    const BlockId last = first_follows ? id + 1 : block.successors.back();
+    const bool first_follows = block.successors[0] == next;
+    const BlockId last = first_follows ? next : block.successors.back();
     if (block.successors.size() == 2)
       go(block.successors[first_follows ? 1 : 0], first_follows ? !block.condition : block.condition);
-    if (last != id + 1) go(last, kTrue);
+    if (last != next) go(last, kTrue);
   }
 
   /// See exec/meeting.hpp. The meeting has the operation's operands, since it may be the one to use them.
