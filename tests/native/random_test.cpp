@@ -122,6 +122,9 @@ TEST_F(CompiledRandomKernels, InPtx) {
 // One of its gates has lanes waiting further on only when the warp comes by one of several ways.
 TEST_F(CompiledRandomKernels, WhoseWaysDifferInWhatWaits) { compare(trial_of(ptx_case(137))); }
 
+// LLVM goes round in circles on this one if it can see that a selection's masks were integers.
+TEST_F(CompiledRandomKernels, ThatSelectByLogicOnMasks) { compare(trial_of(ptx_case(7014))); }
+
 TEST_F(CompiledRandomKernels, InOpenCl) {
   each_seed(1, [this](u64 seed) { compare(trial_of(opencl_case(seed)), seed); });
 }

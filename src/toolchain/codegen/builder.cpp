@@ -41,18 +41,19 @@ Code Builder::slice(Code vector, unsigned first, unsigned count) {
   return CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0));
 }
 
-// LLVM 19 moves logic on masks to the other side of this cast and back for ever, unless it can't see the
-// logic.
+// With registers for masks, LLVM 19 moves logic to the other side of this cast and back for ever, unless it
+// can't see the cast.
 Code Builder::truths_of(Code mask) {
-  if (!llvm::isa<llvm::Constant, llvm::BitCastInst>(mask)) {
-    auto* type = llvm::FunctionType::get(getInt32Ty(), getInt32Ty(), false);
-    llvm::CallInst* hidden = CreateCall(type, llvm::InlineAsm::get(type, "", "=r,0", false), mask);
-    hidden->setDoesNotAccessMemory();
-    hidden->setDoesNotThrow();
-    hidden->addFnAttr(llvm::Attribute::WillReturn);
-    mask = hidden;
-  }
-  return CreateBitCast(mask, lanes_of(getInt1Ty()));
+  llvm::Type* truths = lanes_of(getInt1Ty());
+  if (host_lanes_ < 16 || llvm::isa<llvm::Constant, llvm::BitCastInst>(mask))
+    return CreateBitCast(mask, truths);
+  auto* type = llvm::FunctionType::get(truths, getInt32Ty(), false);
+  llvm::CallInst* hidden =
+      CreateCall(type, llvm::InlineAsm::get(type, "kmovd $1, $0", "=^Yk,r", false), mask);
+  hidden->setDoesNotAccessMemory();
+  hidden->setDoesNotThrow();
+  hidden->addFnAttr(llvm::Attribute::WillReturn);
+  return hidden;
 }
 
 Code Builder::mask_of(Code truths) {
