@@ -37,7 +37,11 @@ inline std::vector<std::string> split(const std::string& text, char separator) {
 // "512*512" -> 262144
 inline size_t product(const std::string& text) {
   size_t value = 1;
-  for (const auto& factor : split(text, '*')) value *= std::stoull(factor);
+  for (const auto& factor : split(text, '*')) {
+    char* end = nullptr;
+    value *= std::strtoull(factor.c_str(), &end, 10);
+    if (*end != 0) fail(text + " is not a number or a product of numbers");
+  }
   return value;
 }
 
