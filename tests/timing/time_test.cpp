@@ -127,21 +127,23 @@ TEST(Readiness, AgreesWithLookingAtEachWarpHoweverFarOffItsTimesAre) {
       readiness.set(changed, warps[changed].first, warps[changed].second);
       readiness.hold(routes[random() % routes.size()].first, later());
       const bool has_room = random() % 3 != 0;
-      const auto time_of = [&](const std::pair<Cycle, Route>& warp) {
-        const auto [cycle, route] = warp;
-        if (!has_room && route.first == Pipe::memory) return kNever;
-        return std::max(cycle, std::min(readiness.free_at(route.first), readiness.free_at(route.second)));
+      readiness.set_memory_room(has_room);
+      const unsigned but = round % 2 == 0 ? Readiness::kNobody : random() % count;
+      const auto time_of = [&](unsigned warp) {
+        const auto [cycle, route] = warps[warp];
+        if (warp == but || (!has_room && route.first == Pipe::memory)) return kNever;
+        return std::max(
+            {now, cycle, std::min(readiness.free_at(route.first), readiness.free_at(route.second))});
       };
       Cycle first = kNever;
-      for (const auto& warp : warps) first = std::min(first, time_of(warp));
-      const Cycle next = readiness.next(has_room);
-      ASSERT_LE(next, std::max(first, now));
-      ASSERT_EQ(next == kNever, first == kNever);
-      now = next == kNever || round % 50 == 0 ? later() : std::max(now, next);
+      for (unsigned warp = 0; warp < count; ++warp) first = std::min(first, time_of(warp));
+      const Readiness::Turn turn = readiness.next(now, but);
+      ASSERT_EQ(std::min(turn.time, kNever), first == kNever ? kNever : std::min(first, readiness.horizon()));
       WarpSet ready = 0;
-      for (unsigned warp = 0; warp < count; ++warp) ready |= WarpSet{time_of(warps[warp]) <= now} << warp;
-      ASSERT_EQ(readiness.ready(now, has_room), ready);
-      ASSERT_GT(ready != 0 ? kNever : readiness.next(has_room), now);
+      for (unsigned warp = 0; warp < count; ++warp) ready |= WarpSet{time_of(warp) == first} << warp;
+      ASSERT_TRUE(first >= readiness.horizon() || turn.ready == ready);
+      now = first == kNever || round % 50 == 0 ? later() : turn.time;
+      readiness.move_on(now);
     }
   }
 }

@@ -12,8 +12,8 @@
 
 namespace warpsim::timing {
 
-/// For one row of the profile.
-struct LineCounters {
+/// For one row of the profile. Its size makes one quick to find.
+struct alignas(256) LineCounters {
   std::array<std::uint64_t, kStallNames.size()> stalls{};
   stats::LineProfile counts;  ///< But for its stalls.
 

@@ -13,19 +13,25 @@ class OldestGroup final : public WarpScheduler {
   static constexpr bool kSharesNothing = true;
 
   unsigned choose(const WarpChoice& choice) override {
-    if ((choice.ready & choice.last) != 0) return oldest(choice.last);
     WarpSet& waiting = waiting_[choice.subcore];
-    if (choice.last != 0) {
-      const WarpSet group = choice.group_of(oldest(choice.last));
-      waiting = (waiting & ~group) | (group & -(choice.last << 1));
-    }
+    // Like `choice.group_of`, for the last one's group.
+    const WarpSet after = -(choice.last << 1), behind = choice.firsts & after;
+    const WarpSet group = (behind - 1) & ~behind & -warp_set_of(youngest((choice.firsts & ~after) | 1));
+    waiting = if_any(choice.last & ~choice.ready, waiting ^ ((waiting ^ after) & group), waiting);
     // Where the groups begin that are younger than the oldest ready warp's.
     const WarpSet later = choice.firsts & (choice.ready ^ -choice.ready);
     const WarpSet among = choice.ready & ~later & (later - 1);
-    return oldest((among & waiting) != 0 ? among & waiting : among);
+    const WarpSet next = if_any(among & waiting, among & waiting, among);
+    return oldest(if_any(choice.ready & choice.last, choice.last, next));
   }
 
  private:
+  /// GCC would make this a branch, which the host can't guess.
+  static WarpSet if_any(WarpSet warps, WarpSet then, WarpSet otherwise) {
+    asm("test %1, %1; cmovnz %2, %0" : "+r"(otherwise) : "r"(warps), "r"(then) : "cc");
+    return otherwise;
+  }
+
   std::array<WarpSet, kMaxSubcores> waiting_{};  ///< Of each group, the warps after the one that issued last.
 };
 

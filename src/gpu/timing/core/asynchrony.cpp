@@ -28,7 +28,7 @@ AsyncState& Core::async() {
   return *async_;
 }
 
-void Core::issue_async(ResidentWarp& warp, const exec::Op& op, Cycle now) {
+[[gnu::noinline]] void Core::issue_async(ResidentWarp& warp, const exec::Op& op, Cycle now) {
   const Step& step = *warp.step;
   AsyncState::OfWarp& own = async().warps[warp.slot];
   // Nothing may read a wgmma's results before it has waited for them, so they needn't be late.
@@ -58,7 +58,7 @@ void Core::issue_async(ResidentWarp& warp, const exec::Op& op, Cycle now) {
   follow_up(*warp.group, std::max(now, warp.memory_passed), now);
 }
 
-Cycle Core::async_wait_ends(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
+[[gnu::noinline]] Cycle Core::async_wait_ends(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
   if (op.opcode == exec::Opcode::mbarrier_wait) return now + config_.bulk.mbarrier_latency;
   return std::max(async().warps[warp.slot][Backlog::products].drain(groups_left(warp, op)),
                   now + config_.control.branch_latency);
@@ -135,7 +135,7 @@ void Core::run_async(Cycle now) {
   }
   while (engine.next_event() <= now) {
     engine.send(now);
-    memory_has_room_ &= memory_.l1().has_room();
+    note_memory_use();
   }
   while (std::optional<BulkEngine::Job> job = engine.take_finished()) {
     if (job->copy.form.direction == exec::BulkForm::Direction::store)

@@ -1,18 +1,9 @@
 #include "timing/core/core.hpp"
 
-#include "exec/control.hpp"
 #include "exec/float_environment.hpp"
 #include "support/fastest.hpp"
 
 namespace warpsim::timing {
-namespace {
-
-void set_results(ResidentWarp& warp, const Step& step, Cycle ready) {
-  const Wait wait(ready, step.blame);
-  for (const Operand result : step.results) warp.scoreboard[result] = wait;
-}
-
-}  // namespace
 
 Core::Core(const config::Config& config, const exec::Handlers& handlers, unsigned number, Observers observers,
            std::pmr::memory_resource* arena)
@@ -25,7 +16,7 @@ Core::Core(const config::Config& config, const exec::Handlers& handlers, unsigne
       performer_(config, handlers, number, memory_.atomics(), hooks_) {
   subcores_.reserve(config.core.subcores);
   while (subcores_.size() < config.core.subcores)
-    subcores_.emplace_back(config, hooks_.scheduler(), subcores_.size());
+    subcores_.emplace_back(config, hooks_.scheduler(), subcores_.size(), hooks_.is_wanted());
 }
 
 Cycle Core::next_arrival() const { return std::min(memory_.l1().next_reply(), next_other_arrival()); }
@@ -72,8 +63,14 @@ void Core::run_cycles(std::span<Subcore, kCount> subcores) {
 }
 
 [[gnu::always_inline]] inline void Core::take_turn(Subcore& subcore, Cycle now) {
-  if (ResidentWarp* warp = subcore.issue(now, memory_has_room_)) issue(subcore, *warp, now);
-  subcore.plan(memory_has_room_);
+  ResidentWarp* const warp = subcore.is_sure() ? &subcore.choose(now) : ask(subcore, now);
+  if (warp != nullptr) issue(subcore, *warp, now);
+}
+
+[[gnu::noinline]] ResidentWarp* Core::ask(Subcore& subcore, Cycle now) {
+  ResidentWarp* const warp = subcore.ask(now);
+  if (warp != nullptr && hooks_.is_wanted()) hooks_.issued(*warp, now);
+  return warp;
 }
 
 [[gnu::noinline]] Cycle Core::take_arrivals(Cycle now) {
@@ -104,7 +101,7 @@ Cycle Core::take_replies(Cycle now) {
       preload(warp.state->predicates);
       warp.trail->preload_next();
       if (load_latency != 0) warp.counters->load_latencies.add(load_latency);
-      set_results(warp, *owner.step, ready);
+      warp.set_results(*owner.step, ready);
       --warp.group->open_loads;
       if (warp.has_finished) {
         residents_.leave_if_done(*warp.group, now);
@@ -118,6 +115,12 @@ Cycle Core::take_replies(Cycle now) {
   return now;
 }
 
+void Core::note_memory_use() {
+  if (!memory_has_room_ || memory_.l1().has_room()) return;
+  memory_has_room_ = false;
+  for (Subcore& subcore : subcores_) subcore.lose_room();
+}
+
 void Core::review_memory_room(Cycle now) {
   if (memory_has_room_ || !memory_.l1().has_room()) return;
   memory_has_room_ = true;
@@ -128,38 +131,42 @@ void Core::review_memory_room(Cycle now) {
 }
 
 [[gnu::always_inline]] inline void Core::issue(Subcore& subcore, ResidentWarp& warp, Cycle now) {
-  if (hooks_.is_wanted()) [[unlikely]]
-    hooks_.issued(warp, now);
-  for (;; now = subcore.issue_again(warp)) {
+  for (subcore.take_slot(warp, now);; now = subcore.issue_again(warp)) {
     const Step& step = *warp.step;
     ++issued;
-    const Cycle before = warp.chain & -Cycle{step.continues};
-    warp.chain = std::max(before + (step.latency & -Cycle{step.chained}), now + step.latency);
-    if (step.ends_stretch) return end_stretch(warp, now);
-    if (step.action == Step::Action::none) {
-      set_results(warp, step, warp.chain);
-      if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
-    } else {
-      if (warp.trail->empty())
-        performer_.perform(
-            warp, now < warp.results_due ? step.pc + 1 : warp.launch->steps.ops[step.pc].stretch_last, now,
-            window_end_);
-      access_memory(warp, now);
+    warp.chain = std::max<std::int64_t>(warp.chain + step.chain_latency, now + step.latency);
+    if (!step.is_plain) [[unlikely]] {
+      step.ends_stretch ? end_stretch(warp, now) : issue_within(warp, now);
+      break;
     }
-    ++warp.step;
-    find_wait(warp, now);
+    preload(warp.state->registers + step.row_to_preload);
+    warp.scoreboard[step.results[0]] = warp.scoreboard[step.results[1]] = Wait(warp.chain, step.blame);
+    warp.wait = warp.operands_ready(*++warp.step);
     // If nothing can keep it from the next slot, it needn't wait for that cycle to be simulated.
-    if (!warp.step->may_follow || !subcore.can_issue_again(warp) || hooks_.is_wanted() || async_)
-      return subcore.await_next(warp);
+    if (!warp.step->may_follow || !subcore.can_issue_again(warp) || async_) break;
   }
+  subcore.end_turn(warp);
 }
 
-[[gnu::always_inline]] inline void Core::find_wait(ResidentWarp& warp, Cycle now) {
+[[gnu::noinline, gnu::flatten]] void Core::issue_within(ResidentWarp& warp, Cycle now) {
   const Step& step = *warp.step;
+  if (step.action == Step::Action::none) {
+    warp.set_results(step, warp.chain);
+    if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
+  } else {
+    if (warp.trail->empty())
+      performer_.perform(warp,
+                         now < warp.results_due ? step.pc + 1 : warp.launch->steps.ops[step.pc].stretch_last,
+                         now, window_end_);
+    access_memory(warp, now);
+  }
+  ++warp.step;
+  find_wait(warp, now);
+}
 
-  Wait wait = longest(warp.hold, warp.scoreboard[step.guard].delayed(step.guard_latency));
-  for (const Operand need : step.needs) wait = longest(wait, warp.scoreboard[need]);
-  warp.wait = wait;
+void Core::find_wait(ResidentWarp& warp, Cycle now) {
+  const Step& step = *warp.step;
+  warp.wait = longest(warp.hold, warp.operands_ready(step));
   if (step.needs_more || step.may_miss) [[unlikely]]
     add_rare_waits(warp, now);
 }
@@ -188,33 +195,6 @@ void Core::await_step(ResidentWarp& warp, Cycle now) {
   subcores_[warp.subcore].await(warp, now);
 }
 
-[[gnu::noinline]] void Core::end_stretch(ResidentWarp& warp, Cycle now) {
-  const Step& step = *warp.step;
-  const TimedLaunch& launch = *warp.launch;
-  const exec::Op& op = launch.grid.program().ops[step.pc];
-  const exec::Mask active = warp.state->paths.active();
-  performer_.perform(warp, step.action == Step::Action::control ? step.pc : step.pc + 1, now, window_end_);
-  if (step.action == Step::Action::access) access_memory(warp, now);
-
-  const DecodedOp& decoded = launch.steps.ops[step.pc];
-  warp.counters->findings.count(&step + 1 - &launch.steps.steps[decoded.stretch_first], active);
-  Visits& visits = warp.counters->stretches[decoded.stretch];
-  ++visits.warps;
-  visits.lanes += std::popcount(active);
-
-  if (step.action == Step::Action::control) return steer(warp, now);
-  if (step.action == Step::Action::none) {
-    set_results(warp, step, warp.chain);
-    if (step.next_waits) warp.hold = Wait(warp.chain, step.blame);
-  } else if (step.action == Step::Action::async) {
-    issue_async(warp, op, now);
-  } else if (step.action == Step::Action::fence && (active & performer_.context().predicate(op.guard)) != 0) {
-    warp.hold = Wait(op.opcode == exec::Opcode::fence ? pass_fence(warp, op, now) : pass_delay(warp, op, now),
-                     step.blame);
-  }
-  follow_paths(warp, now);
-}
-
 [[gnu::noinline]] LoadStoreUnit::Outcome Core::go_beyond_banks(ResidentWarp& warp, Trail::Entry footprint,
                                                                Cycle now) {
   const TimedLaunch& launch = *warp.launch;
@@ -230,7 +210,7 @@ void Core::await_step(ResidentWarp& warp, Cycle now) {
                                                         launch.slot});
   warp.trail->preload_next();
   next_arrival_ = std::min(next_arrival_, memory_.l1().queue().next_release());
-  memory_has_room_ = memory_.l1().has_room();
+  note_memory_use();
   warp.group->open_loads += outcome.ready == kNever;
   return outcome;
 }
@@ -254,45 +234,7 @@ void Core::access_memory(ResidentWarp& warp, Cycle now) {
 
   if (step.is_async) [[unlikely]]
     copy_issued(warp, outcome.ready);
-  set_results(warp, step, outcome.ready);
-}
-
-void Core::steer(ResidentWarp& warp, Cycle now) {
-  const Step& step = *warp.step;
-  const TimedLaunch& launch = *warp.launch;
-  const exec::Op& op = launch.grid.program().ops[step.pc];
-  exec::Paths& paths = warp.state->paths;
-  const exec::Mask before = paths.active();
-  const exec::Mask taken = before & performer_.context().predicate(op.guard);
-  const bool splits = op.opcode == exec::Opcode::branch && taken != 0 && taken != before;
-  warp.counters->lines[step.blame.line].counts.divergent_branches += splits;
-
-  const bool is_cut_short = launch.abandoned || warp.group->residency.trapped;
-  if (is_cut_short || exec::steer(performer_.context(), op) == exec::Flow::trapped) {
-    warp.group->residency.trapped |= !is_cut_short;
-    paths.start(0);
-    warp.group->state.wake_all();
-  }
-  if (paths.active() == 0) return warp_stopped(warp, step.blame, now);
-
-  if (op.qualifiers.may_spin && taken != 0) subcores_[warp.subcore].yield(warp);
-  const auto& control = config_.control;
-  const bool other_lanes_run = splits || (paths.active() & before) == 0;
-  const Cycle latency = other_lanes_run                   ? control.divergence_latency
-                        : paths.pc() != step.pc + 1       ? control.taken_latency
-                        : op.opcode == exec::Opcode::meet ? 1
-                                                          : control.branch_latency;
-  warp.hold = Wait(step.is_async ? async_wait_ends(warp, op, now) : now + latency, step.blame);
-  follow_paths(warp, now);
-}
-
-void Core::follow_paths(ResidentWarp& warp, Cycle now) {
-  const TimedLaunch& launch = *warp.launch;
-  const std::uint32_t pc = warp.state->paths.pc();
-  const DecodedOp& op = launch.steps.ops[pc];
-  warp.step = &launch.steps.steps[launch.grid.program().ops[pc].issued_before];
-  warp.preload_rows(op.rows, window_end_);
-  await_step(warp, now);
+  warp.set_results(step, outcome.ready);
 }
 
 }  // namespace warpsim::timing

@@ -56,22 +56,30 @@ class Core {
   /// warp. They return the cycle that they have reached.
   Cycle take_arrivals(Cycle now);
   Cycle take_replies(Cycle now);
+  void note_memory_use();
   void review_memory_room(Cycle now);
 
   void take_turn(Subcore& subcore, Cycle now);
+  /// Like the sub-core's, and it tells the hooks.
+  ResidentWarp* ask(Subcore& subcore, Cycle now);
   void issue(Subcore& subcore, ResidentWarp& warp, Cycle now);
+  /// For a step that isn't plain, but within a stretch.
+  void issue_within(ResidentWarp& warp, Cycle now);
   /// Works out what the warp's next step waits for.
   void find_wait(ResidentWarp& warp, Cycle now);
   void add_rare_waits(ResidentWarp& warp, Cycle now);
   /// Finds the wait, and tells the sub-core.
   void await_step(ResidentWarp& warp, Cycle now);
-  /// Performs what is left of the stretch that ends at the warp's step, and moves the warp on.
-  void end_stretch(ResidentWarp& warp, Cycle now);
   /// Issues the next access of the warp's trail.
   void access_memory(ResidentWarp& warp, Cycle now);
   LoadStoreUnit::Outcome go_beyond_banks(ResidentWarp& warp, Trail::Entry footprint, Cycle now);
+
+  // steering.cpp
+
+  /// Performs what is left of the stretch that ends at the warp's step, and moves the warp on.
+  void end_stretch(ResidentWarp& warp, Cycle now);
   void steer(ResidentWarp& warp, Cycle now);
-  /// Sends the warp to where its paths now are.
+  /// Sends the warp to where its paths now are, and finds its wait.
   void follow_paths(ResidentWarp& warp, Cycle now);
 
   // starting.cpp

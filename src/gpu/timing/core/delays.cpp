@@ -37,7 +37,7 @@ Cycle end_of_sleep(std::uint32_t nanoseconds, Cycle now, const config::Config& c
 
 }  // namespace
 
-Cycle Core::pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
+[[gnu::noinline]] Cycle Core::pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
   const auto& control = config_.control;
   // A warp's own accesses keep their order anyway.
   if (op.qualifiers.waits_for_members) return now + config_.pipe.alu_latency;
@@ -52,7 +52,7 @@ Cycle Core::pass_fence(const ResidentWarp& warp, const exec::Op& op, Cycle now) 
   return std::max(arrival, last_fence_) + std::max(control.device_fence_latency, config_.l2.latency);
 }
 
-Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
+[[gnu::noinline]] Cycle Core::pass_delay(const ResidentWarp& warp, const exec::Op& op, Cycle now) {
   const exec::Row& source = performer_.context().row(op.sources[0]);
   const exec::Mask lanes = warp.state->paths.active();
   const auto take_turns = [&](unsigned count, unsigned latency, unsigned intervals) {

@@ -103,7 +103,7 @@ void Core::preload_all() {
   std::array<const ResidentWarp*, 64> warps;
   std::size_t count = 0;
   for (const Subcore& subcore : subcores_) {
-    WarpSet left = wants_all ? subcore.resident() : subcore.likely_to_issue(memory_has_room_);
+    WarpSet left = wants_all ? subcore.resident() : subcore.likely_to_issue();
     for (; left != 0 && count < warps.size(); left &= left - 1) warps[count++] = &subcore.warp(oldest(left));
   }
   preload_warps({warps.data(), count});

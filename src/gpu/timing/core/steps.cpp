@@ -10,6 +10,7 @@
 #include "timing/core/op_traits.hpp"
 #include "timing/core/operand_reads.hpp"
 #include "timing/core/profile_rows.hpp"
+#include "timing/core/shortcuts.hpp"
 #include "timing/core/tensor_timing.hpp"
 #include "timing/core/unit_timing.hpp"
 
@@ -39,21 +40,6 @@ bool follows_store(const exec::Program& program, std::uint32_t pc) {
     return other.opcode == Opcode::store && other.sources[0] == op.sources[0];
   };
   return is_like(op) && std::any_of(&op - std::min(pc, kNear), &op, is_like);
-}
-
-void mark_followers(std::span<Step> steps) {
-  // Tensor cores make the whole core pause, at times that aren't known ahead.
-  if (std::ranges::any_of(steps, [](const Step& step) { return step.route.first == Pipe::tensor; })) return;
-  for (std::size_t at = 1; at + 1 < steps.size(); ++at) {
-    const Step& before = steps[at - 1];
-    Step& step = steps[at];
-    const bool is_private =
-        step.action == Step::Action::none && !step.ends_stretch && !steps[at + 1].may_miss;
-    const bool shares_pipe = step.route.first == step.route.second &&
-                             step.route.number == before.route.number && before.interval > 1;
-    step.may_follow = is_private && !shares_pipe && !before.next_waits &&
-                      std::ranges::count(step.needs, before.results[0]) == 0;
-  }
 }
 
 class Decoder {
@@ -95,8 +81,9 @@ class Decoder {
       for (std::size_t at = 0; at < out_.steps.size(); at += kInstructionsPerLine)
         out_.steps[at].may_miss = true;
     }
+    chain_steps();
     mark_cold_constants(program_, config_, out_);
-    mark_followers(out_.steps);
+    mark_shortcuts(out_);
     return std::move(out_);
   }
 
@@ -165,19 +152,19 @@ class Decoder {
       // A 64-bit operand has a half in each bank.
       const bool reads_pairs = recipe[at].unit == Unit::fp64 || recipe[at].unit == Unit::wide;
       const double conflicts = reads_pairs ? 0 : config_.pipe.bank_conflicts;
-      step.operand_time = operand_time(unit, recipe.size() == 1 ? reads.all : unit.typical_reads, conflicts);
-      step.latched_operand_time = recipe.size() == 1 && reads.unlatched < reads.all
-                                      ? operand_time(unit, reads.unlatched, 0)
-                                      : step.operand_time;
+      step.operand_times.fill(
+          operand_time(unit, recipe.size() == 1 ? reads.all : unit.typical_reads, conflicts));
+      if (recipe.size() == 1 && reads.unlatched < reads.all)
+        step.operand_times[1] = operand_time(unit, reads.unlatched, 0);
       step.route = unit.route;
+      if (unit.route.first == Pipe::memory) step.crowded = Stall::memory_queue;
+      if (unit.route.first == Pipe::tensor) step.crowded = Stall::tensor;
       step.kind = class_of(recipe[at].unit, op, decoded.memory);
       if (recipe.size() > 1 && unit.typical_reads != 0) {
         decoded.register_reads += unit.typical_reads;
         ++decoded.register_writes;
       }
       step.blame = {reason_for(op, decoded.memory), decoded.line};
-      step.continues = at > 0;
-      step.chained = at > 0 && recipe[at].waits;
       step.next_waits =
           stands_alone && at + 1 < recipe.size() && (recipe[at + 1].waits || at + 2 == recipe.size());
     }
@@ -212,9 +199,9 @@ class Decoder {
       last.latency += last.interval;
     }
     if (recipe.uses(Unit::tensor))
-      last.operand_time = last.latched_operand_time =
-          op.opcode == Opcode::matrix_product ? std::lround(config_.tensor.operand_cycles * kOperandTicks)
-                                              : 0;
+      last.operand_times.fill(op.opcode == Opcode::matrix_product
+                                  ? std::lround(config_.tensor.operand_cycles * kOperandTicks)
+                                  : 0);
     decoded.is_access = last.action == Step::Action::access;
     decoded.is_fp64 = has_trait(op.opcode, exec::kFloat64);
     decoded.float_operations = float_operations(op.opcode);
@@ -223,6 +210,16 @@ class Decoder {
     if (!last.ends_stretch) return;
     ++out_.stretches;
     stretch_first_ = out_.steps.size();
+  }
+
+  void chain_steps() {
+    for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
+      const exec::Recipe& recipe = program_.annotations[pc].recipe;
+      for (std::size_t at = 1; at < recipe.size(); ++at) {
+        Step& step = out_.steps[program_.ops[pc].issued_before + at];
+        step.chain_latency = static_cast<std::int16_t>(recipe[at].waits ? step.latency : 0);
+      }
+    }
   }
 
   std::uint16_t operand_time(const UnitTiming& unit, unsigned reads, double conflicts) const {

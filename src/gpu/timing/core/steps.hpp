@@ -5,6 +5,7 @@
 // atomic, a volatile access or a reading of the clock, and before a branch's target.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "config/config.hpp"
@@ -34,25 +35,28 @@ struct alignas(64) Step {
   std::uint16_t guard_latency = 0;
   std::uint16_t latency = 0;
   std::uint16_t interval = 0;
+  /// It is done at least so long after the step before, which matters only within an operation.
+  std::int16_t chain_latency = std::numeric_limits<std::int16_t>::min();
   /// For how many kOperandTicks it reads the register file: after another warp's step, and after its own
   /// warp's.
-  std::uint16_t operand_time = 0, latched_operand_time = 0;
+  std::array<std::uint16_t, 2> operand_times{};
   Blame blame;  ///< For the time that others wait for it.
   Route route;
+  Stall crowded = Stall::pipe_busy;  ///< For the time that it waits for its pipe.
   InstructionClass kind = InstructionClass::integer;
+  std::uint8_t row_to_preload = 0;  ///< One that its stretch will use.
   Action action = Action::none;
-  bool ends_stretch = false;
+  bool ends_stretch : 1 = false;
   bool needs_more : 1 = false;  ///< There are more than fit in `needs`, or it waits for something rare.
   bool may_miss : 1 = false;  ///< It starts a line of a program that is too large for the instruction cache.
   bool is_async : 1 = false;  ///< It starts a copy, or is a control operation that waits for such work.
 
-  /// It touches nothing outside its sub-core, and may well be ready in the slot after the step before.
-  bool may_follow : 1 = false;
+  /// It only writes its first two results, and the next step waits for nothing but `needs` and `guard`.
+  bool is_plain : 1 = false;
 
-  // Within an operation of several steps:
-  bool continues = false;   ///< It isn't the first.
-  bool chained = false;     ///< It takes the result of the step before,
-  bool next_waits = false;  ///< and the step after it can't issue until it is done.
+  /// It is plain, and may well be ready in the slot after the step before.
+  bool may_follow : 1 = false;
+  bool next_waits : 1 = false;  ///< The step after it can't issue until it is done.
 };
 
 static_assert(sizeof(Step) == 64);

@@ -24,6 +24,7 @@ void Subcore::renumber(Cycle now) {
   const WarpSet old_last = std::exchange(last_, 0);
   yielded_ = firsts_ = 0;
   readiness_.clear();
+  doubt_plan();
   next_number_ = 0;
   for (WarpSet left = std::exchange(resident_, 0); left != 0; left &= left - 1) {
     ResidentWarp& warp = *warps_[oldest(left)];
@@ -38,6 +39,23 @@ WarpInfo Subcore::info(unsigned warp) const {
     throw MechanismError("the warp scheduler asked about warp " + std::to_string(warp) +
                          ", which the sub-core doesn't have");
   return describe(*warps_[warp]);
+}
+
+ResidentWarp* Subcore::ask(Cycle now) {
+  readiness_.move_on(now);
+  next_issue_ = std::max(next_issue_, now);
+  plan();
+  const bool is_usual = usual_ != nullptr && yielded_ == 0;
+  sure_until_ = is_usual && readiness_.has_memory_room() ? readiness_.horizon() : 0;
+  if (next_try_ != now) return nullptr;
+  if (is_usual) return &choose(now);
+  const unsigned chosen = ask_scheduler(ready_, now);
+  if (chosen == kNoWarp) {
+    plan();
+    return nullptr;
+  }
+  account_unusual_lull(*warps_[chosen], now);
+  return warps_[chosen];
 }
 
 [[gnu::noinline]] unsigned Subcore::ask_scheduler(WarpSet ready, Cycle now) {
@@ -60,30 +78,20 @@ WarpInfo Subcore::info(unsigned warp) const {
   if (chosen != kNoWarp) return chosen;
   ++declined_slots_;
   next_issue_ = now + 1;
+  plan();
   return kNoWarp;
 }
 
-// The slots since the last issue are charged to what held up the warp that ends the lull: first its wait,
-// then its pipe. If that warp came during the lull, the slots before go to what the oldest warp waits for.
-void Subcore::account_idle_slots(const ResidentWarp& issuing, Cycle now) {
-  Cycle end = now, came = std::max(next_slot_, issuing.since), woke = std::max(came, issuing.wait.until());
-  if (declined_slots_ != 0) [[unlikely]] {
-    // Those that the scheduler let pass are taken as the last.
-    end -= std::min(std::exchange(declined_slots_, 0), now - next_slot_);
-    issuing.counters->stall({Stall::scheduler, issuing.step->blame.line}, now - end);
-    came = std::min(came, end);
-    woke = std::min(woke, end);
-  }
-  if (came > next_slot_) {
-    const ResidentWarp& senior = *warps_[oldest(resident_)];
-    senior.counters->stall(senior.wait.blame(), came - next_slot_);
-  }
-  const Step& step = *issuing.step;
-  const Stall crowded = step.route.first == Pipe::memory   ? Stall::memory_queue
-                        : step.route.first == Pipe::tensor ? Stall::tensor
-                                                           : Stall::pipe_busy;
-  issuing.counters->stall(issuing.wait.blame(), woke - came);
-  issuing.counters->stall({crowded, step.blame.line}, end - woke);
+// If the warp came during the lull, the slots before go to what the oldest warp waits for. Those that the
+// scheduler let pass are taken as the last.
+[[gnu::noinline]] void Subcore::account_unusual_lull(const ResidentWarp& issuing, Cycle now) {
+  const Cycle end = now - std::min(std::exchange(declined_slots_, 0), now - next_slot_);
+  const Cycle came = std::clamp(issuing.since, next_slot_, end);
+  const ResidentWarp& senior = *warps_[oldest(resident_)];
+  senior.counters->stall(senior.wait.blame(), came - next_slot_);
+  account_lull(issuing, came, std::clamp(issuing.wait.until(), came, end), end);
+  issuing.counters->stall({Stall::scheduler, issuing.step->blame.line}, now - end);
+  next_slot_ = now;
 }
 
 Subcore& emptiest(std::span<Subcore> subcores, unsigned& next) {

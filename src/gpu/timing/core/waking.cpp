@@ -3,7 +3,7 @@
 
 namespace warpsim::timing {
 
-void Core::warp_stopped(ResidentWarp& warp, Blame blame, Cycle now) {
+[[gnu::noinline]] void Core::warp_stopped(ResidentWarp& warp, Blame blame, Cycle now) {
   ResidentGroup& group = *warp.group;
   const bool has_ended = warp.state->paths.finished();
   if (hooks_.is_wanted())
@@ -16,9 +16,8 @@ void Core::warp_stopped(ResidentWarp& warp, Blame blame, Cycle now) {
   } else {
     arrival = barrier_.reserve(memory_.pass_barrier(now), Ticks::whole(config_.control.barrier_interval));
     warp.memory_passed = std::max(arrival, warp.memory_passed);
-    warp.wait = warp.hold = Wait(kNever, blame);
-    subcores_[warp.subcore].stop(warp);
   }
+  warp.wait = warp.hold = Wait(kNever, blame);
   group.state.warp_stopped(*warp.state);
   follow_up(group, arrival, now);
   residents_.leave_if_done(group, now);
@@ -36,6 +35,7 @@ void Core::follow_up(ResidentGroup& group, Cycle time, Cycle now) {
     warp.hold = Wait(time + config_.control.barrier_latency, warp.hold.blame());
     ++wakes_;
     follow_paths(warp, now);
+    subcores_[warp.subcore].await(warp, now);
   }
 }
 

@@ -36,6 +36,15 @@ struct alignas(kHostLineBytes) ResidentWarp {
   /// Of its next step.
   std::uint32_t pc() const { return launch->steps.first_pc + (step - launch->steps.steps.data()); }
 
+  void set_results(const Step& of, Cycle ready) const {
+    for (const Operand result : of.results) scoreboard[result] = Wait(ready, of.blame);
+  }
+  Wait operands_ready(const Step& of) const {
+    const auto need = [&](unsigned place) { return scoreboard[of.needs[place]]; };
+    const Wait guard = scoreboard[of.guard].delayed(of.guard_latency);
+    return longest(longest(longest(need(0), need(1)), longest(need(2), need(3))), guard);
+  }
+
   void preload_rows(std::uint64_t rows, Cycle window_end) {
     if (std::exchange(rows_window, window_end) != window_end) rows_preloaded = 0;
     for (std::uint64_t left = rows & ~rows_preloaded; left != 0; left &= left - 1)
