@@ -65,6 +65,13 @@ class Source : public testing::Test {
   std::string out_;
 };
 
+TEST_F(Source, ALocalWordIsLoadedAgainAfterItWasCopied) {
+  const std::string ptx = checked_ptx(
+      "local int s[64]; s[x] = a[x]; barrier(CLK_LOCAL_MEM_FENCE); s[x + 32 + n / 64] = s[x]; sum = s[x];"
+      "barrier(CLK_LOCAL_MEM_FENCE); sum += s[63 - x];");
+  EXPECT_EQ(occurrences(ptx, "ld.shared"), 3U);
+}
+
 TEST_F(Source, ALocalIdIsComparedInAllItsBits) {
   EXPECT_EQ(occurrences(checked_ptx("if (get_local_id(0) < (uint)n) sum = a[x];"), "u64 \t%p"), 1U);
 }

@@ -67,6 +67,18 @@ void register_modest_aliases(llvm::FunctionAnalysisManager& analyses, llvm::AAMa
   aliases.registerFunctionAnalysis<ModestAliases>();
 }
 
+void hide_local_copies(llvm::Function& function) {
+  for (llvm::StoreInst* store : instructions_of<llvm::StoreInst>(function)) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(store->getValueOperand());
+    if (load == nullptr || load->getPointerAddressSpace() != kLocalSpace ||
+        store->getPointerAddressSpace() != kLocalSpace ||
+        !(load->getType()->isFloatTy() || load->getType()->isIntegerTy(32)))
+      continue;
+    llvm::IRBuilder<> builder(store);
+    store->setOperand(0, hide(builder, load));
+  }
+}
+
 void hide_partners(llvm::Function& function) {
   for (llvm::GetElementPtrInst* address : instructions_of<llvm::GetElementPtrInst>(function)) {
     if (!is_shared_with_others(address)) continue;

@@ -122,7 +122,7 @@ class Optimizer {
     keep_roots_conditional(module_);
     run(kFold);
     change_each(module_, join_ways_back, count_windows);
-    change_each(module_, keep_negations_in_magnitudes, shorten_walks);
+    change_each(module_, keep_negations_in_magnitudes, hide_local_copies, shorten_walks);
     run(kCombine);
     change_each(module_, allow_minima, rotate_many_loops);
     respect_other_work_items();

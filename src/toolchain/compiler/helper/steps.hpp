@@ -103,6 +103,9 @@ void withdraw_pointers(llvm::Function& function);
 void run_passes(llvm::Module& module, const char* passes, LLVMTargetMachineRef target);
 /// lockstep.cpp: lets LLVM's passes tell addresses apart only as well as NVIDIA's.
 void register_modest_aliases(llvm::FunctionAnalysisManager& analyses, llvm::AAManager& aliases);
+/// lockstep.cpp: after `s[a] = s[b]`, NVIDIA's compiler loads `s[b]` again. LLVM would see that it can't
+/// change.
+void hide_local_copies(llvm::Function& function);
 /// lockstep.cpp: keeps from the back end, which has its own analysis, that `t ^ k` is another index than `t`.
 void hide_partners(llvm::Function& function);
 
