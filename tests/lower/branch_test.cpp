@@ -230,5 +230,16 @@ TEST(LiftTests, ALoopsTestComesBeforeItsIfUnlessThatReadsTheCounter) {
   EXPECT_EQ(tests_after_the_arm("i"), 1);
 }
 
+TEST(PredicateBranches, CountsTheLoadOfAnIndexedParameter) {
+  const auto branches = [](u32 length) {
+    return Lowered(fmt::format(R"(setp.lt.u32 p0, id, 9; @p0 bra after; {}
+      ld.param.u64 d1, [output]; mad.wide.u32 d1, id, 4096, d1; st.global.u32 [d1], y; after: mov.u32 sum, y;)",
+                               repeat(length, "mad.lo.u32 y, y, y, z;") + "and.b32 id, id, 63;"))
+        .count(Opcode::branch);
+  };
+  EXPECT_EQ(branches(4), 0U);
+  EXPECT_EQ(branches(5), 1U);
+}
+
 }  // namespace
 }  // namespace warpsim::lower

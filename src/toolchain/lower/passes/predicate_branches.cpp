@@ -16,6 +16,19 @@ constexpr std::size_t kLongestArmWithLoads = 20;
 
 bool loads_slowly(const Block& block) { return std::ranges::any_of(block.code, is_slow_load); }
 
+/// The pointers among the parameters that it indexes. Beside the scale there is no room for one, so each is
+/// loaded.
+std::size_t count_indexed_pointers(const Block& block) {
+  constexpr std::array kIndexing{Opcode::mad_wide_s, Opcode::mad_wide_u, Opcode::shift_add};
+  std::unordered_set<u32> words;
+  for (const Inst& inst : block.code) {
+    if (std::ranges::count(kIndexing, inst.opcode) == 0) continue;
+    const Value base = inst.sources[inst.opcode == Opcode::shift_add ? 1 : 2];
+    if (base.kind == Value::Kind::launch_word) words.insert(base.id);
+  }
+  return words.size();
+}
+
 class Predicator {
  public:
   explicit Predicator(Function& function)
@@ -54,7 +67,7 @@ class Predicator {
     const Block& arm = blocks_[id];
     if (predecessors_[id].size() != 1 || arm.successors.size() != 1) return kNone;
     if (blocks_[arm.successors[0]].only_exits()) return kNone;  // An exit with a guard is cheaper.
-    std::size_t length = 0;
+    std::size_t length = count_indexed_pointers(arm);
     for (const Inst& inst : arm.code) {
       const bool is_plain = is_pure(inst) || inst.opcode == Opcode::load || inst.opcode == Opcode::store ||
                             inst.opcode == Opcode::copy_async || inst.opcode == Opcode::copy_bulk ||
