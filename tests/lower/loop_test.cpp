@@ -191,5 +191,18 @@ TEST(RunningOrder, LanesThatLeaveASearchRunWhatTheyFoundAtOnce) {
   EXPECT_FALSE(tail_comes_first("st.shared.u32 [tile], sum;"));
 }
 
+TEST(RunningOrder, LanesDontWaitForThoseThatRetryASwap) {
+  const std::string attempt =
+      "add.u32 r1, r0, id; atom.global.cas.b32 r2, [d1], r0, r1; setp.eq.u32 p0, r2, r0;";
+  const Lowered lowered(fmt::format(R"(ld.param.u64 d1, [output]; mov.u32 i, 0;
+    top: ld.global.u32 r0, [d1]; {0} @p0 bra done;
+    again: mov.u32 r0, r2; {0} @!p0 bra again;
+    done: popc.b32 r3, i; add.u32 sum, sum, r3; add.u32 i, i, 1; setp.lt.u32 p1, i, n; @p1 bra top;)",
+                                    attempt));
+  EXPECT_TRUE(lowered.agrees(5));
+  const auto rest = std::ranges::find(lowered.ops(), Opcode::count_ones, &exec::Op::opcode);
+  EXPECT_EQ(std::ranges::count(rest, lowered.ops().end(), Opcode::atomic, &exec::Op::opcode), 1);
+}
+
 }  // namespace
 }  // namespace warpsim::lower

@@ -1,5 +1,6 @@
 // If a loop's exits lead to different places, ptxas lets lanes meet only where all those ways do. So the
-// lanes that leave in each lap run the loop's tail, the blocks before that place, by themselves.
+// lanes that leave in each lap run the loop's tail, the blocks before that place, by themselves. Nor do
+// lanes wait for those that retry a compare-and-swap: they go on with the loop around it.
 #include "lower/passes/running_order.hpp"
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace {
 
 /// In instructions. Moving a tail takes two more branches, which would outweigh repeating a shorter one.
 constexpr std::size_t kShortestTail = 12;
-constexpr BlockId kMostTailBlocks = 256;
+constexpr BlockId kMostBlocksMoved = 256;
 
 /// Whether a program could tell that lanes are apart.
 bool may_need_other_lanes(const Inst& inst) {
@@ -34,7 +35,7 @@ std::vector<BlockId> find_tail(const std::vector<Block>& blocks, BlockId header,
   while (ahead.size() > 1) {
     const BlockId id = tail.emplace_back(ahead.extract(ahead.begin()).value());
     const Block& block = blocks[id];
-    if (!block.may_diverge || block.successors.empty() || tail.size() > kMostTailBlocks ||
+    if (!block.may_diverge || block.successors.empty() || tail.size() > kMostBlocksMoved ||
         std::ranges::any_of(block.code, may_need_other_lanes))
       return {};
     for (const Inst& inst : block.code) length += inst.issued().size();
@@ -54,20 +55,46 @@ std::vector<BlockId> find_tail(const std::vector<Block>& blocks, BlockId header,
   return tail;
 }
 
+bool is_swap(const Inst& inst) {
+  return inst.opcode == Opcode::atomic && inst.qualifiers.space == Space::global &&
+         inst.qualifiers.as<exec::AtomicKind>() == exec::AtomicKind::compare_swap;
+}
+
+/// Whether the block only repeats a compare-and-swap that failed in the block before it.
+bool retries(const std::vector<Block>& blocks, BlockId id) {
+  return std::ranges::count(blocks[id].successors, id) != 0 &&
+         std::ranges::any_of(blocks[id].code, is_swap) && blocks[id - 1].successors.size() == 2 &&
+         std::ranges::any_of(blocks[id - 1].code, is_swap);
+}
+
+/// The blocks of a loop with retries, but for those. Empty if it has none, or if its lanes should keep
+/// together.
+std::vector<BlockId> find_first_tries(const std::vector<Block>& blocks, BlockId header, BlockId latch) {
+  const auto is_harmless = [](const Inst& inst) { return is_swap(inst) || !may_need_other_lanes(inst); };
+  if (latch - header > kMostBlocksMoved) return {};
+  std::vector<BlockId> others;
+  for (BlockId id = header; id <= latch; ++id) {
+    if (!std::ranges::all_of(blocks[id].code, is_harmless)) return {};
+    if (id == header || !retries(blocks, id)) others.push_back(id);
+  }
+  return others.size() <= latch - header ? others : std::vector<BlockId>();
+}
+
 }  // namespace
 
 std::vector<BlockId> running_order(const Function& function) {
   const std::vector<Block>& blocks = function.blocks;
-  std::vector<u32> tails(blocks.size());  // That each block is in.
+  std::vector<u32> urgency(blocks.size());
   for (BlockId latch = 0; latch < blocks.size(); ++latch) {
     for (const BlockId header : blocks[latch].successors) {
       if (header > latch) continue;
-      for (const BlockId id : find_tail(blocks, header, latch)) ++tails[id];
+      for (const BlockId id : find_tail(blocks, header, latch)) ++urgency[id];
+      for (const BlockId id : find_first_tries(blocks, header, latch)) ++urgency[id];
     }
   }
   std::vector<BlockId> order(blocks.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](BlockId id) { return tails[id]; });
+  std::ranges::stable_sort(order, std::greater(), [&](BlockId id) { return urgency[id]; });
   return order;
 }
 
