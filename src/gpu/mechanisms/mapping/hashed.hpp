@@ -43,7 +43,11 @@ class HashedMapping final : public Mapping {
   static Hand find_hand(std::uint32_t block, Divisor count) {
     const unsigned bits = count.exponent(), last = (1U << bits) - 1;
     const std::uint32_t pair = (block >> 2 << 1) | (block & 1), row = pair >> bits;
-    return {row / 4 << bits | ((pair ^ scatter(row, last + 1)) & last), row % 4 * 2 + (block >> 1 & 1)};
+    // Its four rows give a hand an equal share of strides up to eight blocks, and they alternate between the
+    // homes, which go by the parity of a pair's bits 3 and 4.
+    const std::uint32_t even = row % 4 | ((pair >> 1 ^ row << 3) & 8);
+    const std::uint32_t shuffled = pair ^ even ^ (scatter(row, last + 1) & ~0b1011U);
+    return {row / 4 << bits | (shuffled & last), row % 4 * 2 + (block >> 1 & 1)};
   }
 };
 
