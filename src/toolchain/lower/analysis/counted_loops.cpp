@@ -109,6 +109,7 @@ class LoopMatcher {
       const i64 bound = loop.is_signed ? static_cast<i32>(loop.bound.low.id) : i64{loop.bound.low.id};
       if (std::abs(bound) > kFarFromWrapping || (!loop.is_signed && bound + 2 * loop.step < 0)) return false;
       loop.bound.low = Value::literal(bound + loop.step);
+      loop.is_bound_moved = true;
       return true;
     }
     return false;

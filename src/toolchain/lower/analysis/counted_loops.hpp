@@ -17,6 +17,7 @@ struct CountedLoop {
 
   bool is_wide = false;
   bool is_signed = false;
+  bool is_bound_moved = false;        ///< By a step, since the test reads the counter from before its own.
   std::array<u32, 2> counter_phis{};  ///< The places of the counter's words among the header's phis.
   std::optional<u64> start;           ///< If it is a literal.
   i64 step = 0;

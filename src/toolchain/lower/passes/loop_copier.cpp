@@ -56,9 +56,11 @@ void LoopCopier::unroll_at_run_time() {
     fill();
     join(after);
   };
-  // The first trip is made even if the counter starts beyond its bound. An unsigned one gets a copy for that.
+  // The first trip is made even if the counter starts beyond its bound. An unsigned one gets a copy for that,
+  // unless its bound was moved: that trip may make it wrap round, and then only the loop's own test is right.
   Value owes_first = !is_within_bound();
-  if (!loop_.is_signed) add_stage(std::exchange(owes_first, !kTrue), [&] { add_iterations(1); });
+  if (!loop_.is_signed && !loop_.is_bound_moved)
+    add_stage(std::exchange(owes_first, !kTrue), [&] { add_iterations(1); });
   const Pair limit = limit_for(kRunTimeCopies);
   add_stage(has_trips_below(limit), [&] {
     const BlockId top = open_block();
