@@ -110,6 +110,16 @@ TEST(Fuse, KeepsAnInnerResultThatOthersRead) {
   EXPECT_EQ(lowered.count(Opcode::add3), 0);
 }
 
+TEST(Fuse, ADistanceIsOneInstruction) {
+  check({{"sad.u32 sum, x, y, z;", Opcode::distance_u, Opcode::max_u},
+         {"sad.s32 sum, x, y, 0;", Opcode::distance_s, Opcode::min_s}});
+}
+
+TEST(Fuse, CountingAConditionNeedsNoSelectionInTheAlu) {
+  const Lowered lowered("setp.lt.u32 p0, x, y; selp.u32 r0, 1, 0, p0; add.u32 sum, id, r0;");
+  EXPECT_EQ(lowered.recipes(Opcode::select), std::vector<std::string>{"E"});
+}
+
 TEST(ShareReciprocals, ChargesOnceForEachDivisor) {
   const Lowered floats(
       "div.full.f32 r0, x, y; div.full.f32 r1, z, y; div.full.f32 r2, r0, 0f40400000; xor.b32 sum, r1, r2;");

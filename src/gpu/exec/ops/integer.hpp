@@ -99,6 +99,8 @@ inline u32 min_max3(u32 a, u32 b, u32 c, Control flags) {
   return std::min(std::min((a + (b & adds)) ^ order, (b + (a & adds)) ^ order), c ^ order) ^ order;
 }
 inline u32 absolute(i32 a) { return a < 0 ? -static_cast<u32>(a) : a; }
+inline u32 distance_s(i32 a, i32 b) { return static_cast<u32>(std::max(a, b)) - std::min(a, b); }
+inline u32 distance_u(u32 a, u32 b) { return std::max(a, b) - std::min(a, b); }
 
 /// The sum of the products of four bytes. Control's bits 0 and 1 say that a's and b's are signed.
 inline u32 dot4(u32 a, u32 b, u32 sum, Control is_signed) {

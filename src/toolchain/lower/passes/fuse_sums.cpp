@@ -107,6 +107,21 @@ bool fuse_difference(const Fusion& f, Inst& inst) {
   return inst.opcode != Opcode::sub;
 }
 
+/// The greater of two values less the lesser.
+bool fuse_distance(const Fusion& f, Inst& inst) {
+  using enum Opcode;
+  for (const auto [greater, lesser, distance] :
+       {std::array{max_s, min_s, distance_s}, {max_u, min_u, distance_u}}) {
+    const Inst* most = f.definitions().of(inst.sources[0], greater);
+    const Inst* least = f.definitions().of(inst.sources[1], lesser);
+    if (most == nullptr || least == nullptr || !std::ranges::is_permutation(most->sources, least->sources))
+      continue;
+    rewrite(inst, distance, most->sources);
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 /// The hardware adds three 64-bit values in two instructions, as it does two.
@@ -119,9 +134,9 @@ void share_carries(Fusion& f, Inst& inst, Pair term) {
   inst.recipe = "A";
 }
 
-void fuse_sum(const Fusion& f, Inst& inst) {
+void fuse_sum(Fusion& f, Inst& inst) {
   const bool adds = inst.opcode == Opcode::add;
-  if (!adds && fuse_difference(f, inst)) return;
+  if (!adds && (fuse_distance(f, inst) || fuse_difference(f, inst))) return;
   for (unsigned side = 0; adds && side < 2; ++side) {
     const Value other = inst.sources[1 - side];
     if (const Inst* shift = f.definitions().of(inst.sources[side], Opcode::shift_left);
@@ -131,6 +146,9 @@ void fuse_sum(const Fusion& f, Inst& inst) {
     const Inst* inner = f.private_definition(inst.sources[side]);
     if (inner == nullptr) continue;
     const Sources& s = inner->sources;
+    // To count a condition, ptxas adds one and takes that back with a guarded move.
+    if (inner->opcode == Opcode::select && ((s[0].is(1) && s[1].is(0)) || (s[0].is(0) && s[1].is(1))))
+      f.set_recipe(*inner, "E");
     if (inner->opcode == Opcode::mad && s[2].is(0)) {
       // ptxas splits a 64-bit product after it has fused sums, so the high word's stays apart.
       const Inst* carry = f.definitions().of(other);

@@ -38,7 +38,7 @@ inline void rewrite(Inst& inst, Opcode opcode, const Sources& sources, u32 contr
 }
 
 // fuse_sums.cpp
-void fuse_sum(const Fusion& f, Inst& inst);
+void fuse_sum(Fusion& f, Inst& inst);
 void fuse_sum64(Fusion& f, Inst& inst);
 void share_carries(Fusion& f, Inst& inst, Pair term);
 void fuse_min_max(const Fusion& f, Inst& inst);
