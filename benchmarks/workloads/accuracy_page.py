@@ -13,15 +13,16 @@ from studies import COUNTER_LIMITS, STUDIES, Result, Results, counter_error, mea
 
 Record = dict[str, Results]
 TITLES = {name: study.title for name, study in STUDIES.items()} | {
-    "held_out": "**Held out**", "held_out_opencl": "Held out, OpenCL", "held_out_cuda": "Held out, CUDA",
+    "held_out": "**Held out, third-party**", "held_out_opencl": "Held out, OpenCL",
+    "held_out_cuda": "Held out, CUDA",
     "seen_opencl": "Third-party kernels, OpenCL", "seen_cuda": "Third-party kernels, CUDA",
     "opencv": "OpenCV: 4 frames of 1080p, 11 filters", "openmm": "OpenMM: 10 steps of 12,288 atoms",
     "rodinia": "Rodinia in CUDA", "jobs": "**All**"}
-SEEN = ["main", "nvidia_ptx", "h200", "calibration", "validation"]
+SEEN = ["main", "nvidia_ptx", "h200", "calibration", "validation", "everyday"]
 SEEN_ELSEWHERE = ["seen_opencl", "seen_cuda"]
 HELD_OUT = ["held_out_opencl", "held_out_cuda"]
-MARKERS = {"main": ".", "calibration": "+", "validation": "x", "seen_opencl": "1", "seen_cuda": "2",
-           "held_out_opencl": "o", "held_out_cuda": "D"}
+MARKERS = {"main": ".", "calibration": "+", "validation": "x", "everyday": "3", "seen_opencl": "1",
+           "seen_cuda": "2", "held_out_opencl": "o", "held_out_cuda": "D", "held_out_own": "s"}
 ERRORS = ["Mean error", "Median", "Worst"]
 
 
@@ -82,7 +83,8 @@ def plot(path: Path, record: Record) -> None:
         results = record[study].values()
         axes.scatter([result.measured_ns / 1000 for result in results],
                      [result.simulated_ns / 1000 for result in results],
-                     s=20, marker=marker, color=None if study in HELD_OUT else "0.5", label=TITLES[study])
+                     s=20, marker=marker, label=TITLES[study],
+                     color=None if study.startswith("held_out") else "0.5")
     axes.set(xscale="log", yscale="log", xlabel="Measured on the H100, µs", ylabel="Simulated, µs")
     for axis in axes.xaxis, axes.yaxis:
         axis.set_ticks([2, 5, 10, 20, 50, 100, 200, 500])
@@ -98,7 +100,7 @@ def write_page(page: Path, record: Record) -> None:
     record = record | read_record(HERE / "third_party.json") | jobs
     for total, parts in ("held_out", HELD_OUT), ("jobs", [*jobs, "full"]):
         record[total] = {name: result for part in parts for name, result in record[part].items()}
-    replace_blocks(page, {"held_out": times(record, "Kernels", ["held_out", *HELD_OUT]),
+    replace_blocks(page, {"held_out": times(record, "Kernels", ["held_out", *HELD_OUT, "held_out_own"]),
                           "jobs": times(record, "Jobs", ["jobs", *jobs, "full", "full_sampled"]),
                           "tuning": tuning(record), "speedups": gpus(record),
                           "seen": times(record, "Workloads", SEEN + SEEN_ELSEWHERE),

@@ -40,6 +40,8 @@ STUDIES = {
     "h200": Study("Main set, on the H200", card="h200"),
     "calibration": Study("Calibration set", HERE / "calibration"),
     "validation": Study("Validation set", HERE / "validation"),
+    "everyday": Study("Everyday set", HERE / "everyday"),
+    "held_out_own": Study("Held out, our own", HERE / "held_out"),
     "gemm": Study("GEMM", partial(write_variants, "gemm"), tuned=True),
     "stencil": Study("Stencil", partial(write_variants, "stencil"), tuned=True),
     "cupti": Study("The whole H100", speedups.write_set, "h100_132", True),
