@@ -167,6 +167,15 @@ TEST(Sampled, ALongKernelsSecondLaunchIsCheckedAndItsThirdIsNot) {
   EXPECT_EQ(app.launches[2].estimate->method, "similar");
 }
 
+TEST(Sampled, TheReservePaysForTheEndOfAWaveAndForASecondLaunch) {
+  const auto script = [](Application& app) {
+    for (int step = 0; step < 3; ++step) app.launch("spin", 32, {value(12000)});
+  };
+  const Launches launches = compare(script, 0.001);
+  EXPECT_EQ(count_of(launches, "exact"), 2);
+  EXPECT_EQ(launches[2].estimate->method, "similar");
+}
+
 TEST(Sampled, OneNameIsNotOneTime) {
   const auto script = [](Application& app) {
     const auto steps = app.gpu.buffer<int>(1);
@@ -194,7 +203,9 @@ TEST(Sampled, TheSameWorkOnFewerLinesTakesAnotherTime) {
 }
 
 TEST(Sampled, LongAndUnequalGroups) {
-  compare([](Application& app) { app.launch("spin", 80, {value(5000)}); }, 0.04);
+  // The first is too long for the reserve.
+  const auto spin = [](Application& app) { app.launch("spin", 80, {value(40000)}); };
+  EXPECT_EQ(count_of(compare(spin, 0.04), "slices"), 1);
   compare([](Application& app) { app.launch("hill", 4096); }, 0.06);
 }
 

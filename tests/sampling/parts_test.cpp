@@ -70,6 +70,15 @@ TEST(Tail, AFullCoreSharesItsRateAndALoneGroupKeepsItsOwn) {
   EXPECT_NEAR(cycles(17), 2500, 10);
 }
 
+TEST(Tail, NoCoreOutrunsItsBusiestUnit) {
+  // One of 100 cores had two groups, which hardly showed in the rate of all.
+  Trial trial{.rate = 100, .residents = 101, .lone_rate = 0.99};
+  trial.stats.cycles = 1000;
+  trial.stats.warp_instructions = 100'000;
+  trial.stats.utilisation = {{"issue", 1.0}};
+  EXPECT_NEAR(cycles_to_run_out(std::vector(101, 1000.0), trial, 100, 200), 2000, 30);
+}
+
 TEST(DataDependence, FollowsLoadedValuesToAddressesAndBranches) {
   testing_support::Gpu gpu;
   const device::Program program = testing_support::build(gpu, R"(

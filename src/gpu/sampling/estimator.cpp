@@ -15,7 +15,10 @@ using stats::ratio;
 constexpr double kFreeCost = 1.5e6, kCheckedShare = 0.0075;
 /// Beyond this share, up to so many times the error is put up with in a launch that is one of so many.
 constexpr double kTimedShare = 0.015, kMostTolerance = 3, kMany = 8;
-/// A kernel's second launch is timed whatever has been spent, if no more than this share of its first was.
+/// Besides, this much and the timed share are in reserve for what estimates miss most: the end of a launch of
+/// few waves, and how a kernel's second launch differs from its first.
+constexpr double kReserve = 25e6;
+/// Without that, a second launch is still timed if no more than this share of the first was.
 constexpr double kCheapShare = 0.3;
 /// What timing a launch costs besides its instructions.
 constexpr double kCostOfLaunch = 1000;
@@ -75,6 +78,19 @@ Family& Estimator::family_of(const Subject& subject) {
   return kept.family;
 }
 
+bool Estimator::is_short(const Work& launch) const {
+  return launch.cost() < 10 * Effort::kSmallCost * effort_.scale;
+}
+
+bool Estimator::is_in_reserve(double cost) const {
+  return spent_of_reserve_ + cost <= (kReserve + kTimedShare * cost_of_all_) * effort_.scale;
+}
+
+bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice slice) const {
+  const Work launch = sketch.whole(subject.groups());
+  return is_short(launch) || (slice.size() == subject.groups() && is_in_reserve(launch.cost()));
+}
+
 std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch) {
   const Family& family = family_of(subject);
   std::array<double, 3> figures = guess_from(sketch, subject.groups());
@@ -92,7 +108,8 @@ std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch)
     const bool is_free = spent_then <= kFreeCost * effort_.scale;
     const bool is_affordable = spent_then <= (kFreeCost + kCheckedShare * cost_of_all_) * effort_.scale;
     // A kernel's first launch finds in L2 what others left, which may be clean where its own lines are dirty.
-    const bool is_first_repeat = family.launches() == 1 && family.last_timed_share <= kCheapShare;
+    const bool is_first_repeat = family.launches() == 1 && (family.last_timed_share <= kCheapShare ||
+                                                            is_in_reserve(sketch.whole(size).cost()));
     if (!is_free && !is_first_repeat && !(is_affordable && family.is_worth_checking(guess))) return {};
   }
   return choose_slices(subject, sketch, effort_, cores_);
@@ -105,18 +122,21 @@ void Estimator::estimate(const Subject& subject, const Sketch& sketch, const Cen
   ++launches_;
   family.last_guess = guess_from(sketch, subject.groups());
   family.last_truth = {census.work.instructions, census.work.sectors, census.longest_instructions};
-  cost_of_all_ += census.work.cost() + kCostOfLaunch;
+  const bool is_whole = sampling::is_whole(trials, subject);
+  const bool is_extra = (is_whole && !is_short(census.work)) ||
+                        (family.launches() == 1 && family.last_timed_share > kCheapShare);
   family.last_timed_share = 0;
-  for (const Trial& trial : trials) {
-    const double share = ratio(static_cast<double>(trial.stats.warp_instructions), census.work.instructions);
-    family.last_timed_share += share;
-    spent_ += share * census.work.cost() + kCostOfLaunch;
-  }
+  for (const Trial& trial : trials)
+    family.last_timed_share +=
+        ratio(static_cast<double>(trial.stats.warp_instructions), census.work.instructions);
+  const double cost =
+      family.last_timed_share * census.work.cost() + kCostOfLaunch * static_cast<double>(trials.size());
+  (is_extra && is_in_reserve(cost) ? spent_of_reserve_ : spent_) += cost;
+  cost_of_all_ += census.work.cost() + kCostOfLaunch;
 
   Traits traits = traits_of(subject, sketch, census.work, census.longest_instructions);
   traits.wait = trials.empty() ? static_cast<double>(subject.wait) : trials[0].wait;
 
-  const bool is_whole = sampling::is_whole(trials, subject);
   if (trials.empty()) {
     // Only a launch that failed before its first slice has nothing to go by. It gets no time.
     if (family.is_empty()) return;

@@ -18,6 +18,8 @@ class Estimator {
 
   /// Before a launch runs: the slices to time, in the grid's order. None, if earlier launches say enough.
   std::vector<Slice> plan(const Subject& subject, const Sketch& sketch);
+  /// Whether a slice's groups are to run to their end. Cutting them short is the least sure way.
+  bool finishes(const Subject& subject, const Sketch& sketch, Slice slice) const;
   /// After it has run. `stats` has what functional mode knows. `is_exact` is as above.
   void estimate(const Subject& subject, const Sketch& sketch, const Census& census, const Trials& timed,
                 bool is_exact, stats::LaunchStats& stats);
@@ -29,12 +31,15 @@ class Estimator {
   };
 
   Family& family_of(const Subject& subject);
+  bool is_short(const Work& launch) const;
+  bool is_in_reserve(double cost) const;
 
   Effort effort_;
   unsigned cores_;
   std::map<std::tuple<std::uint32_t, Dim3, std::uint32_t, std::uint64_t>, Kept> families_;
   std::uint64_t launches_ = 0;
-  double cost_of_all_ = 0, spent_ = 0;  ///< Of timing every launch so far, and of what was timed.
+  double cost_of_all_ = 0, spent_ = 0;  ///< Of timing every launch so far, and of what was timed
+  double spent_of_reserve_ = 0;         ///< beside this.
 };
 
 }  // namespace warpsim::sampling

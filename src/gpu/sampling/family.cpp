@@ -77,7 +77,10 @@ double Family::predict(const Traits& traits, stats::LaunchStats& stats) {
   constexpr double kCyclesAlone = 30, kMostLate = 0.25;
   const double late =
       kCyclesAlone * std::abs(traits.unseen - member.traits.unseen) / static_cast<double>(*stats.cycles);
-  return member.doubt + noise_ + novelty(traits) + std::min(late, kMostLate);
+  // A kernel's first launch found in L2 what others had left.
+  constexpr double kUnchecked = 0.15;
+  return member.doubt + (members_.size() == 1 ? kUnchecked : 0) + noise_ + novelty(traits) +
+         std::min(late, kMostLate);
 }
 
 void Family::add(const Traits& traits, const stats::LaunchStats& stats, double doubt) {

@@ -197,6 +197,9 @@ double project(const Subject& subject, const Sketch& sketch, const Census& censu
     ending = std::max(ending, longer);
   cycles += ending;
   doubt += std::abs(ending) / 2 + std::abs(overhead) / 4;
+  // A single wave that was cut short may yet have its slowest warps to wait for, or its results to merge.
+  constexpr double kUnseenEnd = 8000;
+  if (last.is_cut && last.slice.size() <= subject.wave) doubt += kUnseenEnd;
 
   std::vector<Part> parts;
   for (std::size_t number = 0; number < trials.size(); ++number) {

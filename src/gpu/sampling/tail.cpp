@@ -9,11 +9,12 @@ namespace {
 /// The cycles that each of a group's instructions takes: a soft maximum of three limits.
 struct Pace {
   double alone = 0, for_each_on_core = 0, for_each_on_gpu = 0;
+  double busy_for_each = 0;  ///< In the core's busiest unit, which no number of groups can outrun.
 
   double with(double on_core, double on_gpu) const {
     const auto fourth = [](double x) { return x * x * x * x; };
-    return std::sqrt(
-        std::sqrt(fourth(alone) + fourth(on_core * for_each_on_core) + fourth(on_gpu * for_each_on_gpu)));
+    const double sum = fourth(alone) + fourth(on_core * for_each_on_core) + fourth(on_gpu * for_each_on_gpu);
+    return std::max(std::sqrt(std::sqrt(sum)), on_core * busy_for_each);
   }
 };
 
@@ -35,7 +36,11 @@ Pace pace_of(const Trial& trial, double cores) {
                         (cores - fuller_cores) * fewer / tried.with(fewer, all);
     (rate > trial.rate ? low : high) = (low + high) / 2;
   }
-  return pace(low);
+  Pace found = pace(low);
+  const auto& stats = trial.stats;
+  found.busy_for_each = stats::ratio(in_cores * cores * static_cast<double>(stats.cycles.value_or(0)),
+                                     static_cast<double>(stats.warp_instructions));
+  return found;
 }
 
 struct FluidCore {

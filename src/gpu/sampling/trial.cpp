@@ -255,12 +255,11 @@ Trial time_alone(const Bench& bench, const Subject& subject, const Sketch& sketc
   return Timer(bench, subject, sketch, {group, group + subject.cluster()}, Effort::kSmallCost / 4).run();
 }
 
-Trial time_slice(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice) {
+Trial time_slice(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice,
+                 bool finishes) {
   const Effort effort(bench.config.sampling.error);
   const Work launch = sketch.whole(subject.groups());
-  // Cutting is the least sure way, and would save little here.
-  const bool is_short = launch.cost() < 10 * Effort::kSmallCost * effort.scale;
-  const double least_cost = is_short ? 2 * launch.cost() : effort.least_cost(launch);
+  const double least_cost = finishes ? 2 * launch.cost() : effort.least_cost(launch);
   Trial trial = Timer(bench, subject, sketch, slice, least_cost).run();
   if (!trial.is_cut && slice.size() == subject.groups()) return trial;
   const Trial lone = time_alone(bench, subject, sketch, slice.first);

@@ -43,8 +43,9 @@ struct Bench {
   bool is_exact = false;  ///< The model has itself run all that came before.
 };
 
-/// It leaves memory as it was.
-Trial time_slice(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice);
+/// It leaves memory as it was. Unless it `finishes` them, it may cut the groups short.
+Trial time_slice(const Bench& bench, const Subject& subject, const Sketch& sketch, Slice slice,
+                 bool finishes);
 /// Likewise, one group or cluster with the GPU to itself.
 Trial time_alone(const Bench& bench, const Subject& subject, const Sketch& sketch, std::uint64_t group);
 

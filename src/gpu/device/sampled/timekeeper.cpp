@@ -50,7 +50,7 @@ void Timekeeper::time(Dossier& dossier, sampling::Slice slice, const std::functi
   engine_.lend_model([&](timing::Model& model) {
     dossier.trials.slices.push_back(time_slice(
         {model, settings_.gpu, settings_.profile, goes_on, engine_.is_exact && dossier.trials.slices.empty()},
-        dossier.subject, dossier.sketch, slice));
+        dossier.subject, dossier.sketch, slice, estimator_.finishes(dossier.subject, dossier.sketch, slice)));
   });
 }
 
