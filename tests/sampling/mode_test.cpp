@@ -35,6 +35,14 @@ constexpr const char* kKernels = R"(
     for (int i = 0; i < 64; ++i) sum += a[(get_group_id(0) * 64 + i) * 128 + get_local_id(0)];
     if (sum != 0) a[0] = sum;
   }
+  kernel void digest(global int* a, int laps) {
+    int x = 0;
+    for (int i = 0; i < 64; ++i) {
+      x += a[(get_group_id(0) * 64 + i) * 128 + get_local_id(0)];
+      for (int lap = 0; lap < laps; ++lap) x = x * x + lap;
+    }
+    if (x == 1) a[0] = x;
+  }
   kernel void look_up(global int* a) {
     uint at = get_global_id(0);
     for (int i = 0; i < 3; ++i) at = (at + a[at * 2654435761u >> 15]) * 69069 + 1;
@@ -45,7 +53,7 @@ constexpr const char* kKernels = R"(
     for (int i = x == 500000 ? 20000 : 20; i > 0; --i) x = x * x + i;
     if (x == 1) a[0] = x;
   }
-    kernel void gather(global int* a, global const int* span) {
+  kernel void gather(global int* a, global const int* span) {
     a[0x80000 + get_global_id(0)] = a[get_global_id(0) * 2654435761u % span[0]];
   }
   kernel void chain(volatile global int* a) {
@@ -174,6 +182,17 @@ TEST(Sampled, TheReservePaysForTheEndOfAWaveAndForASecondLaunch) {
   const Launches launches = compare(script, 0.001);
   EXPECT_EQ(count_of(launches, "exact"), 2);
   EXPECT_EQ(launches[2].estimate->method, "similar");
+}
+
+TEST(Sampled, AWaveWhoseDataFillsL2IsTimedToItsEndWithoutTheReserve) {
+  config::Settings settings = small_gpu(Mode::sampled);
+  settings.gpu.sampling.error = 15;
+  for (const auto& [groups, method] : {std::pair(8, "slices"), {32, "exact"}}) {
+    Application app(settings);
+    app.launch("spin", 32, {value(3600)});
+    app.launch("digest", groups, {value(800 / groups)});
+    EXPECT_EQ(app.launches[1].estimate->method, method);
+  }
 }
 
 TEST(Sampled, OneNameIsNotOneTime) {

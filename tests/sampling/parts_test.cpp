@@ -2,6 +2,7 @@
 #include "common/kernels.hpp"
 #include "device/kernel_code.hpp"
 #include "sampling/data_dependence.hpp"
+#include "sampling/footprint.hpp"
 #include "sampling/recency.hpp"
 #include "sampling/tail.hpp"
 
@@ -56,6 +57,21 @@ TEST(Recency, KeepsTheOrderWhenItsClockWraps) {
   stream(recency, kSomewhere + kBytes, kBytes);
   recency.drop_idle_blocks();
   EXPECT_EQ(recency.usage().blocks[kSomewhere >> exec::Usage::kBlockShift], nullptr);
+}
+
+TEST(Footprint, CountsWhatGroupsShareOnceForTheWholeLaunch) {
+  Footprint own, reread, table;
+  for (std::uint32_t group = 0; group < 4; ++group) {
+    for (std::uint32_t place = 0; place < 1000; ++place) {
+      own.add(group * 1000 + place, group);
+      reread.add(group * 1000 + place / 2, group);
+      table.add(place * 64, group);
+    }
+  }
+  EXPECT_DOUBLE_EQ(own.first_uses(10), 1);
+  EXPECT_DOUBLE_EQ(reread.first_uses(10), 0.5);
+  EXPECT_DOUBLE_EQ(table.first_uses(10), 1.0 / 40);
+  EXPECT_DOUBLE_EQ(Footprint().first_uses(10), 1);
 }
 
 TEST(Tail, AFullCoreSharesItsRateAndALoneGroupKeepsItsOwn) {

@@ -88,7 +88,11 @@ bool Estimator::is_in_reserve(double cost) const {
 
 bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice slice) const {
   const Work launch = sketch.whole(subject.groups());
-  return is_short(launch) || (slice.size() == subject.groups() && is_in_reserve(launch.cost()));
+  if (is_short(launch)) return true;
+  // If its data is about as large as L2, a launch may hit at first and only later miss what it pushed out.
+  const double of_l2 = sketch.footprint * timing::kSectorBytes / static_cast<double>(l2_bytes_);
+  const bool may_mislead = of_l2 > 0.4 && of_l2 < 2 && launch.cost() <= kReserve * effort_.scale;
+  return slice.size() == subject.groups() && (may_mislead || is_in_reserve(launch.cost()));
 }
 
 std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch) {

@@ -14,7 +14,7 @@ stats::Estimate bounds_of_whole(stats::Count cycles, bool is_exact);
 class Estimator {
  public:
   explicit Estimator(const config::Config& config)
-      : effort_(config.sampling.error), cores_(config.core.count) {}
+      : effort_(config.sampling.error), cores_(config.core.count), l2_bytes_(config.l2.size) {}
 
   /// Before a launch runs: the slices to time, in the grid's order. None, if earlier launches say enough.
   std::vector<Slice> plan(const Subject& subject, const Sketch& sketch);
@@ -36,6 +36,7 @@ class Estimator {
 
   Effort effort_;
   unsigned cores_;
+  std::uint64_t l2_bytes_;
   std::map<std::tuple<std::uint32_t, Dim3, std::uint32_t, std::uint64_t>, Kept> families_;
   std::uint64_t launches_ = 0;
   double cost_of_all_ = 0, spent_ = 0;  ///< Of timing every launch so far, and of what was timed

@@ -5,6 +5,7 @@
 
 #include "exec/handlers.hpp"
 #include "sampling/crowding.hpp"
+#include "sampling/footprint.hpp"
 #include "sampling/journal.hpp"
 #include "timing/core/coalescer.hpp"
 
@@ -30,6 +31,7 @@ struct Extent {
 struct Reached {
   exec::Region region;
   ByLastUse by_last_use{};
+  Footprint footprint;
   Extent by_all, by_group;
   std::uint64_t widest = 0;  ///< In bytes, of one group.
 };
@@ -50,6 +52,7 @@ class Scout : public Journal {
     Reached& reached = reached_at(address);
     const std::uint8_t last_use = recency_.last_use(address);
     reached.by_last_use[last_use] += sectors;
+    reached.footprint.add((address - reached.region.address) / timing::kSectorBytes, group);
     reached.by_all.take_in(address, bytes);
     reached.by_group.take_in(address, bytes);
     if (const int near = recency_.nearness(address, group); near != 0)
@@ -91,9 +94,10 @@ class Scout : public Journal {
     for (const auto& [address, reached] : reached_) {
       const double all = std::reduce(reached.by_last_use.begin(), reached.by_last_use.end());
       const double cold = all - warm_among(reached.by_last_use);
-      const double size = static_cast<double>(reached.by_all.bytes()) / timing::kSectorBytes;
-      const double fresh = std::min(size / (all * scale), 1.0),
-                   cold_again = std::min(cold, all * coldness_after(size));
+      const double size = std::min(static_cast<double>(reached.by_all.bytes()) / timing::kSectorBytes,
+                                   all * scale * reached.footprint.first_uses(scale));
+      const double fresh = size / (all * scale), cold_again = std::min(cold, all * coldness_after(size));
+      sketch.footprint += size;
       sketch.cold_sectors += fresh * cold + (1 - fresh) * cold_again;
       if (2 * reached.widest > reached.by_all.bytes())
         sketch.table_sectors += std::max(1 - 2 * fresh, 0.0) * size * (cold - cold_again) / all;
