@@ -180,6 +180,14 @@ TEST(Schedule, OverlapsChainsOfShufflesUnlessTwoArmsExchangeWithEachOther) {
       is_in_order(when("lt.u32 p0, id, 16", chains + "bra done;") + "not.b32 y, y;" + chains + "done:"));
 }
 
+TEST(Schedule, WaitsForALoadAfterABarrierIfItIsNotNeededBefore) {
+  const Lowered lowered("ld.global.u32 r0, [in]; popc.b32 r0, r0; bar.sync 0; sub.u32 sum, r0, x;");
+  EXPECT_TRUE(lowered.agrees());
+  const auto barrier = std::ranges::find(lowered.ops(), Opcode::barrier, &exec::Op::opcode);
+  EXPECT_EQ(std::ranges::count(barrier, lowered.ops().end(), Opcode::load, &exec::Op::opcode), 0);
+  EXPECT_EQ(std::ranges::count(barrier, lowered.ops().end(), Opcode::count_ones, &exec::Op::opcode), 1);
+}
+
 TEST(RemoveDeadCode, KeepsOnlyTheWaitOfAnUnreadShuffle) {
   const Lowered lowered("atom.global.add.u32 r0, [out], x; shfl.sync.idx.b32 r1, r0, 0, 31, -1;");
   EXPECT_TRUE(lowered.agrees());

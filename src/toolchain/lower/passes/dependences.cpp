@@ -76,8 +76,10 @@ class GraphBuilder {
           inst.opcode == Opcode::wait_for_products || has_branch_inside(inst)) {
         write(everything_);
       } else if (inst.opcode == Opcode::barrier) {
-        // What follows a barrier may start before it, but nothing is put off until after it.
-        for (; settled_ < index_; ++settled_) depend_on(settled_, 1);
+        // What follows a barrier may start before it, but only arithmetic is put off until after it.
+        for (; settled_ < index_; ++settled_) {
+          if (!is_pure(code_[settled_])) depend_on(settled_, 1);
+        }
         read(everything_, false);
       } else {
         read(everything_, false);
