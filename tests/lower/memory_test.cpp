@@ -48,6 +48,21 @@ TEST(ShareAddresses, UsesOneAddressForNeighbours) {
   EXPECT_TRUE(lowered.agrees());
 }
 
+TEST(ShareAddresses, ComputesOneBeforeArmsThatEachHadTheirOwn) {
+  const auto arms = [](const std::string& index) {
+    return repeat(3, "and.b32 r1, x, 1{0}24; setp.eq.u32 p0, r1, 0; @p0 bra skip{0};" + index +
+                         R"(cvt.s64.s32 d1, r2; shl.b64 d1, d1, 2; add.s64 d1, out, d1;
+                            st.global.u32 [d1+{1}], y; skip{0}: bar.sync 0;)");
+  };
+  const auto addresses = [](const Lowered& lowered) { return lowered.count(Opcode::mad_wide_s); };
+  const Lowered shared("and.b32 r2, z, 255;" + arms("")),
+      loaded(arms("ld.volatile.global.u32 r2, [in]; and.b32 r2, r2, 255;"));
+  EXPECT_EQ(addresses(shared), 1U) << shared.listing();
+  EXPECT_EQ(addresses(loaded), 3U) << loaded.listing();
+  EXPECT_TRUE(shared.agrees());
+  EXPECT_TRUE(loaded.agrees());
+}
+
 TEST(ShareAddresses, LetsAnIndexWrapBeforeItIsExtended) {
   const Lowered lowered(
       R"(mul.wide.u32 d1, n, 4; add.s64 d1, in, d1; add.s64 d1, d1, -17179869180; ld.global.u32 r0, [d1];

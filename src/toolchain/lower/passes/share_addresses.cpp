@@ -6,6 +6,7 @@
 
 #include "lower/analysis/definitions.hpp"
 #include "lower/analysis/flow.hpp"
+#include "lower/passes/lifter.hpp"
 #include "lower/passes/passes.hpp"
 
 namespace warpsim::lower {
@@ -31,7 +32,7 @@ struct Sum {
 
 class Sums {
  public:
-  explicit Sums(Function& function) : definitions_(function) {}
+  explicit Sums(const Definitions& definitions) : definitions_(definitions) {}
 
   /// `depth` bounds the recursion. A chain that is longer is usually known already, from an earlier access.
   Sum of(Pair value, bool is_wide, unsigned depth = 12) {
@@ -73,13 +74,19 @@ class Sums {
       return of(inst->pair(2), true, depth).plus({{{{inst->sources[0], kZero, sign}, scale}}});
     }
     const Inst* low = definitions_.of(value.low, Opcode::shift_left);
+    if (const Inst* sign = definitions_.of(value.high, Opcode::shift_right_s)) {
+      const Value word = sign->sources[0];
+      if (word == value.low && sign->sources[1].is(31)) return Sum{{{{word, kZero, true}, 1}}};
+      if (is_small_shift(low) && low->sources[0] == word && sign->sources[1].is(32 - low->sources[1].id))
+        return Sum{{{{word, kZero, true}, u64{1} << low->sources[1].id}}};
+    }
     const Inst* high = definitions_.of(value.high, Opcode::funnel_left);
     if (!is_small_shift(low) || high == nullptr) return std::nullopt;
     if (high->sources[0] != low->sources[0] || high->sources[2] != low->sources[1]) return std::nullopt;
     return Sum().plus(of(high->pair(0), true, depth), u64{1} << low->sources[1].id);
   }
 
-  Definitions definitions_;
+  const Definitions& definitions_;
   std::array<std::map<Term, Sum>, 2> known_;
 };
 
@@ -93,7 +100,9 @@ struct SharedAddress {
 
 void share_addresses(Function& function) {
   const Flow flow(function);
-  Sums sums(function);
+  const Definitions definitions(function);
+  Sums sums(definitions);
+  Lifter lifter(flow, definitions);
   std::array<std::map<std::map<Term, u64>, SharedAddress>, 2> bases;
   for (const BlockId id : flow.order()) {
     for (Inst& inst : function.blocks[id].code) {
@@ -104,8 +113,11 @@ void share_addresses(Function& function) {
       if (sum.scales.empty()) continue;
       SharedAddress& base = bases[is_wide ? 1 : 0][sum.scales];
       const u64 distance = sum.constant - base.constant;
-      const bool is_at_hand = base.block != kNone && flow.dominates(base.block, id) &&
-                              flow.loop_of(base.block) == flow.loop_of(id);
+      const bool is_in_loop = base.block != kNone && flow.loop_of(base.block) == flow.loop_of(id);
+      // NVIDIA's compiler computes it before both of two arms. In CUDA, that has been done.
+      if (is_in_loop && !flow.dominates(base.block, id) && !function.program.is_cuda)
+        base.block = lifter.lift(base.address, base.block, id);
+      const bool is_at_hand = is_in_loop && base.block != kNone && flow.dominates(base.block, id);
       if (is_at_hand && add_offset(inst, is_wide ? static_cast<i64>(distance) : static_cast<i32>(distance))) {
         inst.sources[0] = base.address.low;
         if (is_wide) inst.sources[1] = base.address.high;
@@ -114,6 +126,7 @@ void share_addresses(Function& function) {
       }
     }
   }
+  lifter.finish(function);
 }
 
 }  // namespace warpsim::lower
