@@ -156,6 +156,23 @@ TEST(Core, BranchesTakeLongerWhenTaken) {
   EXPECT_EQ(Code().control(Opcode::branch, 2, false).add("A", 0).cycles(), 6U + 2);
 }
 
+TEST(Core, ATakenBranchHoldsUpOtherWarpsBranches) {
+  const auto later_by = [](bool is_taken) {
+    Code code = Code().control(Opcode::branch, 1 + is_taken, is_taken).add("A", 0).add("A", 1);
+    return code.cycles("core.subcores=1 control.taken_interval=5", 2) - code.cycles("core.subcores=1", 2);
+  };
+  EXPECT_EQ(later_by(true), 5U - 2);
+  EXPECT_EQ(later_by(false), 0U);
+}
+
+TEST(Core, AGroupsWarpsShareItsBarriersPasses) {
+  const auto cycles = [](unsigned warps) {
+    return Code().control(Opcode::barrier).cycles("control.barrier_passes=40", warps);
+  };
+  EXPECT_EQ(cycles(2), 20U + 12 + 1);
+  EXPECT_EQ(cycles(4), 3U * 10 + 12 + 1);
+}
+
 TEST(Core, ABarrierOpensAfterItsLastArrival) {
   EXPECT_EQ(Code().control(Opcode::barrier).cycles("", 1), 12U + 1);
   EXPECT_EQ(Code().control(Opcode::barrier).cycles("", 4), 3U * 2 + 12 + 1);

@@ -159,11 +159,11 @@ TEST(Texture, AddsItsLatencyAndInterval) {
   EXPECT_EQ(unit.issue(access, {.is_image = true}, 100).ready, 238U);
 }
 
-TEST(Texture, AStoreTakesTwoIntervalsAndNeverMerges) {
+TEST(Texture, AStoreTakesAnIntervalAndNeverMerges) {
   Unit unit("l1.merge_cycles=100");
   const MemoryUse write{.kind = Use::store, .is_image = true};
   unit.issue(strided(Space::global, 4, 0), write, 100);
-  EXPECT_EQ(unit.issue(strided(Space::global, 4, 0, 4), write, 100).started, 116U);
+  EXPECT_EQ(unit.issue(strided(Space::global, 4, 0, 4), write, 100).started, 108U);
   EXPECT_EQ(unit.sent().size(), 2U);
 }
 

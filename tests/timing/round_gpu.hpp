@@ -14,7 +14,7 @@ inline config::Config round_gpu(const std::string& changes = "") {
       pipe.special_latency=20 pipe.special_interval=8 pipe.memory_interval=4 pipe.operand_reads=100
       pipe.crossing_latency=0 pipe.load_counters=0 pipe.operand_hold=0 pipe.bank_conflicts=0 pipe.reuse_distance=1 fetch.cache_size=32KiB fetch.miss_interval=20
       control.guard_latency=9 control.branch_interval=2 control.branch_latency=6 control.taken_latency=10
-      control.barrier_latency=12 control.barrier_interval=2 control.barrier_passes=0
+      control.taken_interval=2 control.barrier_latency=12 control.barrier_interval=2 control.barrier_passes=0
       local.latency=20 constant.latency=25 constant.interval=2 constant.outer_latency=50 constant.cache_size=512
       constant.parameter_latency=0 texture.latency=100 texture.interval=8
       l1.latency=30 l1.pass_latency=2 l1.tags_per_cycle=4 l1.fill_cycles=0 l1.mshrs=64 l1.max_writes=64 l1.merge_flits=1000 l1.merge_cycles=0
@@ -28,7 +28,7 @@ inline config::Config round_gpu(const std::string& changes = "") {
       dram.channels=1 dram.clock_mhz=1000 dram.bus_width=8 dram.banks=2 dram.row_size=1KiB dram.queue=8
       dram.scheduler=frfcfs dram.write_batch=1 dram.latency=150 dram.activate=15 dram.precharge=10
       dram.activate_interval=6 dram.turnaround=7 dram.refresh_interval=10000 dram.refresh=100
-      dispatch.launch_overhead=1000 dispatch.group_interval=2 dispatch.core_interval=0
+      dispatch.launch_overhead=1000 dispatch.image_overhead=0 dispatch.group_interval=2 dispatch.core_interval=0
       dispatch.seat_interval=0 dispatch.warp_interval=0 dispatch.turnaround=300
       dispatch.placement=round_robin dispatch.neighbours=1 )" +
                            changes);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "device/arguments.hpp"
@@ -33,6 +34,14 @@ exec::GridShape shape_of(const Launch& launch, const config::Config& config) {
   return shape;
 }
 
+Nanoseconds usual_overhead(const Launch& launch, const config::Config& config) {
+  const auto images = std::ranges::count_if(launch.arguments, [](const Argument& argument) {
+    return std::holds_alternative<ImageArgument>(argument);
+  });
+  return Nanoseconds(std::llround(config.dispatch.launch_overhead +
+                                  static_cast<double>(images) * config.dispatch.image_overhead));
+}
+
 }  // namespace
 
 Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& settings, Reported& reported,
@@ -40,7 +49,7 @@ Job::Job(LaunchId id, Launch launch, Nanoseconds start, const config::Settings& 
     : id_(id),
       launch_(std::move(launch)),
       start_(start),
-      overhead_(launch_.overhead.value_or(Nanoseconds(std::llround(settings.gpu.dispatch.launch_overhead)))),
+      overhead_(launch_.overhead.value_or(usual_overhead(launch_, settings.gpu))),
       reach_(launch_, saves),
       grid_(launch_.kernel->code->program, shape_of(launch_, settings.gpu),
             bind_arguments(launch_, reach_, settings.gpu), settings.gpu.core.count),

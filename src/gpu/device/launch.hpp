@@ -59,7 +59,7 @@ struct Launch {
   /// If the kernel `uses_heap`: an allocation that began as zeros, and that its context's launches share.
   Range heap;
   std::uint64_t stack_limit = 0;  ///< Bytes for each work-item, if it recurses. 0 leaves it to the device.
-  /// From its start to its first work-group. By default, dispatch.launch_overhead.
+  /// From its start to its first work-group. By default, dispatch.launch_overhead and that of its images.
   std::optional<Nanoseconds> overhead;
 
   Watcher watcher;

@@ -63,8 +63,8 @@ LoadStoreUnit::Outcome LoadStoreUnit::issue(const Instruction& instruction) {
   if (footprint.path == Path::remote) [[unlikely]]
     return access_remote(instruction, now);
   if (!instruction.use.is_image) return access_global(instruction, now, 0);
-  constexpr double kUsualTurns = 8, kTurnsToWrite = 16;
-  const double turns = instruction.use.kind == UseKind::store ? kTurnsToWrite : footprint.words;
+  constexpr double kUsualTurns = 8;
+  const double turns = instruction.use.kind == UseKind::store ? kUsualTurns : footprint.words;
   const Ticks busy = Ticks::of(config_.texture.interval * std::max(turns / kUsualTurns, 1.0));
   instruction.tally.add(Counted::texture_busy, busy);
   return access_global(instruction, texture_port_.reserve(now, busy), config_.texture.latency);

@@ -54,8 +54,11 @@ class LoadStoreUnit {
     return use_banks(tally, now, Ticks::whole(footprint.passes), config_.local.latency + more);
   }
 
-  /// An arrival at a barrier queues with the memory instructions. Returns when it is through.
-  Cycle pass_barrier(Cycle now) { return barrier_ == Ticks() ? now : banks_.reserve(now, barrier_); }
+  /// An arrival at a barrier of so many warps queues with the memory instructions. Returns when it is
+  /// through.
+  Cycle pass_barrier(Cycle now, unsigned warps) {
+    return barrier_ == Ticks() ? now : banks_.reserve(now, Ticks::counted(barrier_ / Ticks::counted(warps)));
+  }
 
   /// Likewise for a new warp's reads of its work-items' numbers.
   Cycle pass_numbers(Cycle now, unsigned reads, Tally& tally) {

@@ -52,8 +52,10 @@ void Core::steer(ResidentWarp& warp, Cycle now) {
   if (op.qualifiers.may_spin && taken != 0) subcores_[warp.subcore].yield(warp);
   const auto& control = config_.control;
   const bool other_lanes_run = splits || (paths.active() & before) == 0;
+  const bool jumps = paths.pc() != step.pc + 1;
+  if (jumps) subcores_[warp.subcore].hold_branches(now + control.taken_interval);
   const Cycle latency = other_lanes_run                   ? control.divergence_latency
-                        : paths.pc() != step.pc + 1       ? control.taken_latency
+                        : jumps                           ? control.taken_latency
                         : op.opcode == exec::Opcode::meet ? 1
                                                           : control.branch_latency;
   warp.hold = Wait(step.is_async ? async_wait_ends(warp, op, now) : now + latency, step.blame);

@@ -101,6 +101,11 @@ class Subcore final : public WarpTable {
     add_to_plan(warp);
   }
 
+  /// Between `take_slot` and `end_turn`: no other branch issues before then.
+  void hold_branches(Cycle until) {
+    readiness_.hold(Pipe::branch, std::max(until, readiness_.free_at(Pipe::branch)));
+  }
+
   /// Nothing moves in its pipes for so long.
   void pause(Cycle now, Cycle cycles) {
     for (unsigned number = 0; number < kPipeCount; ++number) {

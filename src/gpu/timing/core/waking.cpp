@@ -14,7 +14,8 @@ namespace warpsim::timing {
     residents_.warp_ended(warp, now);
     subcores_[warp.subcore].remove(warp);
   } else {
-    arrival = barrier_.reserve(memory_.pass_barrier(now), Ticks::whole(config_.control.barrier_interval));
+    arrival = barrier_.reserve(memory_.pass_barrier(now, group.warps.size()),
+                               Ticks::whole(config_.control.barrier_interval));
     warp.memory_passed = std::max(arrival, warp.memory_passed);
   }
   warp.wait = warp.hold = Wait(kNever, blame);
