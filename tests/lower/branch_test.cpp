@@ -162,6 +162,18 @@ TEST(LiftLoads, StartsNoSecondBatchOnceRegistersRunOut) {
   EXPECT_EQ(std::ranges::max(std::span(batches).subspan(1)), 1);
 }
 
+TEST(Schedule, TestsForABranchEarlyEnoughToHideItsWait) {
+  const Lowered lowered("mov.u32 i, 0; mov.u32 r0, id; again: .pragma \"nounroll\";" +
+                        repeat(4, R"(mad.lo.u32 x, x, x, 1; mad.lo.u32 y, y, y, 1;
+                                     mad.lo.u32 z, z, z, 1; mad.lo.u32 r0, r0, r0, 1;)") +
+                        R"(add.u32 i, i, 1; setp.lt.u32 p0, i, n; @p0 bra again;
+                           xor.b32 sum, x, y; xor.b32 sum, sum, z; xor.b32 sum, sum, r0;)");
+  const auto test = std::ranges::find(lowered.ops(), Opcode::compare_u32, &exec::Op::opcode);
+  const auto branch = std::ranges::find(lowered.ops(), Opcode::branch, &exec::Op::opcode);
+  EXPECT_GE(branch - test, 12) << lowered.listing();
+  EXPECT_TRUE(lowered.agrees());
+}
+
 TEST(Schedule, OverlapsChainsOfShufflesUnlessTwoArmsExchangeWithEachOther) {
   const std::string chains = repeat(3, "shfl.sync.bfly.b32 x, x, 17, 31, -1; add.u32 x, x, id;") +
                              repeat(3, "shfl.sync.down.b32 y, y, 2, 31, -1; add.u32 y, y, id;");

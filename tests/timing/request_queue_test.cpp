@@ -74,6 +74,12 @@ TEST(L1, ALoadWaitsForAStoresDataToLeaveButAStoreDoesNot) {
   }
 }
 
+TEST(L1, ALoadDoesNotWaitForAnImagesDataToLeave) {
+  Unit unit("texture.interval=1");
+  unit.issue(strided(Space::global, 4, 132, 0, 0xff), {.kind = Use::store, .is_image = true}, 100);
+  EXPECT_EQ(unit.issue(strided(Space::global, 4, 4), {Use::load}, 100).started, 102U);
+}
+
 TEST(L1, AStoreThatCompletesASectorMakesRoomForOneThatWaits) {
   Unit unit("l1.max_writes=2 l1.merge_cycles=100");
   unit.issue(strided(Space::global, 4, 4, 0, 0x0f), {Use::store}, 0);

@@ -142,7 +142,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access_global(const Instruction& instructi
   if (is_load)
     moving = std::max(moving, Ticks::whole(passes) + std::min(tag_ * open_[token].awaited, Ticks::whole(1)));
   if (instruction.use.kind == UseKind::store) {
-    stores_leaving_.reserve(outcome.started, moving);
+    if (!instruction.use.is_image) stores_leaving_.reserve(outcome.started, moving);
   } else if (moving > Ticks::whole(passes) && !passes_by) {
     use_banks(instruction.tally, now, moving - Ticks::whole(passes), 0);
   }

@@ -9,6 +9,8 @@ namespace {
 
 /// A guard is read so much earlier than an operand.
 constexpr u32 kGuardDelay = 9;
+/// The block ends with its branch, but other results may still be on their way then.
+constexpr u32 kBranchLead = 4;
 
 /// What a compiler assumes, rather than what the timing model is configured with.
 u32 expected_latency(Unit unit) {
@@ -63,7 +65,7 @@ class GraphBuilder {
   GraphBuilder(const std::vector<Inst>& code, bool frees_exchanges)
       : code_(code), frees_exchanges_(frees_exchanges), graph_(code.size()) {}
 
-  std::vector<Dependences> run() {
+  std::vector<Dependences> run(Value condition) {
     for (index_ = 0; index_ < code_.size(); ++index_) {
       const Inst& inst = code_[index_];
       inst.each_read([&](Reg reg) { read(registers_[reg], true); });
@@ -85,10 +87,12 @@ class GraphBuilder {
         read(everything_, false);
       }
     }
+    const u32 decider = condition.is_reg() ? registers_[condition.id].writer : kNone;
     for (u32 index = code_.size(); index-- > 0;) {
       Dependences& node = graph_[index];
       node.feeds_slow_load = is_slow_load(code_[index]);
       node.chain = code_[index].results.empty() ? 1 : expected_latency(code_[index]);
+      if (index == decider) node.chain += kGuardDelay + kBranchLead;
       for (const auto& [successor, delay] : node.successors) {
         node.chain = std::max(node.chain, delay + graph_[successor].chain);
         node.feeds_slow_load |= delay > 1 && graph_[successor].feeds_slow_load;
@@ -180,8 +184,9 @@ class GraphBuilder {
 
 }  // namespace
 
-std::vector<Dependences> find_dependences(const std::vector<Inst>& code, bool frees_exchanges) {
-  return GraphBuilder(code, frees_exchanges).run();
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code, bool frees_exchanges,
+                                          Value condition) {
+  return GraphBuilder(code, frees_exchanges).run(condition);
 }
 
 }  // namespace warpsim::lower

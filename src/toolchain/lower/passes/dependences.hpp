@@ -18,6 +18,8 @@ struct Dependences {
 };
 
 /// With `frees_exchanges`, once one has brought the warp together, later ones pass each other and accesses.
-std::vector<Dependences> find_dependences(const std::vector<Inst>& code, bool frees_exchanges = false);
+/// A branch after the code waits for `condition`.
+std::vector<Dependences> find_dependences(const std::vector<Inst>& code, bool frees_exchanges = false,
+                                          Value condition = kTrue);
 
 }  // namespace warpsim::lower

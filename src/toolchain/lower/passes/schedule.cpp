@@ -52,10 +52,10 @@ bool stages(const Inst& inst) {
 /// List scheduling that never needs more registers than the budget, unless the old order did.
 class ListScheduler {
  public:
-  ListScheduler(const std::vector<Inst>& code, bool frees_exchanges, Pressure pressure, Pressure predicates,
-                Budget budget)
+  ListScheduler(const std::vector<Inst>& code, std::vector<Dependences> graph, Pressure pressure,
+                Pressure predicates, Budget budget)
       : code_(code),
-        graph_(find_dependences(code, frees_exchanges)),
+        graph_(std::move(graph)),
         pressure_(std::move(pressure)),
         predicates_(std::move(predicates)),
         budget_(budget),
@@ -176,7 +176,9 @@ void schedule(Function& function) {
     const Budget budget{
         pressure.peak() + std::max(likely_spare(spare - kLastRegisters, kUsualSpare, limit), least),
         pressure.peak() + std::max(likely_spare(spare - kLostRegisters, usual_far, limit), least)};
-    code = ListScheduler(code, !is_ordered[id], pressure, demand.predicate_pressure(id, code), budget).run();
+    code = ListScheduler(code, find_dependences(code, !is_ordered[id], function.blocks[id].condition),
+                         pressure, demand.predicate_pressure(id, code), budget)
+               .run();
   }
 }
 
