@@ -18,6 +18,7 @@ constexpr double kTimedShare = 0.015, kMostTolerance = 3, kMany = 8;
 /// Besides, this much and the timed share are in reserve for what estimates miss most: the end of a launch of
 /// few waves, and how a kernel's second launch differs from its first.
 constexpr double kReserve = 25e6;
+constexpr unsigned kFewWaves = 4;
 /// Without that, a second launch is still timed if no more than this share of the first was.
 constexpr double kCheapShare = 0.3;
 /// What timing a launch costs besides its instructions.
@@ -86,13 +87,18 @@ bool Estimator::is_in_reserve(double cost) const {
   return spent_of_reserve_ + cost <= (kReserve + kTimedShare * cost_of_all_) * effort_.scale;
 }
 
-bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice slice) const {
+bool Estimator::is_best_whole(const Subject& subject, const Sketch& sketch) const {
   const Work launch = sketch.whole(subject.groups());
-  if (is_short(launch)) return true;
   // If its data is about as large as L2, a launch may hit at first and only later miss what it pushed out.
   const double of_l2 = sketch.footprint * timing::kSectorBytes / static_cast<double>(l2_bytes_);
   const bool may_mislead = of_l2 > 0.4 && of_l2 < 2 && launch.cost() <= kReserve * effort_.scale;
-  return slice.size() == subject.groups() && (may_mislead || is_in_reserve(launch.cost()));
+  return subject.groups() <= kFewWaves * subject.wave && (is_short(launch) || may_mislead);
+}
+
+bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice slice) const {
+  const Work launch = sketch.whole(subject.groups());
+  return is_short(launch) || is_best_whole(subject, sketch) ||
+         (slice.size() == subject.groups() && is_in_reserve(launch.cost()));
 }
 
 std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch) {
@@ -116,6 +122,7 @@ std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch)
                                                             is_in_reserve(sketch.whole(size).cost()));
     if (!is_free && !is_first_repeat && !(is_affordable && family.is_worth_checking(guess))) return {};
   }
+  if (is_best_whole(subject, sketch)) return {{0, subject.groups()}};
   return choose_slices(subject, sketch, effort_, cores_);
 }
 

@@ -32,6 +32,7 @@ class Estimator {
 
   Family& family_of(const Subject& subject);
   bool is_short(const Work& launch) const;
+  bool is_best_whole(const Subject& subject, const Sketch& sketch) const;
   bool is_in_reserve(double cost) const;
 
   Effort effort_;

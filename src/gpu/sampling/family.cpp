@@ -25,7 +25,10 @@ const Family::Member& Family::nearest(const Traits& traits) const {
 }
 
 double Family::novelty(const Traits& traits) const {
-  return roughness_ * traits.distance(nearest(traits).traits);
+  // That near launches took alike says little of a far one, which may have another bottleneck.
+  constexpr double kSteepening = 2.5;
+  const double distance = traits.distance(nearest(traits).traits);
+  return std::max(roughness_, kSteepening * distance) * distance;
 }
 
 bool Family::is_worth_checking(const Traits& traits) const {

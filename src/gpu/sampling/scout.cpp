@@ -72,6 +72,7 @@ class Scout : public Journal {
     if (context.access.lanes != 0 && (context.access.space == exec::Space::shared || is_atomic))
       scout.sketch.passes += scout.bank_passes(context.access, is_atomic);
     if (context.access.lanes != 0 && context.access.space == exec::Space::global && is_atomic) {
+      ++scout.sketch.atomics;
       for (const timing::LineAccess& line : scout.coalescer_.coalesce(context.access))
         scout.atomic_lines_.add(line.line);
     }

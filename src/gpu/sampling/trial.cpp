@@ -18,6 +18,7 @@ constexpr double kLongStay = 12'000;
 struct Mark {
   double cycles = 0, instructions = 0;
   double started = 0, ended = 0;
+  double atomics = 0;
   Mix mix;
 };
 using Marks = std::span<const Mark>;
@@ -36,6 +37,9 @@ Mark mark_of(const timing::TimedLaunch& launch, const Subject& subject, timing::
     const std::uint32_t stretch = launch.steps.ops[pc].stretch;
     mark.mix.add(stretch, subject.weights[pc], static_cast<double>(visits[stretch].warps),
                  static_cast<double>(visits[stretch].lanes));
+    const exec::Op& op = subject.grid.program().ops[pc];
+    if (op.opcode == exec::Opcode::atomic && op.qualifiers.space != exec::Space::shared)
+      mark.atomics += static_cast<double>(visits[stretch].warps);
   }
   return mark;
 }
@@ -123,6 +127,13 @@ class Timer {
     return std::min(mix.distance(sketch_.mix), mix.distance(nearby_.mix));
   }
 
+  /// Atomics that queue in L2 may take most of the time, though they are little of the mix.
+  bool lacks_atomics(const Mark& mark) const {
+    constexpr double kWorthSeeing = 0.02;
+    if (sketch_.queued_atomics < kWorthSeeing * Load(sketch_.work, sketch_).total()) return false;
+    return mark.atomics * sketch_.work.instructions < 0.8 * sketch_.atomics * mark.instructions;
+  }
+
   /// Whether groups of the second wave have been replaced.
   bool has_turned_over() const { return launch_.groups_started > 2 * subject_.wave + subject_.wave / 8; }
 
@@ -139,7 +150,7 @@ class Timer {
     if (has_turned_over() && launch_.group_count < subject_.groups() && error >= Effort::kUsualError)
       return true;
     return now.instructions <= 0.7 * each * static_cast<double>(launch_.group_count) && steady.size() >= 8 &&
-           unsteadiness(steady) <= error / 2 && mix_distance(steady) <= 2 * error &&
+           unsteadiness(steady) <= error / 2 && mix_distance(steady) <= 2 * error && !lacks_atomics(now) &&
            std::abs(now.instructions / now.cycles - rate) <= 4 * error * rate;
   }
 
