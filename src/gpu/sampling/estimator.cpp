@@ -13,8 +13,9 @@ using stats::ratio;
 /// Launches that earlier ones account for are timed all the same, while all timing has cost less than this
 /// much and this share of timing everything.
 constexpr double kFreeCost = 1.5e6, kCheckedShare = 0.0075;
-/// Beyond this share, up to so many times the error is put up with in a launch that is one of so many.
-constexpr double kTimedShare = 0.015, kMostTolerance = 3, kMany = 8;
+/// Beyond this much and this share, up to so many times the error is put up with in a launch that is one of
+/// so many.
+constexpr double kStrictCost = 10e6, kTimedShare = 0.015, kMostTolerance = 3, kMany = 8;
 /// Besides, this much and the timed share are in reserve for what estimates miss most: the end of a launch of
 /// few waves, and how a kernel's second launch differs from its first.
 constexpr double kReserve = 25e6;
@@ -91,7 +92,7 @@ bool Estimator::is_best_whole(const Subject& subject, const Sketch& sketch) cons
   const Work launch = sketch.whole(subject.groups());
   // If its data is about as large as L2, a launch may hit at first and only later miss what it pushed out.
   const double of_l2 = sketch.footprint * timing::kSectorBytes / static_cast<double>(l2_bytes_);
-  const bool may_mislead = of_l2 > 0.4 && of_l2 < 2 && launch.cost() <= kReserve * effort_.scale;
+  const bool may_mislead = of_l2 > 0.4 && of_l2 < 3 && launch.cost() <= 2 * kReserve * effort_.scale;
   return subject.groups() <= kFewWaves * subject.wave && (is_short(launch) || may_mislead);
 }
 
@@ -110,16 +111,16 @@ std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch)
       traits_of(subject, sketch, {static_cast<double>(subject.groups()), figures[0], figures[1]}, figures[2]);
   // A launch that is one among many may go by one that is less like it, once timing has cost too much.
   const bool is_one_of_many = kMany * guess.work.cost() < cost_of_all_;
-  const double overspent = spent_ / ((kFreeCost + kTimedShare * cost_of_all_) * effort_.scale);
+  const double overspent = spent_ / ((kStrictCost + kTimedShare * cost_of_all_) * effort_.scale);
   const double tolerance = effort_.error * (is_one_of_many ? std::clamp(overspent, 1.0, kMostTolerance) : 1);
   if (!family.is_empty() && family.novelty(guess) <= tolerance) {
     const std::uint64_t size = effort_.slice_size(subject.groups(), subject.wave, sketch);
     const double spent_then = spent_ + sketch.whole(size).cost() + kCostOfLaunch;
     const bool is_free = spent_then <= kFreeCost * effort_.scale;
     const bool is_affordable = spent_then <= (kFreeCost + kCheckedShare * cost_of_all_) * effort_.scale;
-    // A kernel's first launch finds in L2 what others left, which may be clean where its own lines are dirty.
-    const bool is_first_repeat = family.launches() == 1 && (family.last_timed_share <= kCheapShare ||
-                                                            is_in_reserve(sketch.whole(size).cost()));
+    const bool is_first_repeat = family.goes_by_first(guess) &&
+                                 (family.first_timed_share <= kCheapShare ||
+                                  is_in_reserve(sketch.whole(size).cost()) || is_best_whole(subject, sketch));
     if (!is_free && !is_first_repeat && !(is_affordable && family.is_worth_checking(guess))) return {};
   }
   if (is_best_whole(subject, sketch)) return {{0, subject.groups()}};
@@ -134,19 +135,18 @@ void Estimator::estimate(const Subject& subject, const Sketch& sketch, const Cen
   family.last_guess = guess_from(sketch, subject.groups());
   family.last_truth = {census.work.instructions, census.work.sectors, census.longest_instructions};
   const bool is_whole = sampling::is_whole(trials, subject);
-  const bool is_extra = (is_whole && !is_short(census.work)) ||
-                        (family.launches() == 1 && family.last_timed_share > kCheapShare);
-  family.last_timed_share = 0;
-  for (const Trial& trial : trials)
-    family.last_timed_share +=
-        ratio(static_cast<double>(trial.stats.warp_instructions), census.work.instructions);
-  const double cost =
-      family.last_timed_share * census.work.cost() + kCostOfLaunch * static_cast<double>(trials.size());
-  (is_extra && is_in_reserve(cost) ? spent_of_reserve_ : spent_) += cost;
-  cost_of_all_ += census.work.cost() + kCostOfLaunch;
-
   Traits traits = traits_of(subject, sketch, census.work, census.longest_instructions);
   traits.wait = trials.empty() ? static_cast<double>(subject.wait) : trials[0].wait;
+
+  const bool is_extra = (is_whole && !is_short(census.work)) ||
+                        (family.goes_by_first(traits) && family.first_timed_share > kCheapShare);
+  double timed_share = 0;
+  for (const Trial& trial : trials)
+    timed_share += ratio(static_cast<double>(trial.stats.warp_instructions), census.work.instructions);
+  if (family.is_empty()) family.first_timed_share = timed_share;
+  const double cost = timed_share * census.work.cost() + kCostOfLaunch * static_cast<double>(trials.size());
+  (is_extra && is_in_reserve(cost) ? spent_of_reserve_ : spent_) += cost;
+  cost_of_all_ += census.work.cost() + kCostOfLaunch;
 
   if (trials.empty()) {
     // Only a launch that failed before its first slice has nothing to go by. It gets no time.

@@ -80,9 +80,8 @@ double Family::predict(const Traits& traits, stats::LaunchStats& stats) {
   constexpr double kCyclesAlone = 30, kMostLate = 0.25;
   const double late =
       kCyclesAlone * std::abs(traits.unseen - member.traits.unseen) / static_cast<double>(*stats.cycles);
-  // A kernel's first launch found in L2 what others had left.
   constexpr double kUnchecked = 0.15;
-  return member.doubt + (members_.size() == 1 ? kUnchecked : 0) + noise_ + novelty(traits) +
+  return member.doubt + (goes_by_first(traits) ? kUnchecked : 0) + noise_ + novelty(traits) +
          std::min(late, kMostLate);
 }
 
@@ -93,6 +92,9 @@ void Family::add(const Traits& traits, const stats::LaunchStats& stats, double d
     const Member& member = nearest(traits);
     const double off = std::abs(cycles_by(member, traits) / static_cast<double>(*stats.cycles) - 1);
     const double distance = traits.distance(member.traits);
+    constexpr double kLikeTheFirst = 0.25;
+    is_first_checked_ |=
+        traits.distance(members_.front().traits) < kLikeTheFirst || members_.size() == kMostMembers;
     // A surprise counts at once, and is forgotten slowly.
     if (distance < kAlike) {
       noise_ = std::max({off, kMemory * noise_ + (1 - kMemory) * off, kLeastNoise});

@@ -26,7 +26,11 @@ struct Traits {
 class Family {
  public:
   bool is_empty() const { return members_.empty(); }
-  std::uint64_t launches() const { return launches_; }
+  /// Whether it would go by the first launch, with no other like that timed yet. The first found in L2 what
+  /// other kernels had left, which may be clean where its own lines are dirty.
+  bool goes_by_first(const Traits& traits) const {
+    return !is_first_checked_ && !is_empty() && &nearest(traits) == &members_.front();
+  }
   /// How far a prediction for such a launch may be off, beyond the error of the launch that it goes by.
   double novelty(const Traits& traits) const;
   /// Whether timing it would show something that its traits can't: its arguments are new, or the launches
@@ -41,7 +45,7 @@ class Family {
   /// The last launch's instructions, its sectors and its longest group's instructions: as its sketch had
   /// them, and as they were.
   std::array<double, 3> last_guess{}, last_truth{};
-  double last_timed_share = 0;  ///< Of its instructions.
+  double first_timed_share = 0;  ///< Of the first launch's instructions.
 
  private:
   struct Member {
@@ -58,6 +62,7 @@ class Family {
 
   std::deque<Member> members_;
   std::uint64_t launches_ = 0, launches_when_timed_ = 0;
+  bool is_first_checked_ = false;
   // What predictions have been off by: between launches that seem alike, and for each unit of distance.
   double noise_ = 0.015, roughness_ = 0.6;
 };

@@ -75,6 +75,23 @@ std::vector<LineUse> latest_in_order(std::span<const LineUse> uses, std::size_t 
   return sorted;
 }
 
+timing::Packet request_for(const LineUse& use) {
+  timing::Packet request{.line = use.line, .core = use.side};
+  for (unsigned sector = 0; sector < kSectorsPerLine; ++sector)
+    request.words |= (use.sectors >> sector & 1) * (0xffU << 8 * sector);
+  request.kind = use.writes ? timing::Packet::Kind::write : timing::Packet::Kind::read;
+  request.purpose = use.writes ? timing::CacheAccess::Kind::store : timing::CacheAccess::Kind::load;
+  return request;
+}
+
+bool holds_nearly_all(timing::MemorySystem& memory, std::span<const LineUse> uses) {
+  constexpr std::size_t kTried = 512, kMostAbsent = kTried / 8;
+  std::size_t absent = 0;
+  for (std::size_t tried = 0; tried < kTried && !uses.empty(); ++tried)
+    absent += !memory.holds(request_for(uses[timing::scatter(tried, uses.size())]));
+  return absent <= kMostAbsent;
+}
+
 }  // namespace
 
 std::vector<std::uint8_t> sides_in_turn(const config::Config& config, std::uint64_t groups) {
@@ -92,13 +109,14 @@ void warm(timing::MemorySystem& memory, std::span<const LineUse> uses, std::uint
   constexpr unsigned kShares = 256;
   constexpr std::size_t kAtOnce = 256;
   memory.absorb_transfers();
+  uses = uses.last(std::min(uses.size(), lasting_uses(l2_bytes)));
+  // Groups that ran side by side have used their lines in another order than these. So where an earlier trial
+  // has left nearly all of them, its order is kept.
+  const bool keeps_order = holds_nearly_all(memory, uses);
   std::vector<timing::Packet> requests;
-  for (const LineUse& use : uses.last(std::min(uses.size(), lasting_uses(l2_bytes)))) {
-    timing::Packet request{.line = use.line, .core = use.side};
-    for (unsigned sector = 0; sector < kSectorsPerLine; ++sector)
-      request.words |= (use.sectors >> sector & 1) * (0xffU << 8 * sector);
-    request.kind = use.writes ? timing::Packet::Kind::write : timing::Packet::Kind::read;
-    request.purpose = use.writes ? timing::CacheAccess::Kind::store : timing::CacheAccess::Kind::load;
+  for (const LineUse& use : uses) {
+    const timing::Packet request = request_for(use);
+    if (keeps_order && !use.writes && memory.holds(request)) continue;
     requests.push_back(request);
     if (on_both_sides > 0 && timing::scatter(use.line, kShares) + 0.5 < on_both_sides * kShares)
       requests.push_back({.line = use.line, .words = request.words, .core = use.side == 0});

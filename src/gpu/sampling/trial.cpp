@@ -127,11 +127,13 @@ class Timer {
     return std::min(mix.distance(sketch_.mix), mix.distance(nearby_.mix));
   }
 
-  /// Atomics that queue in L2 may take most of the time, though they are little of the mix.
-  bool lacks_atomics(const Mark& mark) const {
+  /// Atomics that queue in L2 may take most of the time, though they are little of the mix. This is how far
+  /// those have kept up with the instructions, from 0 to 1.
+  double atomics_kept_up(const Mark& mark) const {
     constexpr double kWorthSeeing = 0.02;
-    if (sketch_.queued_atomics < kWorthSeeing * Load(sketch_.work, sketch_).total()) return false;
-    return mark.atomics * sketch_.work.instructions < 0.8 * sketch_.atomics * mark.instructions;
+    if (sketch_.queued_atomics < kWorthSeeing * Load(sketch_.work, sketch_).total()) return 1;
+    return std::min(ratio(mark.atomics * sketch_.work.instructions, sketch_.atomics * mark.instructions),
+                    1.0);
   }
 
   /// Whether groups of the second wave have been replaced.
@@ -150,8 +152,8 @@ class Timer {
     if (has_turned_over() && launch_.group_count < subject_.groups() && error >= Effort::kUsualError)
       return true;
     return now.instructions <= 0.7 * each * static_cast<double>(launch_.group_count) && steady.size() >= 8 &&
-           unsteadiness(steady) <= error / 2 && mix_distance(steady) <= 2 * error && !lacks_atomics(now) &&
-           std::abs(now.instructions / now.cycles - rate) <= 4 * error * rate;
+           unsteadiness(steady) <= error / 2 && mix_distance(steady) <= 2 * error &&
+           atomics_kept_up(now) >= 0.8 && std::abs(now.instructions / now.cycles - rate) <= 4 * error * rate;
   }
 
   /// The launch itself will say so if it never ends.
@@ -215,8 +217,11 @@ class Timer {
     const double rate = static_cast<double>(trial.stats.warp_instructions) / cycles;
     if (cycles - cut.cycles < std::max(cut.cycles / 4, kLongStay) || rate >= trial.rate) return;
     trial.doubt += (trial.rate - rate) / rate;
-    trial.rate = rate;
-    trial.overhead = 0;
+    // Atomics set the pace from the first one on, and those of the groups that were stopped never came.
+    const auto first_atomic = std::ranges::upper_bound(marks_, 0.0, {}, &Mark::atomics);
+    const double kept_up = std::max(atomics_kept_up(mark_of(launch_, subject_, launch_.end)), 0.5);
+    trial.overhead = kept_up < 1 && first_atomic != marks_.end() ? first_atomic->cycles : 0;
+    trial.rate = rate * kept_up * cycles / (cycles - trial.overhead);
   }
 
   Trial conclude() {

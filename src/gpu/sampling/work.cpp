@@ -58,7 +58,7 @@ Load::Load(const Work& work, const Sketch& sketch)
 Load::Load(const Work& work, const Sketch& sketch, double path) : Load(work, sketch) {
   const std::array more{1000 + 8 * path, work.sectors * ratio(sketch.far_sectors, sketch.work.sectors) / 200,
                         work.sectors * sketch.novel_share / 100,
-                        2 * work.instructions * ratio(sketch.queued_atomics, sketch.work.instructions)};
+                        6 * work.instructions * ratio(sketch.queued_atomics, sketch.work.instructions)};
   std::ranges::copy(more, parts_.end() - more.size());
 }
 

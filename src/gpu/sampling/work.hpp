@@ -52,7 +52,7 @@ struct Sketch {
   double passes = 0;         ///< Over the banks of local memory, and of atomics on one address.
   double near_sectors = 0, far_sectors = 0;  ///< Those that only their own half of L2 had, or only the other.
   double novel_share = 0;     ///< Of the sectors, those that none of these groups had touched before.
-  double atomics = 0;  ///< Of warps, in global memory.
+  double atomics = 0;         ///< Of warps, in global memory.
   double queued_atomics = 0;  ///< Roughly, those that the busiest slice of L2 gets beyond its share.
   Mix mix;
   std::vector<Spot> spots;  ///< Evenly spread over the grid, in its order.

@@ -31,6 +31,8 @@ class L2Column {
   void preload_for(const Packet& request, const Batch& batch, unsigned index) const;
   /// Leaves in the tags what a transfer's request would, but takes no time and writes nothing back.
   void absorb(const Packet& request, const Batch& batch, unsigned index);
+  /// Whether the read would hit in its core's partition.
+  bool holds(const Packet& read);
 
   /// Lets in what reaches it before `end`, with the `arrivals` of `PacketSorter::take_until`.
   template <typename... Arrivals>

@@ -27,6 +27,11 @@ void L2Column::absorb(const Packet& request, const Batch& batch, unsigned index)
   absorbed_evictions += served.tally[Counted::l2_evictions] - evictions;
 }
 
+bool L2Column::holds(const Packet& read) {
+  const Place place = place_of(read.line);
+  return (read.words & ~slices_[layout_.partition_of_core(read.core)].tags.peek(place.key)) == 0;
+}
+
 [[gnu::noinline]] void L2Column::start_fetches(const Packet& access) {
   for (Slice& slice : slices_) {
     for (const OpenTags::Fetch& fetch : slice.tags.open()->take_fetches()) {

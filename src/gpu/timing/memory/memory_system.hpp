@@ -52,6 +52,8 @@ class MemorySystem {
   void absorb_transfers();
   /// Leaves in L2 what some requests would, but takes no time. Their lines are as the cores see them.
   void absorb(std::span<Packet> requests);
+  /// Whether such a read would hit in its core's partition. L2 is left as it is.
+  bool holds(Packet read);
   /// Has the rest of a transfer compete with the cores. It must live until it is done or withdrawn.
   void submit(TransferRequests& transfer);
   void withdraw(const TransferRequests& transfer);

@@ -59,6 +59,12 @@ void MemorySystem::absorb(std::span<Packet> requests) {
   fastest<&MemorySystem::absorb_addressed>(this, requests);
 }
 
+bool MemorySystem::holds(Packet read) {
+  read.launch = copy_slot();
+  if (translation_) read.line = translation_->physical(read);
+  return columns_[layout_.column(read.line)].holds(read);
+}
+
 void MemorySystem::absorb_addressed(std::span<Packet> requests) {
   layout_.set_columns(requests);
   // A batch's tags are preloaded while the one before is absorbed.

@@ -38,6 +38,8 @@ class SliceTags {
       return open_->look_up(block(key), request.packet.words, cause(request));
     return packed_.look_up(key, request.packet.passes_through);
   }
+  /// It doesn't count as a use.
+  Words peek(Key key) { return open_ ? open_->peek(block(key)) : packed_.look_up(key, true); }
   /// What a miss on these words asks of DRAM.
   Words fetched_for(Words missing) const {
     return whole_bursts(open_ ? open_->fetched_for(missing) : missing);
