@@ -43,6 +43,14 @@ constexpr const char* kKernels = R"(
     }
     if (x == 1) a[0] = x;
   }
+  kernel void stream(global int* a) {
+    for (int i = get_global_id(0); i < 1 << 20; i += get_global_size(0)) a[i] += 1;
+  }
+  kernel void tally(global int* a) {
+    int x = get_global_id(0);
+    for (int i = 0; i < 2000; ++i) x = x * x + i;
+    for (int i = 0; i < 8; ++i) atomic_add(&a[(x >> i & 1) + 32 * (get_global_id(0) & 1)], x);
+  }
   kernel void look_up(global int* a) {
     uint at = get_global_id(0);
     for (int i = 0; i < 3; ++i) at = (at + a[at * 2654435761u >> 15]) * 69069 + 1;
@@ -87,8 +95,10 @@ class Application {
 };
 
 /// Returns sampled mode's launches, after holding each against performance mode's.
-Launches compare(const std::function<void(Application&)>& script, double error) {
-  Application exact(small_gpu(Mode::performance)), sampled(small_gpu(Mode::sampled));
+Launches compare(const std::function<void(Application&)>& script, double error, double aim = 3) {
+  config::Settings settings = small_gpu(Mode::sampled);
+  settings.gpu.sampling.error = aim;
+  Application exact(small_gpu(Mode::performance)), sampled(settings);
   script(exact);
   script(sampled);
   EXPECT_TRUE(read<int>(sampled.data) == read<int>(exact.data));
@@ -193,6 +203,27 @@ TEST(Sampled, AWaveWhoseDataFillsL2IsTimedToItsEndWithoutTheReserve) {
     app.launch("digest", groups, {value(800 / groups)});
     EXPECT_EQ(app.launches[1].estimate->method, method);
   }
+}
+
+TEST(Sampled, AWaveThatStreamsFindsL2AsItWillLeaveIt) {
+  const auto script = [](Application& app) {
+    for (int step = 0; step < 4; ++step) app.launch("stream", 64);
+  };
+  const Launches launches = compare(script, 0.05, 25);
+  EXPECT_EQ(launches[0].estimate->method, "slices");
+}
+
+TEST(Sampled, AtomicsAtTheEndOfAWaveAreNotMissed) {
+  compare([](Application& app) { app.launch("tally", 64); }, 0.1, 15);
+}
+
+TEST(Sampled, AKernelsFirstLaunchIsCheckedWhenOneLikeItComes) {
+  config::Settings settings = small_gpu(Mode::sampled);
+  settings.gpu.sampling.error = 15;
+  Application app(settings);
+  for (const int laps : {100, 5, 100, 100}) app.launch("spin", 2000, {value(laps)});
+  EXPECT_EQ(app.launches[2].estimate->method, "slices");
+  EXPECT_EQ(app.launches[3].estimate->method, "similar");
 }
 
 TEST(Sampled, OneNameIsNotOneTime) {

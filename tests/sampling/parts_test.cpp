@@ -59,6 +59,26 @@ TEST(Recency, KeepsTheOrderWhenItsClockWraps) {
   EXPECT_EQ(recency.usage().blocks[kSomewhere >> exec::Usage::kBlockShift], nullptr);
 }
 
+TEST(Warming, KeepsTheOrderOfLinesThatL2HasAlready) {
+  const config::Config config = config::load("small");
+  Crew crew(1);
+  timing::MemorySystem memory(config, {}, crew, std::pmr::new_delete_resource());
+  std::vector<LineUse> uses = strangers(config.l2.size, 0);
+  const auto use = [&](std::size_t first, std::size_t count) {
+    warm(memory, std::span(uses).subspan(first, count), config.l2.size);
+  };
+  const auto held = [&](std::size_t first, std::size_t count) {
+    return std::ranges::count_if(std::span(uses).subspan(first, count), [&](const LineUse& each) {
+      return memory.holds({.line = each.line, .words = ~timing::Words{0}});
+    });
+  };
+  use(0, 3000);
+  use(3000, 3000);
+  use(0, 3000);
+  use(6000, 5000);
+  EXPECT_LT(2 * held(0, 3000), held(3000, 3000));
+}
+
 TEST(Footprint, CountsWhatGroupsShareOnceForTheWholeLaunch) {
   Footprint own, reread, table;
   for (std::uint32_t group = 0; group < 4; ++group) {

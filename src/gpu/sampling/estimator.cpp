@@ -24,8 +24,6 @@ constexpr unsigned kFewWaves = 4;
 constexpr double kCheapShare = 0.3;
 /// What timing a launch costs besides its instructions.
 constexpr double kCostOfLaunch = 1000;
-/// How far a launch that is timed whole may be off, because L2 was warmed and not simulated.
-constexpr double kDoubtOfWarming = 0.03;
 
 double largest_spot(const Sketch& sketch) {
   double largest = 0;
@@ -88,10 +86,14 @@ bool Estimator::is_in_reserve(double cost) const {
   return spent_of_reserve_ + cost <= (kReserve + kTimedShare * cost_of_all_) * effort_.scale;
 }
 
+double Estimator::times_l2(const Sketch& sketch) const {
+  return sketch.footprint * timing::kSectorBytes / static_cast<double>(l2_bytes_);
+}
+
 bool Estimator::is_best_whole(const Subject& subject, const Sketch& sketch) const {
   const Work launch = sketch.whole(subject.groups());
   // If its data is about as large as L2, a launch may hit at first and only later miss what it pushed out.
-  const double of_l2 = sketch.footprint * timing::kSectorBytes / static_cast<double>(l2_bytes_);
+  const double of_l2 = times_l2(sketch);
   const bool may_mislead = of_l2 > 0.4 && of_l2 < 3 && launch.cost() <= 2 * kReserve * effort_.scale;
   return subject.groups() <= kFewWaves * subject.wave && (is_short(launch) || may_mislead);
 }
@@ -100,6 +102,11 @@ bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice sli
   const Work launch = sketch.whole(subject.groups());
   return is_short(launch) || is_best_whole(subject, sketch) ||
          (slice.size() == subject.groups() && is_in_reserve(launch.cost()));
+}
+
+bool Estimator::begins_a_stream(const Subject& subject, const Sketch& sketch, Slice slice) const {
+  return subject.groups() <= kFewWaves * subject.wave && times_l2(sketch) > 2 &&
+         !finishes(subject, sketch, slice);
 }
 
 std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch) {

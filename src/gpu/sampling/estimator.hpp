@@ -20,6 +20,9 @@ class Estimator {
   std::vector<Slice> plan(const Subject& subject, const Sketch& sketch);
   /// Whether a slice's groups are to run to their end. Cutting them short is the least sure way.
   bool finishes(const Subject& subject, const Sketch& sketch, Slice slice) const;
+  /// Whether the slice is the start of a few waves that stream far more than L2 holds. What L2 has at that
+  /// time says nothing of the rest.
+  bool begins_a_stream(const Subject& subject, const Sketch& sketch, Slice slice) const;
   /// After it has run. `stats` has what functional mode knows. `is_exact` is as above.
   void estimate(const Subject& subject, const Sketch& sketch, const Census& census, const Trials& timed,
                 bool is_exact, stats::LaunchStats& stats);
@@ -33,6 +36,7 @@ class Estimator {
   Family& family_of(const Subject& subject);
   bool is_short(const Work& launch) const;
   bool is_best_whole(const Subject& subject, const Sketch& sketch) const;
+  double times_l2(const Sketch& sketch) const;
   bool is_in_reserve(double cost) const;
 
   Effort effort_;

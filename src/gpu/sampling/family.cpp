@@ -54,12 +54,12 @@ double Family::cycles_by(const Member& member, const Traits& traits) const {
   return traits.wait + member.own_cycles() * (growth + paced * std::max(groups - growth, 0.0));
 }
 
-/// Each timing has its own error, so repeats go by the last few. The first launch found the caches otherwise.
+/// Each timing has its own error, so repeats go by the last few.
 double Family::cycles_by_repeats(const Member& member, const Traits& traits) const {
   constexpr double kSame = 0.005, kMostRepeats = 4, kMostApart = 0.06;
   const double own = cycles_by(member, traits);
   double sum = own, count = 1;
-  for (auto other = members_.rbegin(); other != std::prev(members_.rend()) && count < kMostRepeats; ++other) {
+  for (auto other = members_.rbegin(); other != members_.rend() && count < kMostRepeats; ++other) {
     if (&*other == &member || other->doubt == 0 || other->traits.distance(member.traits) > kSame) continue;
     const double cycles = cycles_by(*other, traits);
     if (std::abs(cycles / own - 1) > kMostApart) continue;
@@ -81,8 +81,8 @@ double Family::predict(const Traits& traits, stats::LaunchStats& stats) {
   const double late =
       kCyclesAlone * std::abs(traits.unseen - member.traits.unseen) / static_cast<double>(*stats.cycles);
   constexpr double kUnchecked = 0.15;
-  return member.doubt + (goes_by_first(traits) ? kUnchecked : 0) + noise_ + novelty(traits) +
-         std::min(late, kMostLate);
+  return std::max(member.doubt, kDoubtOfWarming) + (goes_by_first(traits) ? kUnchecked : 0) + noise_ +
+         novelty(traits) + traits.distance(member.traits) / 2 + std::min(late, kMostLate);
 }
 
 void Family::add(const Traits& traits, const stats::LaunchStats& stats, double doubt) {
@@ -92,9 +92,6 @@ void Family::add(const Traits& traits, const stats::LaunchStats& stats, double d
     const Member& member = nearest(traits);
     const double off = std::abs(cycles_by(member, traits) / static_cast<double>(*stats.cycles) - 1);
     const double distance = traits.distance(member.traits);
-    constexpr double kLikeTheFirst = 0.25;
-    is_first_checked_ |=
-        traits.distance(members_.front().traits) < kLikeTheFirst || members_.size() == kMostMembers;
     // A surprise counts at once, and is forgotten slowly.
     if (distance < kAlike) {
       noise_ = std::max({off, kMemory * noise_ + (1 - kMemory) * off, kLeastNoise});
@@ -104,7 +101,13 @@ void Family::add(const Traits& traits, const stats::LaunchStats& stats, double d
     }
   }
   launches_when_timed_ = ++launches_;
-  if (members_.size() == kMostMembers) members_.pop_front();
+  constexpr double kLikeTheFirst = 0.25;
+  const bool replaces_first =
+      has_first_ && !is_empty() && traits.distance(members_.front().traits) < kLikeTheFirst;
+  if (replaces_first || members_.size() == kMostMembers) {
+    members_.pop_front();
+    has_first_ = false;
+  }
   members_.push_back({traits, stats, doubt});
 }
 

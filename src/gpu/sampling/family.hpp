@@ -8,6 +8,9 @@
 
 namespace warpsim::sampling {
 
+/// How far a launch that is timed whole may be off, because L2 was warmed and not simulated.
+inline constexpr double kDoubtOfWarming = 0.03;
+
 /// What launches are compared by.
 struct Traits {
   Work work;
@@ -29,7 +32,7 @@ class Family {
   /// Whether it would go by the first launch, with no other like that timed yet. The first found in L2 what
   /// other kernels had left, which may be clean where its own lines are dirty.
   bool goes_by_first(const Traits& traits) const {
-    return !is_first_checked_ && !is_empty() && &nearest(traits) == &members_.front();
+    return has_first_ && !is_empty() && &nearest(traits) == &members_.front();
   }
   /// How far a prediction for such a launch may be off, beyond the error of the launch that it goes by.
   double novelty(const Traits& traits) const;
@@ -62,7 +65,7 @@ class Family {
 
   std::deque<Member> members_;
   std::uint64_t launches_ = 0, launches_when_timed_ = 0;
-  bool is_first_checked_ = false;
+  bool has_first_ = true;
   // What predictions have been off by: between launches that seem alike, and for each unit of distance.
   double noise_ = 0.015, roughness_ = 0.6;
 };

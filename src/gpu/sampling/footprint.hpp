@@ -20,10 +20,12 @@ class Footprint {
     ++shared_;
   }
 
+  /// Of those that are judged.
+  double sectors() const { return static_cast<double>(users_.size()); }
+
   /// At most this share of the launch's uses are a sector's first, if it has `scale` times as many groups.
   double first_uses(double scale) const {
-    const auto own = static_cast<double>(users_.size()) - shared_;
-    return uses_ == 0 ? 1 : (own + shared_ / scale) / uses_;
+    return uses_ == 0 ? 1 : (sectors() - shared_ + shared_ / scale) / uses_;
   }
 
  private:

@@ -127,6 +127,18 @@ void warm(timing::MemorySystem& memory, std::span<const LineUse> uses, std::uint
   memory.absorb(requests);
 }
 
+std::vector<LineUse> strangers(std::uint64_t l2_bytes, double written_share) {
+  constexpr timing::Line kFirst = 0xb000'0000;
+  constexpr unsigned kShares = 256;
+  std::vector<LineUse> uses(lasting_uses(l2_bytes));
+  for (std::uint32_t number = 0; number < uses.size(); ++number) {
+    const unsigned lot = timing::scatter(number, 2 * kShares);
+    uses[number] = {kFirst + number, 0b1111, static_cast<std::uint8_t>(lot % 2),
+                    lot < 2 * kShares * written_share};
+  }
+  return uses;
+}
+
 double coldness_after(double sectors) {
   constexpr double kWarmSectors = 2 * kSectorsPerEpoch, kDoublingsToCold = 5;
   return sectors <= kWarmSectors ? 0 : std::min(std::log2(sectors / kWarmSectors) / kDoublingsToCold, 1.0);

@@ -28,6 +28,9 @@ std::vector<std::uint8_t> sides_in_turn(const config::Config& config, std::uint6
 void warm(timing::MemorySystem& memory, std::span<const LineUse> uses, std::uint64_t l2_bytes,
           double on_both_sides = 0);
 
+/// Uses of lines that no launch has, enough to fill L2. A share of them are writes.
+std::vector<LineUse> strangers(std::uint64_t l2_bytes, double written_share);
+
 /// From 0 for a sector that any L2 still has after uses of so many others, to 1 for one that none has.
 double coldness_after(double sectors);
 

@@ -14,6 +14,7 @@ namespace {
 
 using exec::Mask;
 using exec::u32;
+using stats::ratio;
 
 /// Sectors, for each epoch.
 using ByLastUse = std::array<double, 256>;
@@ -31,7 +32,7 @@ struct Extent {
 struct Reached {
   exec::Region region;
   ByLastUse by_last_use{};
-  Footprint footprint;
+  Footprint footprint, written;
   Extent by_all, by_group;
   std::uint64_t widest = 0;  ///< In bytes, of one group.
 };
@@ -52,7 +53,9 @@ class Scout : public Journal {
     Reached& reached = reached_at(address);
     const std::uint8_t last_use = recency_.last_use(address);
     reached.by_last_use[last_use] += sectors;
-    reached.footprint.add((address - reached.region.address) / timing::kSectorBytes, group);
+    const u32 place = (address - reached.region.address) / timing::kSectorBytes;
+    reached.footprint.add(place, group);
+    if (writes) reached.written.add(place, group);
     reached.by_all.take_in(address, bytes);
     reached.by_group.take_in(address, bytes);
     if (const int near = recency_.nearness(address, group); near != 0)
@@ -99,6 +102,7 @@ class Scout : public Journal {
                                    all * scale * reached.footprint.first_uses(scale));
       const double fresh = size / (all * scale), cold_again = std::min(cold, all * coldness_after(size));
       sketch.footprint += size;
+      sketch.written += size * ratio(reached.written.sectors(), reached.footprint.sectors());
       sketch.cold_sectors += fresh * cold + (1 - fresh) * cold_again;
       if (2 * reached.widest > reached.by_all.bytes())
         sketch.table_sectors += std::max(1 - 2 * fresh, 0.0) * size * (cold - cold_again) / all;

@@ -47,6 +47,7 @@ struct Spot {
 struct Sketch {
   Work work;
   double footprint = 0;      ///< At most so many sectors are touched by the whole launch.
+  double written = 0;        ///< Those of them that it writes.
   double cold_sectors = 0;   ///< Those that had not been used for long.
   double table_sectors = 0;  ///< Of the whole launch: cold ones that its first groups will fetch for all.
   double passes = 0;         ///< Over the banks of local memory, and of atomics on one address.

@@ -35,8 +35,9 @@ namespace sampling {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, groups, instructions, sectors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mix, lanes, warps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spot, work, mix)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sketch, work, footprint, cold_sectors, table_sectors, passes, near_sectors,
-                                   far_sectors, novel_share, atomics, queued_atomics, mix, spots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sketch, work, footprint, written, cold_sectors, table_sectors, passes,
+                                   near_sectors, far_sectors, novel_share, atomics, queued_atomics, mix,
+                                   spots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Census, work, segments, last_groups, peaks, longest_instructions)
 }  // namespace sampling
 }  // namespace warpsim

@@ -48,6 +48,13 @@ void Timekeeper::warm(std::span<const sampling::LineUse> uses, std::span<const s
 
 void Timekeeper::time(Dossier& dossier, sampling::Slice slice, const std::function<bool()>& goes_on) {
   engine_.lend_model([&](timing::Model& model) {
+    if (const sampling::Sketch& sketch = dossier.sketch;
+        estimator_.begins_a_stream(dossier.subject, sketch, slice)) {
+      const std::uint64_t l2_bytes = settings_.gpu.l2.size;
+      sampling::warm(model.memory(), sampling::strangers(l2_bytes, sketch.written / sketch.footprint),
+                     l2_bytes);
+      engine_.is_exact = false;
+    }
     dossier.trials.slices.push_back(time_slice(
         {model, settings_.gpu, settings_.profile, goes_on, engine_.is_exact && dossier.trials.slices.empty()},
         dossier.subject, dossier.sketch, slice, estimator_.finishes(dossier.subject, dossier.sketch, slice)));
