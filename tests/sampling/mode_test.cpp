@@ -49,7 +49,7 @@ constexpr const char* kKernels = R"(
   kernel void tally(global int* a) {
     int x = get_global_id(0);
     for (int i = 0; i < 2000; ++i) x = x * x + i;
-    for (int i = 0; i < 8; ++i) atomic_add(&a[(x >> i & 1) + 32 * (get_global_id(0) & 1)], x);
+    for (int i = 0; i < 30; ++i) atomic_add(&a[(x >> i & 1) + 32 * (get_global_id(0) & 1)], x);
   }
   kernel void look_up(global int* a) {
     uint at = get_global_id(0);
