@@ -20,9 +20,29 @@ kernel void run(global uint* times, ACCESS image2d_t image) {
   KEEP(as_uint(value.x + value.y + value.z + value.w));
 })";
 
+constexpr const char* unread_images = R"(
+kernel void run(global uint* out, uint zero, IMAGES) {
+  if (zero != 0) *out = READS;
+})";
+
+double cycles_with_images(Gpu& gpu, unsigned count) {
+  std::string images, reads = "0";
+  Arguments arguments{gpu.arena(mib), 0U};
+  for (unsigned number = 0; number < count; ++number) {
+    images += text(number == 0 ? "" : ", ", "read_only image2d_t image", number);
+    reads += text(" + read_imageui(image", number, ", (int2)0).x");
+    arguments.emplace_back(gpu.image(kSide >> number, {CL_R, CL_UNSIGNED_INT32}));
+  }
+  return cycles_beyond_empty(gpu, define("IMAGES", images) + define("READS", reads) + unread_images,
+                             {1, warp_size}, arguments);
+}
+
 }  // namespace
 
 void measure_images(Suite& suite) {
+  for (const unsigned count : {1, 2, 3})
+    suite.measure(text("image.arguments_", count), "cycles",
+                  [&](Gpu& gpu) { return cycles_with_images(gpu, count); });
   const std::pair<const char*, cl_image_format> formats[] = {{"u8", {CL_R, CL_UNORM_INT8}},
                                                              {"u8x4", {CL_RGBA, CL_UNORM_INT8}},
                                                              {"f32", {CL_R, CL_FLOAT}},

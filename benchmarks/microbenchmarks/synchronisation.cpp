@@ -29,6 +29,10 @@ void measure_synchronisation(Suite& suite) {
   }
   time("barrier.bare.8_groups_of_8_warps", bare, 8, 8);
   time("barrier.bare.16_groups_of_2_warps", bare, 16, 2);
+  // A full core, whose load-store unit has 4 loads to do for each warp between barriers.
+  const char* loads = "REPEAT(load, 4) x ^= ((local volatile uint*)scratch)[neighbour]; SYNC";
+  for (const unsigned warps : {2, 4, 8, 16, 32})
+    time(text("barrier.between_loads.warps_", warps), loads, warps == 2 ? 30 : 64 / warps, warps);
   time("barrier.after_global_store", "arena[LID] = zero; SYNC", 1, 1);
   time("fence.group_after_store", R"(arena[LID] = zero; __asm__ volatile("membar.cta;" : : : "memory"))", 1,
        1);
