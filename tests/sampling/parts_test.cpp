@@ -5,6 +5,7 @@
 #include "sampling/footprint.hpp"
 #include "sampling/recency.hpp"
 #include "sampling/tail.hpp"
+#include "sampling/work.hpp"
 
 namespace warpsim::sampling {
 namespace {
@@ -113,6 +114,13 @@ TEST(Tail, NoCoreOutrunsItsBusiestUnit) {
   trial.stats.warp_instructions = 100'000;
   trial.stats.utilisation = {{"issue", 1.0}};
   EXPECT_NEAR(cycles_to_run_out(std::vector(101, 1000.0), trial, 100, 200), 2000, 30);
+}
+
+TEST(Sketch, AStreamHasLittleAtHandThoughItsLastGroupsBeginWithTheirs) {
+  Sketch sketch{.work = {.sectors = 1000}, .near_sectors = 100};
+  EXPECT_DOUBLE_EQ(sketch.share_at_hand(), 1);
+  sketch.cold_sectors = 900;
+  EXPECT_DOUBLE_EQ(sketch.share_at_hand(), 0.1);
 }
 
 TEST(DataDependence, FollowsLoadedValuesToAddressesAndBranches) {

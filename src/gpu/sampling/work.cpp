@@ -39,6 +39,12 @@ double Mix::distance(const Mix& other) const {
   return ratio(apart, both);
 }
 
+double Sketch::share_at_hand() const {
+  constexpr double kFewSectors = 0.1;
+  return ratio(near_sectors - far_sectors,
+               std::max(near_sectors + far_sectors + cold_sectors, kFewSectors * work.sectors));
+}
+
 Work Census::between(std::uint64_t first, std::uint64_t end) const {
   Work sum;
   double start = 0;

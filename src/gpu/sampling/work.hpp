@@ -60,6 +60,9 @@ struct Sketch {
 
   /// Its guess at the whole launch.
   Work whole(std::uint64_t groups) const { return work * (static_cast<double>(groups) / work.groups); }
+  /// By how much more often than by chance its groups find a sector in their own half of L2, up to 1. Cold
+  /// sectors count against it, since they push out what the launch began with.
+  double share_at_hand() const;
 };
 
 /// What all groups did. They are counted in the order in which they start.

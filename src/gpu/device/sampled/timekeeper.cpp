@@ -35,14 +35,10 @@ void Timekeeper::warm(std::span<const sampling::LineUse> uses, std::span<const s
                       const sampling::Sketch& next) {
   engine_.is_exact &= uses.empty();
   // Where the sides were others, groups must still find as much on their own side as they did there.
-  constexpr double kFewSectors = 0.1;
-  const double at_hand =
-      stats::ratio(next.near_sectors - next.far_sectors,
-                   std::max(next.near_sectors + next.far_sectors, kFewSectors * next.work.sectors));
   engine_.lend_model([&](timing::Model& model) {
     model.settle();
     sampling::warm(model.memory(), uses, settings_.gpu.l2.size,
-                   std::ranges::equal(sides, sides_) ? 0 : at_hand);
+                   std::ranges::equal(sides, sides_) ? 0 : next.share_at_hand());
   });
 }
 
