@@ -19,11 +19,12 @@ constexpr double kStrictCost = 10e6, kTimedShare = 0.015, kMostTolerance = 3, kM
 /// Besides, this much and the timed share are in reserve for what estimates miss most: the end of a launch of
 /// few waves, and how a kernel's second launch differs from its first.
 constexpr double kReserve = 25e6;
-constexpr unsigned kFewWaves = 4;
 /// Without that, a second launch is still timed if no more than this share of the first was.
 constexpr double kCheapShare = 0.3;
 /// What timing a launch costs besides its instructions.
 constexpr double kCostOfLaunch = 1000;
+
+bool has_few_waves(const Subject& subject) { return subject.groups() <= 4 * subject.wave; }
 
 double largest_spot(const Sketch& sketch) {
   double largest = 0;
@@ -95,7 +96,7 @@ bool Estimator::is_best_whole(const Subject& subject, const Sketch& sketch) cons
   // If its data is about as large as L2, a launch may hit at first and only later miss what it pushed out.
   const double of_l2 = times_l2(sketch);
   const bool may_mislead = of_l2 > 0.4 && of_l2 < 3 && launch.cost() <= 2 * kReserve * effort_.scale;
-  return subject.groups() <= kFewWaves * subject.wave && (is_short(launch) || may_mislead);
+  return has_few_waves(subject) && (is_short(launch) || may_mislead);
 }
 
 bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice slice) const {
@@ -105,8 +106,7 @@ bool Estimator::finishes(const Subject& subject, const Sketch& sketch, Slice sli
 }
 
 bool Estimator::begins_a_stream(const Subject& subject, const Sketch& sketch, Slice slice) const {
-  return subject.groups() <= kFewWaves * subject.wave && times_l2(sketch) > 2 &&
-         !finishes(subject, sketch, slice);
+  return has_few_waves(subject) && times_l2(sketch) > 2 && !finishes(subject, sketch, slice);
 }
 
 std::vector<Slice> Estimator::plan(const Subject& subject, const Sketch& sketch) {

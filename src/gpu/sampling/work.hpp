@@ -48,7 +48,7 @@ struct Sketch {
   Work work;
   double footprint = 0;      ///< At most so many sectors are touched by the whole launch.
   double written = 0;        ///< Those of them that it writes.
-  double cold_sectors = 0;   ///< Those that had not been used for long.
+  double cold_sectors = 0;   ///< Of these groups' sectors, those that had not been used for long.
   double table_sectors = 0;  ///< Of the whole launch: cold ones that its first groups will fetch for all.
   double passes = 0;         ///< Over the banks of local memory, and of atomics on one address.
   double near_sectors = 0, far_sectors = 0;  ///< Those that only their own half of L2 had, or only the other.

@@ -82,7 +82,9 @@ class MemorySystem {
   /// The copy engines are one more sender and receiver, and their requests one more launch's.
   unsigned copy_region() const { return regions_.size(); }
   LaunchSlot copy_slot() const { return config_.dispatch.max_launches; }
-  /// Fills in the physical line of a transfer's request, and where it comes from.
+  /// Gives a request their slot, and its physical line.
+  void translate_as_copy(Packet& request);
+  /// The same for a transfer's request, and where it comes from.
   Packet addressed(Packet request);
   void absorb_addressed(std::span<Packet> requests);
 

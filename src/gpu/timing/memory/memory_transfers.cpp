@@ -5,9 +5,13 @@
 
 namespace warpsim::timing {
 
-Packet MemorySystem::addressed(Packet request) {
+void MemorySystem::translate_as_copy(Packet& request) {
   request.launch = copy_slot();
   if (translation_) request.line = translation_->physical(request);
+}
+
+Packet MemorySystem::addressed(Packet request) {
+  translate_as_copy(request);
   // It comes as from a core: of the line's home if it comes over the bus, and otherwise from any.
   constexpr unsigned kLinesOfACore = 32;
   request.core = request.passes_through
@@ -53,15 +57,13 @@ void MemorySystem::pass(TransferRequests& transfer, std::uint64_t bytes) {
 void MemorySystem::absorb(std::span<Packet> requests) {
   for (Packet& request : requests) {
     holds_lines_ = true;
-    request.launch = copy_slot();
-    if (translation_) request.line = translation_->physical(request);
+    translate_as_copy(request);
   }
   fastest<&MemorySystem::absorb_addressed>(this, requests);
 }
 
 bool MemorySystem::holds(Packet read) {
-  read.launch = copy_slot();
-  if (translation_) read.line = translation_->physical(read);
+  translate_as_copy(read);
   return columns_[layout_.column(read.line)].holds(read);
 }
 
